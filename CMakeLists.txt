@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(READ include/raddle/base.h base_header)
+string(REGEX MATCH "MAJOR ([0-9]+)\n[^\n]*MINOR ([0-9]+)\n[^\n]*PATCH ([0-9]+)" _ "${base_header}")
+project(raddle VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUAGES C
+        DESCRIPTION "Self-tuning compute kernels for any CPU or GPU")
+
+option(RADDLE_TESTS "Build the tests, if cmocka is found" ON)
+option(RADDLE_WERROR "Treat compiler warnings as errors" OFF)
+set(RADDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Results are defined bit for bit, so the compiler may fuse no multiply with an add.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
+                    $<$<BOOL:${RADDLE_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+if(RADDLE_SANITIZE)
+    add_compile_options(-fsanitize=${RADDLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${RADDLE_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+
+# Every folder under src/ adds to these objects. Tests link them directly, to reach hidden functions.
+add_library(raddle_objects OBJECT)
+target_include_directories(raddle_objects PUBLIC include src)
+target_compile_definitions(raddle_objects PRIVATE RD_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(raddle_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+include(cmake/kernels.cmake)
+foreach(folder base io device search search/formats)
+    include(src/${folder}/sources.cmake OPTIONAL)
+endforeach()
+
+add_library(raddle SHARED)
+add_library(raddle::raddle ALIAS raddle)
+target_link_libraries(raddle PRIVATE raddle_objects)
+target_include_directories(raddle PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# Programs keep working with every later release, so the soname never changes.
+set_target_properties(raddle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+include(cli/sources.cmake OPTIONAL)
+include(cmake/install.cmake OPTIONAL)
+
+if(RADDLE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+/* Raddle: self-tuning compute kernels for any CPU or GPU. This header includes the whole public API. */
+#ifndef RADDLE_RADDLE_H
+#define RADDLE_RADDLE_H
+
+#include <raddle/array.h>
+#include <raddle/base.h>
+#include <raddle/device.h>
+#include <raddle/search.h>
+#include <raddle/vector_file.h>
+
+#endif

@@ -1,0 +1,110 @@
+/* Nearest-neighbour search. docs/search.md defines the distances and their order.
+ *
+ * Many threads may search an index while another adds or removes: a search sees it before or after, never between. */
+#ifndef RADDLE_SEARCH_H
+#define RADDLE_SEARCH_H
+
+#include <raddle/array.h>
+#include <raddle/device.h>
+
+#define RADDLE_MAX_DIM 65536
+
+/* The id of a result slot for which there was no vector. Its distance is infinity, or -infinity for a similarity. */
+#define RADDLE_NO_ID (-1)
+
+typedef struct raddle_index raddle_index;
+typedef struct raddle_matches raddle_matches;
+
+typedef enum {
+    RADDLE_L2 = 0,            /* squared Euclidean distance, lowest first */
+    RADDLE_INNER_PRODUCT = 1, /* highest first */
+    RADDLE_COSINE = 2         /* similarity from -1 to 1, highest first; a zero vector scores 0 */
+} raddle_metric;
+
+typedef struct {
+    uint32_t size;
+    uint32_t dim; /* components in a vector; required */
+    raddle_metric metric;
+    raddle_type storage; /* how vectors are kept: f32 takes any input; f16, bf16, u8 and i8 take their own type */
+    int64_t capacity;    /* vectors to make room for at once; the index grows past it when it must */
+    const char *variant; /* one of raddle_search_variant's names; default: the first. All give the same results. */
+} raddle_index_options;
+
+typedef struct {
+    uint32_t size; /* set by the caller; the library fills the rest */
+    uint32_t dim;
+    raddle_metric metric;
+    raddle_type storage;
+    int64_t count;        /* vectors held */
+    int64_t memory_bytes; /* held on the device, without the scratch memory that searches share */
+    const char *variant;  /* valid while the library is loaded */
+} raddle_index_info;
+
+typedef enum {
+    RADDLE_ID_LIST = 0,  /* `data` is `count` int64_t ids, in any order */
+    RADDLE_ID_RANGE = 1, /* the `count` ids from `first` on */
+    RADDLE_ID_BITMAP = 2 /* `data` is `count` bits: bit i % 8 of byte i / 8 stands for id `first` + i */
+} raddle_id_set_kind;
+
+/* A set of ids, in host memory. */
+typedef struct {
+    uint32_t size;
+    raddle_id_set_kind kind;
+    const void *data;
+    int64_t first;
+    int64_t count;
+    int64_t complement; /* non-zero: every id but these */
+} raddle_id_set;
+
+typedef struct {
+    uint32_t size;
+    uint32_t reserved;
+    raddle_progress_fn progress;
+    void *progress_context;
+} raddle_add_options;
+
+typedef struct {
+    uint32_t size;
+    uint32_t reserved;
+    raddle_progress_fn progress;
+    void *progress_context;
+    const raddle_id_set *filter; /* only these ids are returned; default: all */
+    int64_t *distances_computed; /* receives how many pairs needed their full distance */
+} raddle_search_options;
+
+/* The names of the scans that `device` can run, fastest first, for `number` from 0; NULL past the last.
+ * The last is "plain", which computes every distance. */
+RADDLE_API const char *raddle_search_variant(const raddle_device *device, int32_t number);
+
+RADDLE_API raddle_status raddle_index_create(raddle_device *device, const raddle_index_options *options,
+                                             raddle_index **out);
+RADDLE_API void raddle_index_free(raddle_index *index);
+RADDLE_API raddle_status raddle_index_describe(const raddle_index *index, raddle_index_info *info);
+
+/* Copies `vectors`, one a row, into the index. `ids` is one column of i64 or i32, with any values but RADDLE_NO_ID.
+ * Without `ids`, a vector's id is the number of vectors added before it, removed ones included.
+ * Ids need not be unique: vectors that share one are separate results, and are filtered and removed together. */
+RADDLE_API raddle_status raddle_index_add(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
+                                          const raddle_add_options *options);
+
+/* Removes every vector whose id is in `ids`; the others keep theirs. `removed`, if given, receives how many went. */
+RADDLE_API raddle_status raddle_index_remove(raddle_index *index, const raddle_id_set *ids, int64_t *removed);
+
+/* Finds the `k` nearest vectors to each row of `queries`, nearest first; equal distances go to the lower id.
+ * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL. */
+RADDLE_API raddle_status raddle_index_search(const raddle_index *index, const raddle_array *queries, int64_t k,
+                                             const raddle_array *ids, const raddle_array *distances,
+                                             const raddle_search_options *options);
+
+/* Finds every vector whose squared distance is below `radius`, or whose similarity is above it. */
+RADDLE_API raddle_status raddle_index_search_range(const raddle_index *index, const raddle_array *queries, float radius,
+                                                   const raddle_search_options *options, raddle_matches **out);
+
+/* Query q's matches are entries offsets[q] up to offsets[q + 1] of the ids and distances, nearest first.
+ * The arrays are in host memory and live until raddle_matches_free. */
+RADDLE_API const int64_t *raddle_matches_offsets(const raddle_matches *matches);
+RADDLE_API const int64_t *raddle_matches_ids(const raddle_matches *matches);
+RADDLE_API const float *raddle_matches_distances(const raddle_matches *matches);
+RADDLE_API void raddle_matches_free(raddle_matches *matches);
+
+#endif

@@ -1,0 +1,20 @@
+/* Checks on the caller's arrays. */
+#ifndef RD_BASE_ARRAY_H
+#define RD_BASE_ARRAY_H
+
+#include <stdbool.h>
+
+#include <raddle/array.h>
+
+/* Checks `given` and copies it, with row_bytes filled in. `what` names it in messages. */
+raddle_status rd_array_read(const raddle_array *given, const char *what, raddle_array *out);
+
+/* Rows `first` to `first + count` of an array that rd_array_read gave. */
+raddle_array rd_array_rows(const raddle_array *array, int64_t first, int64_t count);
+
+bool rd_array_is_packed(const raddle_array *array);
+
+/* raddle_array_convert for a piece of a larger array: messages count rows from `first_row`. */
+raddle_status rd_array_convert(const raddle_array *from, const raddle_array *to, int64_t first_row);
+
+#endif

@@ -1,0 +1,140 @@
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/sizes.h"
+
+static raddle_status system_failure(const char *action, const char *path) {
+    return rd_fail(errno == ENOMEM ? RADDLE_NO_MEMORY : RADDLE_IO_FAILED, "%s: cannot %s: %s", path, action,
+                   strerror(errno));
+}
+
+static raddle_status read_to_end(int descriptor, const char *path, rd_bytes *out) {
+    for (int64_t capacity = 0;;) {
+        if (out->size + 1 >= capacity) {
+            capacity = rd_max(2 * capacity, 64 * RD_KIB);
+            char *larger = rd_reallocate((void *)out->data, capacity, 1);
+            if (!larger) return RADDLE_NO_MEMORY;
+            out->data = larger;
+        }
+        char *end = (char *)out->data + out->size;
+        const ssize_t got = read(descriptor, end, (size_t)(capacity - 1 - out->size));
+        if (got < 0 && errno != EINTR) return system_failure("read", path);
+        if (got > 0) out->size += got;
+        if (got == 0) {
+            *end = '\0';
+            return RADDLE_OK;
+        }
+    }
+}
+
+static raddle_status map_or_read(int descriptor, const char *path, rd_bytes *out) {
+    struct stat about;
+    if (fstat(descriptor, &about)) return system_failure("examine", path);
+    if (!S_ISREG(about.st_mode) || about.st_size == 0) return read_to_end(descriptor, path, out);
+    const void *data = mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED) return system_failure("map", path);
+    *out = (rd_bytes){data, about.st_size, true};
+    return RADDLE_OK;
+}
+
+static raddle_status load(const char *path, raddle_status (*how)(int, const char *, rd_bytes *), rd_bytes *out) {
+    *out = (rd_bytes){0};
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return system_failure("open", path);
+    const raddle_status status = how(descriptor, path, out);
+    (void)close(descriptor);
+    if (status != RADDLE_OK) rd_bytes_release(out);
+    return status;
+}
+
+raddle_status rd_file_map(const char *path, rd_bytes *out) { return load(path, map_or_read, out); }
+
+raddle_status rd_file_read(const char *path, rd_bytes *out) { return load(path, read_to_end, out); }
+
+void rd_bytes_release(rd_bytes *bytes) {
+    if (bytes->mapped) (void)munmap((void *)bytes->data, (size_t)bytes->size);
+    else free((void *)bytes->data);
+    *bytes = (rd_bytes){0};
+}
+
+static raddle_status create(const char *path, rd_new_file *file) {
+    static atomic_uint serial;
+    struct stat old;
+    const bool exists = stat(path, &old) == 0, in_place = exists && !S_ISREG(old.st_mode);
+    file->path = exists && !in_place ? realpath(path, NULL) : strdup(path); /* a link keeps pointing at the file */
+    if (!file->path) return system_failure("write", path);
+    if (in_place) file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    else
+        do {
+            free(file->temporary);
+            file->temporary = rd_format("%s.%d-%u.part", file->path, (int)getpid(), atomic_fetch_add(&serial, 1));
+            if (!file->temporary) return RADDLE_NO_MEMORY;
+            file->descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        } while (file->descriptor < 0 && errno == EEXIST);
+    if (file->descriptor < 0) return system_failure("write", path);
+    if (exists && !in_place) (void)fchmod(file->descriptor, old.st_mode & 0777);
+    return RADDLE_OK;
+}
+
+static void forget(rd_new_file *file) {
+    free(file->path);
+    free(file->temporary);
+    *file = (rd_new_file){.descriptor = -1};
+}
+
+raddle_status rd_new_file_open(const char *path, rd_new_file *out) {
+    *out = (rd_new_file){.descriptor = -1};
+    const raddle_status status = create(path, out);
+    if (status != RADDLE_OK) forget(out);
+    return status;
+}
+
+raddle_status rd_new_file_write(rd_new_file *file, const void *data, int64_t bytes) {
+    for (int64_t done = 0; done < bytes;) {
+        const ssize_t wrote = write(file->descriptor, (const char *)data + done, (size_t)(bytes - done));
+        if (wrote < 0 && errno != EINTR) return system_failure("write", file->path);
+        if (wrote > 0) done += wrote;
+    }
+    return RADDLE_OK;
+}
+
+raddle_status rd_new_file_close(rd_new_file *file, raddle_status status) {
+    if (status == RADDLE_OK && file->temporary && fsync(file->descriptor)) status = system_failure("write", file->path);
+    if (close(file->descriptor) && status == RADDLE_OK) status = system_failure("write", file->path);
+    if (file->temporary) {
+        if (status == RADDLE_OK && rename(file->temporary, file->path)) status = system_failure("replace", file->path);
+        if (status != RADDLE_OK) (void)unlink(file->temporary);
+    }
+    forget(file);
+    return status;
+}
+
+raddle_status rd_make_folders(const char *path) {
+    char *partial = rd_format("%s/", path);
+    if (!partial) return RADDLE_NO_MEMORY;
+    raddle_status status = RADDLE_OK;
+    for (char *slash = strchr(partial + 1, '/'); slash && status == RADDLE_OK; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(partial, 0700) && errno != EEXIST) status = system_failure("create", partial);
+        *slash = '/';
+    }
+    free(partial);
+    return status;
+}
+
+char *rd_user_path(const char *own_variable, const char *xdg_variable, const char *under_home, const char *name) {
+    const char *own = secure_getenv(own_variable), *xdg = secure_getenv(xdg_variable), *home = secure_getenv("HOME");
+    if (own) return *own ? rd_format("%s", own) : NULL;
+    if (xdg && *xdg == '/') return rd_format("%s/%s", xdg, name);
+    return home && *home ? rd_format("%s/%s/%s", home, under_home, name) : NULL;
+}
