@@ -18,11 +18,52 @@ function(raddle_sources)
     target_sources(raddle_objects PRIVATE ${ARGN})
 endfunction()
 
-# The same for files that need an instruction set; they are left out on other processors.
-function(raddle_simd_sources isa)
-    if(DEFINED RADDLE_FLAGS_${isa})
-        raddle_sources(${ARGN})
-        list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
-        set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${RADDLE_FLAGS_${isa}}")
+# Runs embed.cmake with the -D options that follow. Any kernel file or header may be included by the inputs.
+function(raddle_generate outputs inputs)
+    file(GLOB_RECURSE includable CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.cl)
+    file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/kernels/*.h ${PROJECT_SOURCE_DIR}/src/*/simd/*.h
+         ${PROJECT_SOURCE_DIR}/src/device/dialect/*.h)
+    string(REPLACE ";" "|" joined "${inputs}")
+    list(GET outputs 0 first)
+    add_custom_command(OUTPUT ${outputs}
+        COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src "-DINPUTS=${joined}" -DOUTPUT=${first} ${ARGN}
+                -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+        DEPENDS ${inputs} ${includable} ${headers} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+endfunction()
+
+# Defines `const char SYMBOL[]` in the library as the text of the files.
+function(raddle_embed_text symbol)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/${symbol}.c)
+    raddle_generate(${output} "${ARGN}" -DSYMBOL=${symbol})
+    target_sources(raddle_objects PRIVATE ${output})
+endfunction()
+
+# Defines `const rd_source rd_NAME_source` from the kernel file NAME.cl or NAME.c, named from the calling list's folder.
+#   TARGET t    add it to t, not to the library
+#   LEVELS l..  compile it for these instruction sets only; it is left out on processors that have none of them
+#   NO_CPU      do not compile it for the CPU
+function(raddle_kernel file)
+    cmake_parse_arguments(arg "NO_CPU" "TARGET" "LEVELS" ${ARGN})
+    if(NOT arg_TARGET)
+        set(arg_TARGET raddle_objects)
     endif()
+    if(arg_LEVELS)
+        list(GET arg_LEVELS 0 lowest)
+        if(NOT DEFINED RADDLE_FLAGS_${lowest})
+            return()
+        endif()
+    elseif(NOT arg_NO_CPU)
+        set(arg_LEVELS ${RADDLE_LEVELS})
+    endif()
+    get_filename_component(name ${file} NAME_WE)
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/generated/${name})
+    set(outputs ${stem}.c)
+    foreach(level ${arg_LEVELS})
+        list(APPEND outputs ${stem}.${level}.c)
+        set_source_files_properties(${stem}.${level}.c PROPERTIES
+                                    COMPILE_OPTIONS "-fno-strict-aliasing;-fno-trapping-math;${RADDLE_FLAGS_${level}}")
+    endforeach()
+    string(REPLACE ";" "|" levels "${arg_LEVELS}")
+    raddle_generate("${outputs}" ${CMAKE_CURRENT_LIST_DIR}/${file} -DKERNEL=${name} "-DLEVELS=${levels}")
+    target_sources(${arg_TARGET} PRIVATE ${outputs})
 endfunction()

@@ -7,6 +7,7 @@
 #include <raddle/base.h>
 
 enum {
+    RD_ISA_BASELINE = 0,
     RD_ISA_AVX2 = 1 << 0,   /* with FMA, F16C and BMI2 */
     RD_ISA_AVX512 = 1 << 1, /* F, BW, DQ and VL */
     RD_ISA_AVX512_VNNI = 1 << 2,

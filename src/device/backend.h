@@ -1,0 +1,99 @@
+/* What a back end provides, and the parts of a device that only src/device sees. */
+#ifndef RD_DEVICE_BACKEND_H
+#define RD_DEVICE_BACKEND_H
+
+#include <stdatomic.h>
+
+#include "device/kernel.h"
+#include "device/tunables.h"
+
+typedef struct rd_backend rd_backend;
+typedef struct rd_program rd_program;
+
+enum { RD_NAME_BYTES = 256 };
+
+struct raddle_device {
+    const rd_backend *backend;
+    int number;
+    raddle_device_info info; /* its strings are the arrays below */
+    char name[32], model[RD_NAME_BYTES], vendor[RD_NAME_BYTES], architecture[RD_NAME_BYTES], driver[RD_NAME_BYTES];
+    uint32_t abilities;
+    void *state; /* the back end's own, once open */
+    uint32_t generation;
+    rd_pool *pool;
+    char *user_tuning;
+    atomic_int references;
+    rd_program *programs;  /* under rd_runtime_lock */
+    rd_queue *idle_queues; /* likewise */
+};
+
+struct rd_kernel {
+    char name[64];
+    void *handle;
+    int group_size;
+    int shared_bytes; /* to ask for at each launch */
+    const rd_program *program;
+    rd_kernel *next;
+};
+
+struct rd_program {
+    const rd_source *source;
+    char *precision, *size_class, *constants;
+    rd_tunables tunables;
+    void *handle;
+    rd_kernel *kernels;
+    rd_program *next;
+};
+
+/* Arguments have been checked, and sizes are above zero. */
+struct rd_backend {
+    const char *name;
+    bool survives_fork;
+
+    /* Fails, saying why, if there is no device. */
+    raddle_status (*count)(int *devices);
+    /* Fills in the description, cheaply. Fails, saying why, if the device cannot be used. */
+    raddle_status (*describe)(raddle_device *device);
+    /* close follows every open, even one that failed. */
+    raddle_status (*open)(raddle_device *device);
+    void (*close)(raddle_device *device);
+
+    raddle_status (*allocate)(raddle_device *device, int64_t bytes, void **handle);
+    void (*release)(raddle_device *device, void *handle);
+
+    raddle_status (*create_queue)(rd_queue *queue);
+    void (*destroy_queue)(rd_queue *queue);
+    raddle_status (*finish)(rd_queue *queue);
+    raddle_status (*upload)(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes);
+    raddle_status (*download)(rd_queue *queue, void *to, void *from, int64_t offset, int64_t bytes);
+    raddle_status (*copy)(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset, int64_t bytes);
+    raddle_status (*fill)(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes);
+
+    /* `defines` is the text that goes between the dialect and the source. */
+    raddle_status (*load_program)(raddle_device *device, const rd_source *source, const char *defines, void **handle);
+    void (*unload_program)(raddle_device *device, void *handle);
+    raddle_status (*find_kernel)(raddle_device *device, rd_kernel *kernel);
+    void (*release_kernel)(rd_kernel *kernel);
+    raddle_status (*launch)(rd_queue *queue, const rd_kernel *kernel, int64_t groups, const rd_argument *arguments,
+                            int count);
+};
+
+extern const rd_backend rd_cpu_backend, rd_cuda_backend, rd_opencl_backend;
+
+/* Guards every device's short lists. It is never held across a driver call, and is free in the child of a fork. */
+void rd_runtime_lock(void);
+void rd_runtime_unlock(void);
+
+/* Fails for a GPU that was opened before a fork. */
+raddle_status rd_device_check(const raddle_device *device);
+
+/* The same test without a message, for destructors: a child leaves its parent's driver objects alone. */
+bool rd_device_is_ours(const raddle_device *device);
+
+void rd_free_programs(raddle_device *device);
+void rd_free_idle_queues(raddle_device *device);
+
+/* The text for a driver's compiler. Release with free. */
+char *rd_program_text(const char *dialect, const char *defines, const rd_source *source);
+
+#endif

@@ -1,0 +1,119 @@
+/* Queues and transfers of the cuda back end.
+ *
+ * The driver moves pageable memory with one thread, at a fraction of the bus's rate. Here large transfers pass through
+ * two pinned stages: the thread pool fills or empties one while the other is on the bus. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "device/cuda/driver.h"
+
+#define STAGE_BYTES (4 * RD_MIB)
+#define SMALLEST_STAGED (512 * RD_KIB)
+
+enum { STAGES = 2 };
+
+typedef struct {
+    CUstream stream;
+    char *stages;
+    CUevent moved[STAGES]; /* the stage's latest trip over the bus has ended */
+} cuda_queue;
+
+CUstream rd_cuda_stream(const rd_queue *queue) { return ((const cuda_queue *)queue->handle)->stream; }
+
+static CUresult create(cuda_queue *own) {
+    CUresult result = rd_cuda.cuStreamCreate(&own->stream, CU_STREAM_NON_BLOCKING);
+    for (int i = 0; i < STAGES && !result; i++) result = rd_cuda.cuEventCreate(&own->moved[i], CU_EVENT_DISABLE_TIMING);
+    return result;
+}
+
+raddle_status rd_cuda_create_queue(rd_queue *queue) {
+    queue->handle = rd_allocate(1, sizeof(cuda_queue));
+    return queue->handle ? RD_CUDA_IN(queue->device, "create a stream", create(queue->handle)) : RADDLE_NO_MEMORY;
+}
+
+static CUresult destroy(const cuda_queue *own) {
+    for (int i = 0; i < STAGES; i++)
+        if (own->moved[i]) (void)rd_cuda.cuEventDestroy_v2(own->moved[i]);
+    if (own->stages) (void)rd_cuda.cuMemFreeHost(own->stages);
+    return own->stream ? rd_cuda.cuStreamDestroy_v2(own->stream) : 0;
+}
+
+void rd_cuda_destroy_queue(rd_queue *queue) {
+    if (queue->handle) (void)RD_CUDA_IN(queue->device, "destroy a stream", destroy(queue->handle));
+    free(queue->handle);
+}
+
+raddle_status rd_cuda_finish(rd_queue *queue) {
+    return RD_CUDA_IN(queue->device, "finish its work", rd_cuda.cuStreamSynchronize(rd_cuda_stream(queue)));
+}
+
+/* Pinning takes milliseconds, so it waits for a transfer that gains from it. Without stages the driver does the job. */
+static bool use_stages(cuda_queue *own, int64_t bytes) {
+    void *pinned;
+    if (!own->stages && bytes >= SMALLEST_STAGED && !rd_cuda.cuMemHostAlloc(&pinned, STAGES * STAGE_BYTES, 0))
+        own->stages = pinned;
+    return own->stages != NULL;
+}
+
+static CUresult upload(rd_queue *queue, CUdeviceptr to, const char *from, int64_t bytes) {
+    cuda_queue *own = queue->handle;
+    CUresult result = 0;
+    if (!use_stages(own, bytes)) { /* wait, since the caller's memory may itself be pinned and so be read later */
+        result = rd_cuda.cuMemcpyHtoDAsync_v2(to, from, (size_t)bytes, own->stream);
+        return result ? result : rd_cuda.cuStreamSynchronize(own->stream);
+    }
+    for (int64_t at = 0, stage = 0; at < bytes && !result; at += STAGE_BYTES, stage = (stage + 1) % STAGES) {
+        const int64_t piece = rd_min(STAGE_BYTES, bytes - at);
+        char *pinned = own->stages + stage * STAGE_BYTES;
+        result = rd_cuda.cuEventSynchronize(own->moved[stage]);
+        if (result) break;
+        rd_pool_copy(queue->device->pool, pinned, from + at, piece);
+        result = rd_cuda.cuMemcpyHtoDAsync_v2(to + (CUdeviceptr)at, pinned, (size_t)piece, own->stream);
+        if (!result) result = rd_cuda.cuEventRecord(own->moved[stage], own->stream);
+    }
+    return result;
+}
+
+static CUresult download(rd_queue *queue, char *to, CUdeviceptr from, int64_t bytes) {
+    cuda_queue *own = queue->handle;
+    CUresult result = 0;
+    if (!use_stages(own, bytes)) {
+        result = rd_cuda.cuMemcpyDtoHAsync_v2(to, from, (size_t)bytes, own->stream);
+        return result ? result : rd_cuda.cuStreamSynchronize(own->stream);
+    }
+    const int64_t pieces = rd_divide_up(bytes, STAGE_BYTES);
+    for (int64_t asked = 0, taken = 0; taken < pieces && !result;) {
+        const bool ask = asked < pieces && asked < taken + STAGES;
+        const int64_t number = ask ? asked++ : taken++, at = number * STAGE_BYTES, stage = number % STAGES;
+        const int64_t piece = rd_min(STAGE_BYTES, bytes - at);
+        char *pinned = own->stages + stage * STAGE_BYTES;
+        if (ask) {
+            result = rd_cuda.cuMemcpyDtoHAsync_v2(pinned, from + (CUdeviceptr)at, (size_t)piece, own->stream);
+            if (!result) result = rd_cuda.cuEventRecord(own->moved[stage], own->stream);
+        } else {
+            result = rd_cuda.cuEventSynchronize(own->moved[stage]);
+            if (!result) rd_pool_copy(queue->device->pool, to + at, pinned, piece);
+        }
+    }
+    return result;
+}
+
+raddle_status rd_cuda_upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes) {
+    return RD_CUDA_IN(queue->device, "upload", upload(queue, rd_cuda_address(to, offset), from, bytes));
+}
+
+raddle_status rd_cuda_download(rd_queue *queue, void *to, void *from, int64_t offset, int64_t bytes) {
+    return RD_CUDA_IN(queue->device, "download", download(queue, to, rd_cuda_address(from, offset), bytes));
+}
+
+raddle_status rd_cuda_copy(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset,
+                           int64_t bytes) {
+    return RD_CUDA_IN(queue->device, "copy",
+                      rd_cuda.cuMemcpyDtoDAsync_v2(rd_cuda_address(to, to_offset), rd_cuda_address(from, from_offset),
+                                                   (size_t)bytes, rd_cuda_stream(queue)));
+}
+
+raddle_status rd_cuda_fill(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes) {
+    return RD_CUDA_IN(queue->device, "fill",
+                      rd_cuda.cuMemsetD8Async(rd_cuda_address(to, offset), value, (size_t)bytes, rd_cuda_stream(queue)));
+}

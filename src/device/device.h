@@ -1,0 +1,67 @@
+/* The device interface that families build on: what a device can do, its memory and its queues. */
+#ifndef RD_DEVICE_DEVICE_H
+#define RD_DEVICE_DEVICE_H
+
+#include <stdbool.h>
+
+#include <raddle/device.h>
+
+#include "base/isa.h"
+#include "base/pool.h"
+
+/* A device's abilities are these and, for the CPU, its RD_ISA_ bits. */
+enum {
+    RD_CAN_MMA = 1 << 16,   /* inline PTX with 8-bit mma.sync, ldmatrix and cp.async */
+    RD_CAN_WGMMA = 1 << 17, /* and with Hopper's wgmma and bulk copies */
+    RD_CAN_OVERLAP = 1 << 18 /* one queue's copies run while another computes */
+};
+
+bool rd_device_can(const raddle_device *device, uint32_t abilities);
+rd_pool *rd_device_pool(const raddle_device *device);
+
+/* Takes a reference, which raddle_device_close gives back. */
+raddle_device *rd_device_retain(raddle_device *device);
+
+/* Device memory. All zeros is an empty buffer, which a kernel receives as a null pointer. */
+typedef struct {
+    void *handle;
+    int64_t bytes;
+} rd_buffer;
+
+/* The content is undefined. The product is checked. */
+raddle_status rd_buffer_create(raddle_device *device, int64_t count, int64_t size, rd_buffer *out);
+
+/* No queue may have unfinished work on it. */
+void rd_buffer_free(raddle_device *device, rd_buffer *buffer);
+
+enum { RD_SCRATCH_SLOTS = 16 };
+
+/* Work runs in the order in which it was queued. A queue belongs to one thread from take to return, and brings
+ * scratch buffers that are kept for its next user. */
+typedef struct rd_queue {
+    raddle_device *device;
+    void *handle;
+    rd_buffer scratch[RD_SCRATCH_SLOTS];
+    struct rd_queue *next_idle;
+} rd_queue;
+
+raddle_status rd_queue_take(raddle_device *device, rd_queue **out);
+
+/* Waits for the queue, which may be NULL, and gives it back. Returns `status`, or the queue's failure if that is OK. */
+raddle_status rd_queue_return(rd_queue *queue, raddle_status status);
+
+/* Makes each scratch slot of an idle queue hold at least bytes[slot], with undefined content. Spare room is given up
+ * if the slots together would pass `budget`. */
+raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_SLOTS], int64_t budget);
+
+raddle_status rd_queue_finish(rd_queue *queue);
+
+/* Offsets and sizes are bytes, and are checked. The host's memory may be reused once upload returns; download returns
+ * when the data has arrived. */
+raddle_status rd_upload(rd_queue *queue, const rd_buffer *to, int64_t offset, const void *from, int64_t bytes);
+raddle_status rd_download(rd_queue *queue, void *to, const rd_buffer *from, int64_t offset, int64_t bytes);
+raddle_status rd_copy(rd_queue *queue, const rd_buffer *to, int64_t to_offset, const rd_buffer *from,
+                      int64_t from_offset, int64_t bytes);
+raddle_status rd_fill(rd_queue *queue, const rd_buffer *to, int64_t offset, uint8_t value, int64_t bytes);
+
+#endif

@@ -1,0 +1,78 @@
+/* The dialect as CUDA C++, for NVRTC. It needs none of the toolkit's headers. */
+#include "device/dialect/orders.h"
+#include "device/dialect/types.h"
+
+#define RD_PRAGMA(text) _Pragma(#text)
+#define RD_KERNEL(...) extern "C" __global__ __launch_bounds__(__VA_ARGS__)
+#define RD_THREADS(threads) (threads)
+#define RD_FUNCTION static __device__ __forceinline__
+#define RD_GLOBAL
+#define RD_LOCAL
+#define RD_SHARED __shared__
+#define RD_ALIGNED(bytes) alignas(bytes)
+#define RD_UNROLL RD_PRAGMA(unroll)
+#define RD_UNROLL_BY(times) RD_PRAGMA(unroll times)
+#define RD_TUNE(...)
+#define RD_REQUIRE(...) static_assert(__VA_ARGS__, #__VA_ARGS__);
+#define restrict __restrict__
+
+/* Gives each kernel of the file `bytes` of shared memory at rd_dynamic_shared; the launcher reads the size back. */
+#define RD_DYNAMIC_SHARED(bytes)                                                                                       \
+    extern "C" {                                                                                                       \
+    __device__ u32 rd_dynamic_shared_bytes = (bytes);                                                                  \
+    }                                                                                                                  \
+    extern __shared__ __align__(128) u8 rd_dynamic_shared[];
+
+#define rd_local_id() ((int)threadIdx.x)
+#define rd_local_size() ((int)blockDim.x)
+#define rd_group_id() ((i64)blockIdx.x)
+#define rd_group_count() ((i64)gridDim.x)
+#define rd_barrier() __syncthreads()
+
+#define rd_fma __fmaf_rn
+#define rd_sqrt __fsqrt_rn
+#define rd_popcount __popc
+#define rd_as_float __uint_as_float
+#define rd_as_u32 __float_as_uint
+#define rd_prefetch(start, bytes) ((void)0)
+
+RD_FUNCTION float rd_from_f16(u16 bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+}
+
+#if __CUDA_ARCH__ >= 610
+#include "device/dialect/dp4a.cl"
+#endif
+
+typedef struct {
+    u32 value;
+} rd_atomic;
+
+#if __CUDA_ARCH__ >= 600
+#define RD_TARGET_OFFERS(order, scope) 1
+#define RD_SCOPED(function, scope, ...)                                                                                \
+    ((scope) <= RD_GROUP    ? function##_block(__VA_ARGS__)                                                            \
+     : (scope) == RD_DEVICE ? function(__VA_ARGS__)                                                                    \
+                            : function##_system(__VA_ARGS__))
+#else
+#define RD_TARGET_OFFERS(order, scope) ((scope) != RD_SYSTEM)
+#define RD_SCOPED(function, scope, ...) function(__VA_ARGS__)
+#endif
+
+/* These fences are sequentially consistent, so they serve for every order. */
+RD_FUNCTION void rd_target_fence(int order, int scope) {
+    if (scope <= RD_GROUP) __threadfence_block();
+    else if (scope == RD_DEVICE) __threadfence();
+    else __threadfence_system();
+}
+
+/* PTX gives a volatile access the meaning of a relaxed one at system scope. */
+#define rd_target_load(pointer, scope) ((u32) * (volatile u32 *)&(pointer)->value)
+#define rd_target_store(pointer, word, scope) ((void)(*(volatile u32 *)&(pointer)->value = (word)))
+#define rd_target_add(pointer, word, scope) RD_SCOPED(atomicAdd, scope, &(pointer)->value, (u32)(word))
+#define rd_target_or(pointer, word, scope) RD_SCOPED(atomicOr, scope, &(pointer)->value, (u32)(word))
+
+#include "device/dialect/atomics.h"
+#include "device/dialect/common.h"

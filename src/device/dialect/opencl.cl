@@ -1,0 +1,99 @@
+/* The dialect as OpenCL C 1.2, with later versions' atomics where they are offered.
+ * RD_PTX is defined, as the compute capability times ten, where the compiler takes inline PTX. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#include "device/dialect/orders.h"
+#include "device/dialect/types.h"
+
+#define RD_PRAGMA(text) _Pragma(#text)
+#define RD_KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1)))
+#define RD_THREADS(threads) (threads)
+#define RD_FUNCTION static inline __attribute__((always_inline, unused))
+#define RD_GLOBAL __global
+#define RD_LOCAL __local
+#define RD_SHARED __local
+#define RD_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define RD_UNROLL RD_PRAGMA(unroll)
+#define RD_UNROLL_BY(times) RD_PRAGMA(unroll times)
+#define RD_TUNE(...)
+#define RD_JOIN_NOW(a, b) a##b
+#define RD_JOIN(a, b) RD_JOIN_NOW(a, b)
+#define RD_REQUIRE(...) typedef char RD_JOIN(rd_requirement_on_line_, __LINE__)[(__VA_ARGS__) ? 1 : -1];
+
+#define rd_local_id() ((int)get_local_id(0))
+#define rd_local_size() ((int)get_local_size(0))
+#define rd_group_id() ((i64)get_group_id(0))
+#define rd_group_count() ((i64)get_num_groups(0))
+#define RD_ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define rd_barrier() barrier(RD_ALL_MEMORY)
+
+#define rd_fma fma
+#define rd_sqrt sqrt
+#define rd_prefetch(start, bytes) ((void)0)
+
+RD_FUNCTION int rd_popcount(u32 word) { return (int)popcount(word); }
+RD_FUNCTION float rd_as_float(u32 bits) { return as_float(bits); }
+RD_FUNCTION u32 rd_as_u32(float value) { return as_uint(value); }
+RD_FUNCTION float rd_from_f16(u16 bits) { return vload_half(0, (const __private half *)&bits); }
+
+#if defined(RD_PTX) && RD_PTX >= 61
+#include "device/dialect/dp4a.cl"
+#elif defined(__opencl_c_integer_dot_product_input_4x8bit_packed)
+#define rd_dot4(a, b, sum) ((sum) + dot_4x8packed_ss_int(a, b))
+#endif
+
+#if !defined(RD_PTX) &&                                                                                                \
+    (__OPENCL_C_VERSION__ == 200 || (defined(__opencl_c_atomic_order_acq_rel) &&                                       \
+                                     defined(__opencl_c_atomic_order_seq_cst) && defined(__opencl_c_atomic_scope_device)))
+
+typedef atomic_uint rd_atomic;
+
+#define RD_TARGET_OFFERS(order, scope) ((scope) != RD_SYSTEM)
+#define RD_CL_SCOPE(scope) ((scope) <= RD_GROUP ? memory_scope_work_group : memory_scope_device)
+
+RD_FUNCTION void rd_target_fence(int order, int scope) {
+    atomic_work_item_fence(RD_ALL_MEMORY, order == RD_SEQ_CST ? memory_order_seq_cst : memory_order_acq_rel,
+                           RD_CL_SCOPE(scope));
+}
+
+#define rd_target_load(pointer, scope) atomic_load_explicit(pointer, memory_order_relaxed, RD_CL_SCOPE(scope))
+#define rd_target_store(pointer, word, scope)                                                                          \
+    atomic_store_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
+#define rd_target_add(pointer, word, scope)                                                                            \
+    atomic_fetch_add_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
+#define rd_target_or(pointer, word, scope)                                                                             \
+    atomic_fetch_or_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
+
+#else
+
+typedef struct {
+    volatile u32 value;
+} rd_atomic;
+
+#ifdef RD_PTX
+#define RD_TARGET_OFFERS(order, scope) ((scope) != RD_SYSTEM)
+
+RD_FUNCTION void rd_target_fence(int order, int scope) {
+    if (scope <= RD_GROUP) asm volatile("membar.cta;" ::: "memory");
+    else asm volatile("membar.gl;" ::: "memory");
+}
+
+#define rd_target_load(pointer, scope) ((u32)(pointer)->value)
+#define rd_target_store(pointer, word, scope) ((void)((pointer)->value = (word)))
+#else
+/* OpenCL 1.2 orders nothing between groups. */
+#define RD_TARGET_OFFERS(order, scope) ((scope) <= RD_GROUP || ((order) == RD_RELAXED && (scope) == RD_DEVICE))
+
+RD_FUNCTION void rd_target_fence(int order, int scope) { mem_fence(RD_ALL_MEMORY); }
+
+#define rd_target_load(pointer, scope) atomic_or(&(pointer)->value, 0U)
+#define rd_target_store(pointer, word, scope) ((void)atomic_xchg(&(pointer)->value, (u32)(word)))
+#endif
+
+#define rd_target_add(pointer, word, scope) atomic_add(&(pointer)->value, (u32)(word))
+#define rd_target_or(pointer, word, scope) atomic_or(&(pointer)->value, (u32)(word))
+
+#endif
+
+#include "device/dialect/atomics.h"
+#include "device/dialect/common.h"

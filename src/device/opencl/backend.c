@@ -1,0 +1,187 @@
+/* The opencl back end: memory, queues and kernels. Devices are in platforms.c. */
+#include <pthread.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "device/cache.h"
+#include "device/opencl/driver.h"
+
+#define NO_EVENTS 0, NULL, NULL
+
+extern const char rd_opencl_dialect[];
+
+/* A cl_kernel holds its arguments until it is queued, so launches take turns. */
+typedef struct {
+    cl_kernel kernel;
+    pthread_mutex_t lock;
+} guarded_kernel;
+
+/* Drivers put off allocating until first use. Touching the buffer makes a full device fail here, not mid-operation. */
+static raddle_status allocate(raddle_device *device, int64_t bytes, void **handle) {
+    const rd_opencl_device *own = device->state;
+    const char zero = 0;
+    cl_int result;
+    cl_mem memory = rd_cl.clCreateBuffer(own->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &result);
+    if (!result) result = rd_cl.clEnqueueFillBuffer(own->service, memory, &zero, 1, 0, 1, NO_EVENTS);
+    if (!result) result = rd_cl.clFinish(own->service);
+    if (!result) *handle = memory;
+    else if (memory) (void)rd_cl.clReleaseMemObject(memory);
+    if (result == CL_INVALID_BUFFER_SIZE || result == CL_OUT_OF_RESOURCES) result = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return rd_opencl_check(result, "allocate");
+}
+
+static void release(raddle_device *device, void *handle) {
+    (void)device;
+    (void)rd_cl.clReleaseMemObject(handle);
+}
+
+static raddle_status create_queue(rd_queue *queue) {
+    const rd_opencl_device *own = queue->device->state;
+    cl_int result;
+    queue->handle = rd_cl.clCreateCommandQueue(own->context, own->device, 0, &result);
+    return rd_opencl_check(result, "create a queue");
+}
+
+static void destroy_queue(rd_queue *queue) {
+    if (queue->handle) (void)rd_cl.clReleaseCommandQueue(queue->handle);
+}
+
+static raddle_status finish(rd_queue *queue) { return rd_opencl_check(rd_cl.clFinish(queue->handle), "finish its work"); }
+
+static raddle_status upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes) {
+    return rd_opencl_check(
+        rd_cl.clEnqueueWriteBuffer(queue->handle, to, CL_TRUE, (size_t)offset, (size_t)bytes, from, NO_EVENTS), "upload");
+}
+
+static raddle_status download(rd_queue *queue, void *to, void *from, int64_t offset, int64_t bytes) {
+    return rd_opencl_check(
+        rd_cl.clEnqueueReadBuffer(queue->handle, from, CL_TRUE, (size_t)offset, (size_t)bytes, to, NO_EVENTS),
+        "download");
+}
+
+static raddle_status copy(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset,
+                          int64_t bytes) {
+    return rd_opencl_check(rd_cl.clEnqueueCopyBuffer(queue->handle, from, to, (size_t)from_offset, (size_t)to_offset,
+                                                     (size_t)bytes, NO_EVENTS),
+                           "copy");
+}
+
+static raddle_status fill(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes) {
+    return rd_opencl_check(
+        rd_cl.clEnqueueFillBuffer(queue->handle, to, &value, 1, (size_t)offset, (size_t)bytes, NO_EVENTS), "fill");
+}
+
+static raddle_status fail_with_log(const rd_opencl_device *own, cl_program program, cl_int result) {
+    size_t size = 0;
+    (void)rd_cl.clGetProgramBuildInfo(program, own->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = rd_allocate((int64_t)size + 1, 1);
+    if (!log) return RADDLE_NO_MEMORY;
+    (void)rd_cl.clGetProgramBuildInfo(program, own->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    rd_set_error("OpenCL error %d\n%s", (int)result, log);
+    free(log);
+    return RADDLE_DEVICE_FAILED;
+}
+
+/* Takes over the program. */
+static raddle_status build(const rd_opencl_device *own, cl_program program, void **handle) {
+    const cl_int result = rd_cl.clBuildProgram(program, 1, &own->device, own->options, NULL, NULL);
+    const raddle_status status = result ? fail_with_log(own, program, result) : RADDLE_OK;
+    if (status == RADDLE_OK) *handle = program;
+    else (void)rd_cl.clReleaseProgram(program);
+    return status;
+}
+
+static raddle_status load_binary(raddle_device *device, const rd_bytes *binary, void **handle) {
+    const rd_opencl_device *own = device->state;
+    const unsigned char *data = (const unsigned char *)binary->data;
+    const size_t size = (size_t)binary->size;
+    cl_int result;
+    cl_program program = rd_cl.clCreateProgramWithBinary(own->context, 1, &own->device, &size, &data, NULL, &result);
+    RD_TRY(rd_opencl_check(result, "load the code"));
+    return build(own, program, handle);
+}
+
+static raddle_status compile(raddle_device *device, const char *text, void **handle, rd_bytes *binary) {
+    const rd_opencl_device *own = device->state;
+    cl_int result;
+    cl_program program = rd_cl.clCreateProgramWithSource(own->context, 1, &text, NULL, &result);
+    RD_TRY(rd_opencl_check(result, "take the source"));
+    RD_TRY(build(own, program, handle));
+    size_t size = 0;
+    if (rd_cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL)) return RADDLE_OK;
+    char *data = rd_allocate((int64_t)size, 1);
+    binary->data = data;
+    if (data && !rd_cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, NULL))
+        binary->size = (int64_t)size;
+    return RADDLE_OK;
+}
+
+static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, void **handle) {
+    const rd_opencl_device *own = device->state;
+    const rd_compiler compiler = {rd_opencl_dialect, own->options, compile, load_binary};
+    return rd_load_cached(device, &compiler, source, defines, handle);
+}
+
+static void unload_program(raddle_device *device, void *handle) {
+    (void)device;
+    (void)rd_cl.clReleaseProgram(handle);
+}
+
+static raddle_status find_kernel(raddle_device *device, rd_kernel *kernel) {
+    const rd_opencl_device *own = device->state;
+    guarded_kernel *guarded = kernel->handle = rd_allocate(1, sizeof *guarded);
+    if (!guarded) return RADDLE_NO_MEMORY;
+    pthread_mutex_init(&guarded->lock, NULL);
+    cl_int result;
+    size_t shape[3] = {0};
+    guarded->kernel = rd_cl.clCreateKernel(kernel->program->handle, kernel->name, &result);
+    if (!result)
+        result = rd_cl.clGetKernelWorkGroupInfo(guarded->kernel, own->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                                sizeof shape, shape, NULL);
+    kernel->group_size = (int)shape[0];
+    return rd_opencl_check(result, "prepare it");
+}
+
+static void release_kernel(rd_kernel *kernel) {
+    guarded_kernel *guarded = kernel->handle;
+    if (guarded->kernel) (void)rd_cl.clReleaseKernel(guarded->kernel);
+    pthread_mutex_destroy(&guarded->lock);
+    free(guarded);
+}
+
+static raddle_status launch(rd_queue *queue, const rd_kernel *kernel, int64_t groups, const rd_argument *arguments,
+                            int count) {
+    guarded_kernel *guarded = kernel->handle;
+    const size_t local = (size_t)kernel->group_size, global = (size_t)groups * local;
+    cl_int result = 0;
+    pthread_mutex_lock(&guarded->lock);
+    for (int i = 0; i < count && !result; i++) {
+        const rd_buffer *buffer = arguments[i].buffer;
+        result = buffer ? rd_cl.clSetKernelArg(guarded->kernel, (cl_uint)i, sizeof buffer->handle, &buffer->handle)
+                        : rd_cl.clSetKernelArg(guarded->kernel, (cl_uint)i, (size_t)arguments[i].bytes, arguments[i].value);
+    }
+    if (!result) result = rd_cl.clEnqueueNDRangeKernel(queue->handle, guarded->kernel, 1, NULL, &global, &local, NO_EVENTS);
+    pthread_mutex_unlock(&guarded->lock);
+    if (!result) result = rd_cl.clFlush(queue->handle); /* or it may wait while the host attends to another queue */
+    return rd_opencl_check(result, "launch a kernel");
+}
+
+const rd_backend rd_opencl_backend = {.name = "opencl",
+                                      .count = rd_opencl_count,
+                                      .describe = rd_opencl_describe,
+                                      .open = rd_opencl_open,
+                                      .close = rd_opencl_close,
+                                      .allocate = allocate,
+                                      .release = release,
+                                      .create_queue = create_queue,
+                                      .destroy_queue = destroy_queue,
+                                      .finish = finish,
+                                      .upload = upload,
+                                      .download = download,
+                                      .copy = copy,
+                                      .fill = fill,
+                                      .load_program = load_program,
+                                      .unload_program = unload_program,
+                                      .find_kernel = find_kernel,
+                                      .release_kernel = release_kernel,
+                                      .launch = launch};

@@ -1,0 +1,133 @@
+/* Buffers, queues with their scratch memory, and transfers. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "device/backend.h"
+
+/* The most scratch memory that a device keeps between calls. */
+#define IDLE_SCRATCH_BYTES (240 * RD_MIB)
+
+raddle_status rd_buffer_create(raddle_device *device, int64_t count, int64_t size, rd_buffer *out) {
+    *out = (rd_buffer){0};
+    RD_TRY(rd_device_check(device));
+    int64_t bytes;
+    raddle_status status = RADDLE_NO_MEMORY;
+    if (rd_multiply(count, size, &bytes) && bytes <= device->info.memory_bytes) {
+        if (bytes == 0) return RADDLE_OK;
+        status = device->backend->allocate(device, bytes, &out->handle);
+        if (status == RADDLE_NO_MEMORY) {
+            rd_free_idle_queues(device);
+            status = device->backend->allocate(device, bytes, &out->handle);
+        }
+    }
+    if (status == RADDLE_NO_MEMORY)
+        return rd_fail(status, "out of memory on %s: no room for a buffer of %.1f MiB (the device has %" PRId64 " MiB)",
+                       device->name, (double)count * (double)size / (double)RD_MIB, device->info.memory_bytes / RD_MIB);
+    if (status == RADDLE_OK) out->bytes = bytes;
+    return status;
+}
+
+void rd_buffer_free(raddle_device *device, rd_buffer *buffer) {
+    if (buffer->handle && rd_device_is_ours(device)) device->backend->release(device, buffer->handle);
+    *buffer = (rd_buffer){0};
+}
+
+static void destroy(rd_queue *queue) {
+    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) rd_buffer_free(queue->device, &queue->scratch[slot]);
+    queue->device->backend->destroy_queue(queue);
+    free(queue);
+}
+
+static rd_queue *take_idle(raddle_device *device) {
+    rd_runtime_lock();
+    rd_queue *queue = device->idle_queues;
+    if (queue) device->idle_queues = queue->next_idle;
+    rd_runtime_unlock();
+    return queue;
+}
+
+void rd_free_idle_queues(raddle_device *device) {
+    for (rd_queue *queue; (queue = take_idle(device));) destroy(queue);
+}
+
+raddle_status rd_queue_take(raddle_device *device, rd_queue **out) {
+    *out = NULL;
+    RD_TRY(rd_device_check(device));
+    *out = take_idle(device);
+    if (*out) return RADDLE_OK;
+    rd_queue *queue = rd_allocate(1, sizeof *queue);
+    if (!queue) return RADDLE_NO_MEMORY;
+    queue->device = device;
+    const raddle_status status = device->backend->create_queue(queue);
+    if (status == RADDLE_OK) *out = queue;
+    else destroy(queue);
+    return status;
+}
+
+static int64_t scratch_bytes(const rd_queue *queue) {
+    int64_t bytes = 0;
+    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) bytes += queue->scratch[slot].bytes;
+    return bytes;
+}
+
+raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
+    if (!queue) return status;
+    raddle_device *device = queue->device;
+    const raddle_status finished = rd_queue_finish(queue);
+    int64_t idle_bytes = scratch_bytes(queue);
+    rd_runtime_lock();
+    for (const rd_queue *idle = device->idle_queues; idle; idle = idle->next_idle) idle_bytes += scratch_bytes(idle);
+    const bool keep = finished == RADDLE_OK && idle_bytes <= IDLE_SCRATCH_BYTES;
+    if (keep) {
+        queue->next_idle = device->idle_queues;
+        device->idle_queues = queue;
+    }
+    rd_runtime_unlock();
+    if (!keep) destroy(queue);
+    return status != RADDLE_OK ? status : finished;
+}
+
+raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_SLOTS], int64_t budget) {
+    int64_t total = 0;
+    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) total += rd_max(bytes[slot], queue->scratch[slot].bytes);
+    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) {
+        const int64_t held = queue->scratch[slot].bytes;
+        if (held < bytes[slot] || (held > bytes[slot] && total > budget))
+            rd_buffer_free(queue->device, &queue->scratch[slot]);
+    }
+    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++)
+        if (queue->scratch[slot].bytes < bytes[slot])
+            RD_TRY(rd_buffer_create(queue->device, bytes[slot], 1, &queue->scratch[slot]));
+    return RADDLE_OK;
+}
+
+raddle_status rd_queue_finish(rd_queue *queue) { return queue->device->backend->finish(queue); }
+
+static raddle_status check_range(const rd_buffer *buffer, int64_t offset, int64_t bytes) {
+    if (offset >= 0 && bytes >= 0 && offset <= buffer->bytes - bytes) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "%" PRId64 " bytes at offset %" PRId64 " do not lie in a buffer of %" PRId64, bytes,
+                   offset, buffer->bytes);
+}
+
+raddle_status rd_upload(rd_queue *queue, const rd_buffer *to, int64_t offset, const void *from, int64_t bytes) {
+    RD_TRY(check_range(to, offset, bytes));
+    return bytes ? queue->device->backend->upload(queue, to->handle, offset, from, bytes) : RADDLE_OK;
+}
+
+raddle_status rd_download(rd_queue *queue, void *to, const rd_buffer *from, int64_t offset, int64_t bytes) {
+    RD_TRY(check_range(from, offset, bytes));
+    return bytes ? queue->device->backend->download(queue, to, from->handle, offset, bytes) : RADDLE_OK;
+}
+
+raddle_status rd_copy(rd_queue *queue, const rd_buffer *to, int64_t to_offset, const rd_buffer *from,
+                      int64_t from_offset, int64_t bytes) {
+    RD_TRY(check_range(to, to_offset, bytes));
+    RD_TRY(check_range(from, from_offset, bytes));
+    return bytes ? queue->device->backend->copy(queue, to->handle, to_offset, from->handle, from_offset, bytes)
+                 : RADDLE_OK;
+}
+
+raddle_status rd_fill(rd_queue *queue, const rd_buffer *to, int64_t offset, uint8_t value, int64_t bytes) {
+    RD_TRY(check_range(to, offset, bytes));
+    return bytes ? queue->device->backend->fill(queue, to->handle, offset, value, bytes) : RADDLE_OK;
+}
