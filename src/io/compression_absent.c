@@ -1,0 +1,32 @@
+/* What a build without libarchive answers. */
+#include "io/compression.h"
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+static raddle_status unavailable(const char *path, rd_compression compression) {
+    return rd_fail(RADDLE_UNAVAILABLE,
+                   "%s: this build of Raddle has no %s; install libarchive-dev and zlib1g-dev, and build again", path,
+                   rd_compression_name(compression));
+}
+
+raddle_status rd_decompress(const char *path, rd_compression compression, rd_bytes *bytes) {
+    (void)bytes;
+    return compression == RD_UNCOMPRESSED ? RADDLE_OK : unavailable(path, compression);
+}
+
+raddle_status rd_compressor_start(rd_new_file *file, rd_compression compression, rd_compressor **out) {
+    *out = NULL;
+    return unavailable(file->path, compression);
+}
+
+raddle_status rd_compressor_write(rd_compressor *compressor, const void *data, int64_t bytes) {
+    (void)compressor, (void)data, (void)bytes;
+    return rd_fail(RADDLE_UNAVAILABLE, "this build of Raddle cannot compress");
+}
+
+raddle_status rd_compressor_end(rd_compressor *compressor, raddle_status status) {
+    (void)compressor;
+    return status;
+}
