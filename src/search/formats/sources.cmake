@@ -1,0 +1,15 @@
+raddle_sources(bin.c idx.c npy.c stored.c text_cell.c text_layout.c text_read.c text_write.c vecs.c vector_file.c)
+
+option(RADDLE_HDF5 "Read and write HDF5 files, if libhdf5 is found" ON)
+if(RADDLE_HDF5 AND NOT CMAKE_CROSSCOMPILING) # the search runs the host's h5cc
+    find_package(HDF5 1.10 QUIET COMPONENTS C)
+endif()
+if(RADDLE_HDF5 AND HDF5_FOUND)
+    set(RADDLE_HAS_HDF5 ON)
+    raddle_sources(hdf5.c)
+    target_include_directories(raddle_objects SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
+    target_link_libraries(raddle_objects PUBLIC ${HDF5_C_LIBRARIES})
+else()
+    message(STATUS "HDF5 files are left out: they need package libhdf5-dev")
+    raddle_sources(hdf5_absent.c)
+endif()
