@@ -1,0 +1,32 @@
+/* A base, its queries and a metric: what `search` and `bench` both start from. */
+#ifndef CLI_PROBLEM_H
+#define CLI_PROBLEM_H
+
+#include "files.h"
+
+/* By raddle_metric, and then NULL. */
+extern const char *const cli_metric_names[];
+
+typedef struct {
+    cli_file base, queries;
+    raddle_metric metric;
+    const int64_t *ids; /* the caller's, one for each row of the base; else NULL */
+} cli_problem;
+
+/* Opens the files and checks that they belong together. The metric is --metric, else the base's own, else L2.
+ * Close the problem even if this fails. */
+cli_outcome cli_problem_open(const cli_call *call, const char *base, const char *queries, cli_problem *out);
+void cli_problem_close(cli_problem *problem);
+
+/* The device's variants that --variant asks for, as their numbers from `first` to before `end`. */
+cli_outcome cli_choose_variants(const cli_call *call, const raddle_device *device, bool allow_all, int *first,
+                                int *end);
+
+/* An index of the base, which keeps 8- and 16-bit vectors as they are. Free it even if this fails. */
+cli_outcome cli_problem_index(const cli_problem *problem, raddle_device *device, const char *variant,
+                              raddle_index **out);
+
+/* The lines of a summary that name the device and the vectors, and the same for JSON. */
+void cli_problem_summarise(const cli_problem *problem, const raddle_device *device);
+
+#endif

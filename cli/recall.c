@@ -1,0 +1,132 @@
+#include "recall.h"
+
+#include <math.h>
+
+static cli_outcome check_truth(const char *path, const cli_recall *recall) {
+    const cli_ids *truth = &recall->truth;
+    const cli_file *queries = &recall->problem->queries;
+    if (truth->rows != queries->vectors.rows)
+        return cli_fail("%s has the neighbours of %" PRId64 " queries, but %s has %" PRId64, path, truth->rows,
+                        queries->path, queries->vectors.rows);
+    for (int64_t query = 0; query < truth->rows; query++)
+        for (int64_t i = 0; i < recall->depth; i++) {
+            const int64_t id = truth->ids[query * truth->columns + i];
+            if (id != RADDLE_NO_ID && cli_row_of(recall->id_rows, id) < 0)
+                return cli_fail("%s: query %" PRId64 " has neighbour %" PRId64 ", but no vector of %s has that id",
+                                path, query, id, recall->problem->base.path);
+        }
+    return CLI_OK;
+}
+
+cli_outcome cli_recall_open(const char *path, const cli_problem *problem, const cli_id_rows *id_rows, int64_t k,
+                            cli_recall *out) {
+    *out = (cli_recall){.problem = problem, .id_rows = id_rows, .has_ranks = k > 0};
+    CLI_TRY(cli_ids_read(path, &out->truth));
+    out->depth = k > 0 ? cli_min(k, out->truth.columns) : out->truth.columns;
+    CLI_TRY(check_truth(path, out));
+    out->query = cli_allocate(2, problem->base.vectors.columns, sizeof(double), "two vectors");
+    if (!out->query) return CLI_FAILED;
+    out->vector = out->query + problem->base.vectors.columns;
+    return CLI_OK;
+}
+
+static cli_outcome load_row(const raddle_array *array, int64_t row, double *values) {
+    const raddle_array from = cli_rows(array, row, 1), to = raddle_host_array(values, RADDLE_F64, 1, array->columns);
+    return cli_library(raddle_array_convert(&from, &to));
+}
+
+/* A distance in double precision, and how far one computed in single precision may plausibly be from it. */
+typedef struct {
+    double value, slack;
+} distance;
+
+static cli_outcome measure(const cli_recall *recall, int64_t id, distance *out) {
+    const double rounding = 0x1p-21;
+    const raddle_array *base = &recall->problem->base.vectors;
+    CLI_TRY(load_row(base, cli_row_of(recall->id_rows, id), recall->vector));
+    double squares = 0, product = 0, product_size = 0, query_norm = 0, vector_norm = 0;
+    for (int64_t j = 0; j < base->columns; j++) {
+        const double q = recall->query[j], x = recall->vector[j];
+        squares += (q - x) * (q - x);
+        product += q * x;
+        product_size += fabs(q * x);
+        query_norm += q * q;
+        vector_norm += x * x;
+    }
+    const double norms = sqrt(query_norm) * sqrt(vector_norm);
+    if (recall->problem->metric == RADDLE_L2) *out = (distance){squares, rounding * squares};
+    else if (recall->problem->metric == RADDLE_INNER_PRODUCT) *out = (distance){product, rounding * product_size};
+    else *out = (distance){norms > 0 ? product / norms : 0, rounding};
+    return CLI_OK;
+}
+
+static cli_outcome count_ties(const cli_recall *recall, const int64_t *ids, int64_t count, distance last,
+                              int64_t *ties) {
+    *ties = 0;
+    for (int64_t i = 0; i < count; i++) {
+        distance own;
+        CLI_TRY(measure(recall, ids[i], &own));
+        *ties += fabs(own.value - last.value) <= own.slack + last.slack;
+    }
+    return CLI_OK;
+}
+
+/* A missed neighbour is made good by an unexpected result, if both are as far away as the last result. */
+static cli_outcome forgive_ties(cli_recall *recall, int64_t query, int64_t last_id, const cli_ids *missed,
+                                const cli_ids *unexpected) {
+    distance last;
+    int64_t missed_ties, unexpected_ties;
+    CLI_TRY(load_row(&recall->problem->queries.vectors, query, recall->query));
+    CLI_TRY(measure(recall, last_id, &last));
+    CLI_TRY(count_ties(recall, missed->ids, missed->columns, last, &missed_ties));
+    CLI_TRY(count_ties(recall, unexpected->ids, unexpected->columns, last, &unexpected_ties));
+    recall->found += cli_min(missed_ties, unexpected_ties);
+    return CLI_OK;
+}
+
+static int by_value(const void *first, const void *second) {
+    const int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* One row of ids, sorted and without padding, in `memory`. */
+static cli_ids sorted_copy(const int64_t *ids, int64_t count, int64_t *memory) {
+    cli_ids copy = {memory, 1, 0};
+    for (int64_t i = 0; i < count; i++)
+        if (ids[i] != RADDLE_NO_ID) memory[copy.columns++] = ids[i];
+    qsort(memory, (size_t)copy.columns, sizeof *memory, by_value);
+    return copy;
+}
+
+/* Leaves in each sorted row what the other lacks. */
+static void remove_common(cli_ids *a, cli_ids *b) {
+    const int64_t a_count = a->columns, b_count = b->columns;
+    a->columns = b->columns = 0;
+    for (int64_t i = 0, j = 0; i < a_count || j < b_count;)
+        if (j == b_count || (i < a_count && a->ids[i] < b->ids[j])) a->ids[a->columns++] = a->ids[i++];
+        else if (i == a_count || b->ids[j] < a->ids[i]) b->ids[b->columns++] = b->ids[j++];
+        else i++, j++;
+}
+
+cli_outcome cli_recall_add(cli_recall *recall, int64_t query, cli_hits hits) {
+    if (recall->has_ranks) hits.count = cli_min(hits.count, recall->depth);
+    int64_t *memory = cli_allocate(recall->depth + hits.count, 1, sizeof *memory, "one query's neighbours");
+    if (!memory) return CLI_FAILED;
+    cli_ids missed = sorted_copy(recall->truth.ids + query * recall->truth.columns, recall->depth, memory);
+    cli_ids unexpected = sorted_copy(hits.ids, hits.count, memory + recall->depth);
+    const int64_t wanted = missed.columns;
+    remove_common(&missed, &unexpected);
+    recall->wanted += wanted;
+    recall->found += wanted - missed.columns;
+    const cli_outcome outcome = missed.columns > 0 && unexpected.columns > 0
+                                    ? forgive_ties(recall, query, hits.ids[hits.count - 1], &missed, &unexpected)
+                                    : CLI_OK;
+    free(memory);
+    return outcome;
+}
+
+void cli_recall_close(cli_recall *recall) {
+    free(recall->truth.ids);
+    free(recall->query);
+    *recall = (cli_recall){0};
+}

@@ -1,0 +1,23 @@
+# The program sees the public headers only. Its objects are a target of their own so that a test can link them too.
+set(cli_files answers.c bench.c check.c command.c convert.c devices.c files.c generate.c id_rows.c info.c main.c
+              outcome.c problem.c progress.c recall.c report.c result_file.c search.c)
+list(TRANSFORM cli_files PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
+add_library(raddle_cli_objects OBJECT ${cli_files})
+target_link_libraries(raddle_cli_objects PUBLIC raddle Threads::Threads m)
+
+option(RADDLE_JSON "Give the program --json, if Jansson is found" ON)
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(RADDLE_JSON AND JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY)
+    set(RADDLE_HAS_JSON ON)
+    target_sources(raddle_cli_objects PRIVATE ${CMAKE_CURRENT_LIST_DIR}/json.c)
+    target_include_directories(raddle_cli_objects SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+    target_link_libraries(raddle_cli_objects PUBLIC ${JANSSON_LIBRARY})
+else()
+    message(STATUS "--json is left out: it needs package libjansson-dev")
+    target_sources(raddle_cli_objects PRIVATE ${CMAKE_CURRENT_LIST_DIR}/json_absent.c)
+endif()
+
+add_executable(raddle_cli)
+target_link_libraries(raddle_cli PRIVATE raddle_cli_objects)
+set_target_properties(raddle_cli PROPERTIES OUTPUT_NAME raddle BUILD_RPATH_USE_ORIGIN ON)
