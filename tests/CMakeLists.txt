@@ -1,3 +1,13 @@
+add_library(test_support STATIC support/attacks.c support/oracle.c)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+
+if(DEFINED RADDLE_FLAGS_neon)
+    add_executable(test_neon search/neon.c)
+    target_link_libraries(test_neon PRIVATE test_support raddle_objects)
+    add_test(NAME neon COMMAND test_neon)
+    set_tests_properties(neon PROPERTIES LABELS arm)
+endif()
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
@@ -10,13 +20,35 @@ function(raddle_test_program name)
     list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
     add_executable(test_${name} ${ARGN})
     target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${CMOCKA_INCLUDE_DIR})
-    target_link_libraries(test_${name} PRIVATE raddle_objects ${CMOCKA_LIBRARY})
+    target_link_libraries(test_${name} PRIVATE test_support raddle_objects ${CMOCKA_LIBRARY})
 endfunction()
 
 # A test program that runs once.
 function(raddle_test name)
     raddle_test_program(${name} ${ARGN})
     add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+# A test program that runs on each back end, and is skipped where that has no device. With EACH_ISA it runs on the CPU
+# once for each instruction set.
+function(raddle_device_test name)
+    cmake_parse_arguments(arg "EACH_ISA" "" "" ${ARGN})
+    raddle_test_program(${name} ${arg_UNPARSED_ARGUMENTS})
+    if(NOT arg_EACH_ISA)
+        set(runs cpu)
+    elseif(DEFINED RADDLE_FLAGS_neon)
+        set(runs cpu.baseline cpu.neon cpu.neon_dot)
+    else()
+        set(runs cpu.baseline cpu.avx2 cpu.avx512 cpu.avx512_vnni)
+    endif()
+    foreach(run ${runs} opencl cuda)
+        string(REGEX MATCH "^([a-z]+)[.]?(.*)" _ ${run})
+        set(environment RADDLE_DEVICE=${CMAKE_MATCH_1} RADDLE_ISA=${CMAKE_MATCH_2} RADDLE_TUNING=
+                        RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache)
+        add_test(NAME ${name}.${run} COMMAND test_${name})
+        set_tests_properties(${name}.${run} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}"
+                             RESOURCE_LOCK ${CMAKE_MATCH_1}_${CMAKE_MATCH_2})
+    endforeach()
 endfunction()
 
 foreach(folder base io device parallel search search/formats cli)

@@ -12,7 +12,8 @@ typedef enum {
     RADDLE_I8 = 4,
     RADDLE_F64 = 5,
     RADDLE_I32 = 6,
-    RADDLE_I64 = 7
+    RADDLE_I64 = 7,
+    RADDLE_TYPE_MAX_ENUM = 0x7fffffff
 } raddle_type;
 
 typedef struct {

@@ -4,6 +4,7 @@
  *   it would have made to NULL.
  * - A struct whose first field is `size` can grow. Start from {.size = sizeof x}; zero means "default" in every other
  *   field, and a NULL options pointer means all defaults. A non-zero field that this release does not know is refused.
+ * - An enum can gain values. Its MAX_ENUM member only keeps room for them.
  * - Functions that free or close accept NULL. */
 #ifndef RADDLE_BASE_H
 #define RADDLE_BASE_H
@@ -29,7 +30,8 @@ typedef enum {
     RADDLE_UNAVAILABLE = 4,   /* no such device, or a feature that this build or device lacks */
     RADDLE_IO_FAILED = 5,     /* a file could not be opened, read or written */
     RADDLE_BAD_FILE = 6,      /* a file's content is damaged, ambiguous or of another format */
-    RADDLE_CANCELLED = 7      /* a progress callback asked to stop */
+    RADDLE_CANCELLED = 7,     /* a progress callback asked to stop */
+    RADDLE_STATUS_MAX_ENUM = 0x7fffffff
 } raddle_status;
 
 /* The version of the library that is loaded, such as "0.1.0". */

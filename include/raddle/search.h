@@ -18,16 +18,17 @@ typedef struct raddle_matches raddle_matches;
 typedef enum {
     RADDLE_L2 = 0,            /* squared Euclidean distance, lowest first */
     RADDLE_INNER_PRODUCT = 1, /* highest first */
-    RADDLE_COSINE = 2         /* similarity from -1 to 1, highest first; a zero vector scores 0 */
+    RADDLE_COSINE = 2,        /* similarity from -1 to 1, highest first; a zero vector scores 0 */
+    RADDLE_METRIC_MAX_ENUM = 0x7fffffff
 } raddle_metric;
 
 typedef struct {
     uint32_t size;
     uint32_t dim; /* components in a vector; required */
     raddle_metric metric;
-    raddle_type storage; /* how vectors are kept: f32 takes any input; f16, bf16, u8 and i8 take their own type */
+    raddle_type storage; /* the type of whole vectors: f32 takes any input; f16, bf16, u8, i8 only their own */
     int64_t capacity;    /* vectors to make room for at once; the index grows past it when it must */
-    const char *variant; /* one of raddle_search_variant's names; default: the first. All give the same results. */
+    const char *variant; /* one of raddle_search_variant's names; by default the library chooses */
 } raddle_index_options;
 
 typedef struct {
@@ -41,9 +42,10 @@ typedef struct {
 } raddle_index_info;
 
 typedef enum {
-    RADDLE_ID_LIST = 0,  /* `data` is `count` int64_t ids, in any order */
-    RADDLE_ID_RANGE = 1, /* the `count` ids from `first` on */
-    RADDLE_ID_BITMAP = 2 /* `data` is `count` bits: bit i % 8 of byte i / 8 stands for id `first` + i */
+    RADDLE_ID_LIST = 0,   /* `data` is `count` int64_t ids, in any order */
+    RADDLE_ID_RANGE = 1,  /* the `count` ids from `first` on */
+    RADDLE_ID_BITMAP = 2, /* `data` is `count` bits: bit i % 8 of byte i / 8 stands for id `first` + i */
+    RADDLE_ID_SET_MAX_ENUM = 0x7fffffff
 } raddle_id_set_kind;
 
 /* A set of ids, in host memory. */
@@ -58,22 +60,22 @@ typedef struct {
 
 typedef struct {
     uint32_t size;
-    uint32_t reserved;
+    uint32_t reserved; /* must be 0 */
     raddle_progress_fn progress;
     void *progress_context;
-} raddle_add_options;
+} raddle_change_options;
 
 typedef struct {
     uint32_t size;
-    uint32_t reserved;
+    uint32_t reserved; /* must be 0 */
     raddle_progress_fn progress;
     void *progress_context;
     const raddle_id_set *filter; /* only these ids are returned; default: all */
-    int64_t *distances_computed; /* receives how many pairs needed their full distance */
+    int64_t *distances_computed; /* receives how many full distances were computed; it varies between releases */
 } raddle_search_options;
 
-/* The names of the scans that `device` can run, fastest first, for `number` from 0; NULL past the last.
- * The last is "plain", which computes every distance. */
+/* The names of the scans that `device` can run, for `number` from 0; NULL past the last. All give the same results.
+ * "plain", which computes every distance, is always among them; the others may change between releases. */
 RADDLE_API const char *raddle_search_variant(const raddle_device *device, int32_t number);
 
 RADDLE_API raddle_status raddle_index_create(raddle_device *device, const raddle_index_options *options,
@@ -85,10 +87,11 @@ RADDLE_API raddle_status raddle_index_describe(const raddle_index *index, raddle
  * Without `ids`, a vector's id is the number of vectors added before it, removed ones included.
  * Ids need not be unique: vectors that share one are separate results, and are filtered and removed together. */
 RADDLE_API raddle_status raddle_index_add(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
-                                          const raddle_add_options *options);
+                                          const raddle_change_options *options);
 
 /* Removes every vector whose id is in `ids`; the others keep theirs. `removed`, if given, receives how many went. */
-RADDLE_API raddle_status raddle_index_remove(raddle_index *index, const raddle_id_set *ids, int64_t *removed);
+RADDLE_API raddle_status raddle_index_remove(raddle_index *index, const raddle_id_set *ids, int64_t *removed,
+                                             const raddle_change_options *options);
 
 /* Finds the `k` nearest vectors to each row of `queries`, nearest first; equal distances go to the lower id.
  * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL. */

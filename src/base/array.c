@@ -79,6 +79,14 @@ static double load(const char *at, raddle_type type) {
     }
 }
 
+/* An i64 that a double cannot hold is rounded to odd, so that a narrower type still gets the nearest value. */
+static double load_to_round_again(const char *at) {
+    int64_t value;
+    memcpy(&value, at, sizeof value);
+    const bool is_wide = value > INT64_C(1) << 53 || value < -(INT64_C(1) << 53);
+    return (double)(is_wide && (value & 0x3ff) ? (value & ~INT64_C(0x3ff)) | 0x400 : value);
+}
+
 /* Rounds once, to nearest even, into a 16-bit format with `fraction` stored bits. */
 static uint16_t narrow(double value, int fraction) {
     const int bias = (1 << (14 - fraction)) - 1, infinity = (2 * bias + 1) << fraction;
@@ -115,7 +123,9 @@ static raddle_status convert_row(const raddle_array *from, const raddle_array *t
         return RADDLE_OK;
     }
     for (int64_t j = 0; j < from->columns; j++) {
-        const double value = load(source + j * types[from->type].bytes, from->type);
+        const char *at = source + j * types[from->type].bytes;
+        const double value =
+            from->type == RADDLE_I64 && to->type != RADDLE_F64 ? load_to_round_again(at) : load(at, from->type);
         if (!store(target + j * types[to->type].bytes, to->type, value))
             return rd_fail(RADDLE_INVALID, "%.17g, in row %" PRId64 " and column %" PRId64 " (from 0), does not fit %s",
                            value, first_row + row, j, types[to->type].name);

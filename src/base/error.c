@@ -28,19 +28,28 @@ static raddle_status read_size(const void *given, const char *what, uint32_t *si
     return RADDLE_OK;
 }
 
+static raddle_status unknown_field(const char *what) {
+    return rd_fail(RADDLE_UNAVAILABLE, "%s sets a field that Raddle %s does not have", what, raddle_version());
+}
+
 raddle_status rd_read_sized(void *out, uint32_t size, const void *given, const char *what) {
     memset(out, 0, size);
     if (given) {
         uint32_t theirs;
         RD_TRY(read_size(given, what, &theirs));
         for (uint32_t at = size; at < theirs; at++)
-            if (((const char *)given)[at])
-                return rd_fail(RADDLE_UNAVAILABLE, "%s sets a field that Raddle %s does not have", what,
-                               raddle_version());
+            if (((const char *)given)[at]) return unknown_field(what);
         memcpy(out, given, theirs < size ? theirs : size);
     }
     memcpy(out, &size, sizeof size);
     return RADDLE_OK;
+}
+
+raddle_status rd_read_sized_reserved(void *out, uint32_t size, const void *given, const char *what) {
+    RD_TRY(rd_read_sized(out, size, given, what));
+    uint32_t head[2];
+    memcpy(head, out, sizeof head);
+    return head[1] ? unknown_field(what) : RADDLE_OK;
 }
 
 raddle_status rd_write_sized(void *given, const void *filled, uint32_t size, const char *what) {

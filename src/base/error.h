@@ -28,6 +28,9 @@ void rd_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
  * non-zero fields are refused. `what` names the struct in the message. */
 raddle_status rd_read_sized(void *out, uint32_t size, const void *given, const char *what);
 
+/* The same for a struct whose second field is `reserved`, which must be 0. */
+raddle_status rd_read_sized_reserved(void *out, uint32_t size, const void *given, const char *what);
+
 /* Fills as much of the caller's sized struct as both sides know, and zeroes the rest. */
 raddle_status rd_write_sized(void *given, const void *filled, uint32_t size, const char *what);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/float_mode.h"
 #include "base/sizes.h"
 
 static atomic_uint generation;
@@ -32,6 +33,20 @@ double rd_seconds(void) {
     struct timespec now;
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void rd_shield_raise(rd_shield *shield) {
+    *shield = (rd_shield){.float_mode = rd_float_mode_enter()};
+    for (int signal = 1; signal < NSIG; signal++) (void)sigaction(signal, NULL, &shield->actions[signal]);
+}
+
+void rd_shield_lower(const rd_shield *shield) {
+    for (int signal = 1; signal < NSIG; signal++) {
+        struct sigaction now;
+        if (sigaction(signal, NULL, &now) == 0 && now.sa_handler != shield->actions[signal].sa_handler)
+            (void)sigaction(signal, &shield->actions[signal], NULL);
+    }
+    rd_float_mode_leave(shield->float_mode);
 }
 
 raddle_status rd_load_library(const char *file, const rd_symbol *symbols, int count, void *table) {

@@ -2,6 +2,7 @@
 #ifndef RD_BASE_PROCESS_H
 #define RD_BASE_PROCESS_H
 
+#include <signal.h>
 #include <stddef.h>
 
 #include <raddle/base.h>
@@ -14,6 +15,16 @@ int rd_available_cpus(void);
 
 /* Seconds on a clock that never goes back. */
 double rd_seconds(void);
+
+/* What a driver must neither inherit nor disturb. Its threads would copy the caller's floating-point traps, and a
+ * compiler that it starts may take over the program's signals. */
+typedef struct {
+    uint64_t float_mode;
+    struct sigaction actions[NSIG];
+} rd_shield;
+
+void rd_shield_raise(rd_shield *shield);
+void rd_shield_lower(const rd_shield *shield);
 
 /* A function of a shared library, and where its address goes in a table of them. */
 typedef struct {

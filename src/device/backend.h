@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/lock.h"
 #include "device/kernel.h"
 #include "device/tunables.h"
 
@@ -18,7 +19,8 @@ struct raddle_device {
     raddle_device_info info; /* its strings are the arrays below */
     char name[32], model[RD_NAME_BYTES], vendor[RD_NAME_BYTES], architecture[RD_NAME_BYTES], driver[RD_NAME_BYTES];
     uint32_t abilities;
-    void *state; /* the back end's own, once open */
+    int64_t largest_buffer; /* 0 if only the memory limits it */
+    void *state;            /* the back end's own, once open */
     uint32_t generation;
     rd_pool *pool;
     char *user_tuning;
@@ -49,6 +51,7 @@ struct rd_program {
 struct rd_backend {
     const char *name;
     bool survives_fork;
+    bool compiles; /* at run time, so that it can vary compile-time parameters */
 
     /* Fails, saying why, if there is no device. */
     raddle_status (*count)(int *devices);
@@ -79,10 +82,6 @@ struct rd_backend {
 };
 
 extern const rd_backend rd_cpu_backend, rd_cuda_backend, rd_opencl_backend;
-
-/* Guards every device's short lists. It is never held across a driver call, and is free in the child of a fork. */
-void rd_runtime_lock(void);
-void rd_runtime_unlock(void);
 
 /* Fails for a GPU that was opened before a fork. */
 raddle_status rd_device_check(const raddle_device *device);

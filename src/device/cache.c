@@ -33,7 +33,8 @@ static bool load_entry(raddle_device *device, const rd_compiler *compiler, const
     if (entry.size > (int64_t)sizeof(entry_header)) {
         const rd_bytes binary = {entry.data + sizeof(entry_header), entry.size - (int64_t)sizeof(entry_header), false};
         const entry_header expected = header_for(key, &binary);
-        loaded = !memcmp(entry.data, &expected, sizeof expected) && compiler->load(device, &binary, handle) == RADDLE_OK;
+        loaded =
+            !memcmp(entry.data, &expected, sizeof expected) && compiler->load(device, &binary, handle) == RADDLE_OK;
     }
     rd_bytes_release(&entry);
     return loaded;

@@ -1,5 +1,4 @@
 /* Finding, opening and closing devices. */
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -13,21 +12,9 @@
 
 static const rd_backend *const backends[] = {&rd_cuda_backend, &rd_opencl_backend, &rd_cpu_backend}; /* best first */
 
-static pthread_mutex_t runtime_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void lock_now(void) { pthread_mutex_lock(&runtime_lock); }
-static void guard_forks(void) { (void)pthread_atfork(lock_now, rd_runtime_unlock, rd_runtime_unlock); }
-
-void rd_runtime_lock(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&once, guard_forks);
-    lock_now();
-}
-
-void rd_runtime_unlock(void) { pthread_mutex_unlock(&runtime_lock); }
-
 static raddle_status fail_after_fork(const char *name) {
-    return rd_fail(RADDLE_UNAVAILABLE, "%s was started before this process forked; the child can use only the cpu", name);
+    return rd_fail(RADDLE_UNAVAILABLE, "%s was started before this process forked; the child can use only the cpu",
+                   name);
 }
 
 bool rd_device_is_ours(const raddle_device *device) {

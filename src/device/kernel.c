@@ -38,67 +38,7 @@ void rd_free_programs(raddle_device *device) {
     device->programs = NULL;
 }
 
-static raddle_status load(raddle_device *device, rd_program *program) {
-    char *defines = rd_tunables_define(&program->tunables, program->constants);
-    if (!defines) return RADDLE_NO_MEMORY;
-    const raddle_status status = device->backend->load_program(device, program->source, defines, &program->handle);
-    free(defines);
-    return status;
-}
-
-/* Tuned values that no longer compile cost speed and nothing else: the file's defaults take their place. */
-static raddle_status build_program(raddle_device *device, const rd_build *build, rd_program *program) {
-    program->precision = rd_format("%s", build->precision);
-    program->size_class = rd_format("%s", build->size_class);
-    program->constants = rd_format("%s", build->constants);
-    if (!program->precision || !program->size_class || !program->constants) return RADDLE_NO_MEMORY;
-    RD_TRY(rd_tunables_read(program->source, &program->tunables));
-    const rd_tunables defaults = program->tunables;
-    const rd_tuning_key key = {device->backend->name, &device->info, program->source->name, build->precision,
-                               build->size_class};
-    const bool tuned = rd_look_up_tuning(device->user_tuning, rd_shipped_tuning, &key, &program->tunables);
-    if (device->backend == &rd_cpu_backend) rd_tunables_reset_compiled(&program->tunables);
-    const raddle_status status = load(device, program);
-    if (status != RADDLE_DEVICE_FAILED || !tuned) return status;
-    program->tunables = defaults;
-    return load(device, program);
-}
-
-static raddle_status get_program(raddle_device *device, const rd_source *source, const rd_build *build,
-                                 rd_program **out) {
-    rd_runtime_lock();
-    rd_program *program = device->programs;
-    while (program && !(program->source == source && !strcmp(program->precision, build->precision) &&
-                        !strcmp(program->size_class, build->size_class) &&
-                        !strcmp(program->constants, build->constants)))
-        program = program->next;
-    rd_runtime_unlock();
-    if (!program) { /* two threads may both build it; that wastes a little, and neither waits for a compiler */
-        program = rd_allocate(1, sizeof *program);
-        if (!program) return RADDLE_NO_MEMORY;
-        program->source = source;
-        const raddle_status status = build_program(device, build, program);
-        if (status != RADDLE_OK) {
-            free_program(device, program);
-            return status;
-        }
-        rd_runtime_lock();
-        program->next = device->programs;
-        device->programs = program;
-        rd_runtime_unlock();
-    }
-    *out = program;
-    return RADDLE_OK;
-}
-
-raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *given,
-                            const rd_kernel **out) {
-    RD_TRY(rd_device_check(device));
-    const rd_build build = {given && given->precision ? given->precision : "any",
-                            given && given->size_class ? given->size_class : "any",
-                            given && given->constants ? given->constants : ""};
-    rd_program *program;
-    RD_TRY(get_program(device, source, &build, &program));
+static raddle_status kernel_of(raddle_device *device, rd_program *program, const char *name, const rd_kernel **out) {
     rd_runtime_lock();
     rd_kernel *kernel = program->kernels;
     while (kernel && strcmp(kernel->name, name) != 0) kernel = kernel->next;
@@ -111,7 +51,7 @@ raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, cons
         const raddle_status status = device->backend->find_kernel(device, kernel);
         if (status != RADDLE_OK) {
             free_kernel(device, kernel);
-            return rd_fail(status, "kernel %s of %s: %s", name, source->name, raddle_last_error());
+            return rd_fail(status, "kernel %s of %s: %s", name, program->source->name, raddle_last_error());
         }
         rd_runtime_lock();
         kernel->next = program->kernels;
@@ -120,6 +60,77 @@ raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, cons
     }
     *out = kernel;
     return RADDLE_OK;
+}
+
+static raddle_status load(raddle_device *device, const rd_build *build, rd_program *program) {
+    if (!device->backend->compiles) {
+        if (*build->constants)
+            return rd_fail(RADDLE_INVALID, "%s takes no constants on the cpu", program->source->name);
+        rd_tunables_reset_compiled(&program->tunables);
+    }
+    program->precision = rd_format("%s", build->precision);
+    program->size_class = rd_format("%s", build->size_class);
+    program->constants = rd_format("%s", build->constants);
+    if (!program->precision || !program->size_class || !program->constants) return RADDLE_NO_MEMORY;
+    char *defines = rd_tunables_define(&program->tunables, build->constants);
+    if (!defines) return RADDLE_NO_MEMORY;
+    const raddle_status status = device->backend->load_program(device, program->source, defines, &program->handle);
+    free(defines);
+    return status;
+}
+
+/* Builds a program with these values. It is the caller's, and the device does not know it yet. */
+static raddle_status build_program(raddle_device *device, const rd_source *source, const char *name,
+                                   const rd_build *build, const rd_tunables *values, rd_program **out) {
+    rd_program *program = rd_allocate(1, sizeof *program);
+    if (!program) return RADDLE_NO_MEMORY;
+    program->source = source;
+    program->tunables = *values;
+    const rd_kernel *fitting;
+    raddle_status status = load(device, build, program);
+    if (status == RADDLE_OK) status = kernel_of(device, program, name, &fitting);
+    if (status == RADDLE_OK) *out = program;
+    else free_program(device, program);
+    return status;
+}
+
+/* Tuned values that do not compile, or do not fit the device, cost speed and nothing else: defaults replace them. */
+static raddle_status build_tuned(raddle_device *device, const rd_source *source, const char *name,
+                                 const rd_build *build, rd_program **out) {
+    rd_tunables defaults;
+    RD_TRY(rd_tunables_read(source, &defaults));
+    rd_tunables tuned = defaults;
+    const rd_tuning_key key = {device->backend->name, &device->info, source->name, build->precision, build->size_class};
+    if (rd_look_up_tuning(device->user_tuning, rd_shipped_tuning, &key, &tuned)) {
+        const raddle_status status = build_program(device, source, name, build, &tuned, out);
+        if (status != RADDLE_DEVICE_FAILED) return status;
+    }
+    return build_program(device, source, name, build, &defaults, out);
+}
+
+static bool is_build_of(const rd_program *program, const rd_source *source, const rd_build *build) {
+    return program->source == source && !strcmp(program->precision, build->precision) &&
+           !strcmp(program->size_class, build->size_class) && !strcmp(program->constants, build->constants);
+}
+
+raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *given,
+                            const rd_kernel **out) {
+    RD_TRY(rd_device_check(device));
+    const rd_build build = {given && given->precision ? given->precision : "any",
+                            given && given->size_class ? given->size_class : "any",
+                            given && given->constants ? given->constants : ""};
+    rd_runtime_lock();
+    rd_program *program = device->programs;
+    while (program && !is_build_of(program, source, &build)) program = program->next;
+    rd_runtime_unlock();
+    if (!program) { /* two threads may both build it; that wastes a little, and neither waits for a compiler */
+        RD_TRY(build_tuned(device, source, name, &build, &program));
+        rd_runtime_lock();
+        program->next = device->programs;
+        device->programs = program;
+        rd_runtime_unlock();
+    }
+    return kernel_of(device, program, name, out);
 }
 
 int64_t rd_kernel_parameter(const rd_kernel *kernel, const char *name, int64_t otherwise) {

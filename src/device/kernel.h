@@ -21,6 +21,7 @@ raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, cons
 /* The value in use of one of the file's RD_TUNE or RD_SETTING parameters, or `otherwise` if it declares no such. */
 int64_t rd_kernel_parameter(const rd_kernel *kernel, const char *name, int64_t otherwise);
 
+/* OpenCL cannot point into a buffer, so a kernel that works on part of one takes the offset as a value. */
 typedef struct {
     const rd_buffer *buffer; /* or NULL, for a value */
     const void *value;

@@ -1,4 +1,6 @@
 /* Buffers, queues with their scratch memory, and transfers. */
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sizes.h"
@@ -21,8 +23,10 @@ raddle_status rd_buffer_create(raddle_device *device, int64_t count, int64_t siz
         }
     }
     if (status == RADDLE_NO_MEMORY)
-        return rd_fail(status, "out of memory on %s: no room for a buffer of %.1f MiB (the device has %" PRId64 " MiB)",
-                       device->name, (double)count * (double)size / (double)RD_MIB, device->info.memory_bytes / RD_MIB);
+        return rd_fail(
+            status, "out of memory on %s: no room for a buffer of %.1f MiB (the largest possible is %" PRId64 " MiB)",
+            device->name, (double)count * (double)size / (double)RD_MIB,
+            (device->largest_buffer ? device->largest_buffer : device->info.memory_bytes) / RD_MIB);
     if (status == RADDLE_OK) out->bytes = bytes;
     return status;
 }
@@ -73,6 +77,8 @@ static int64_t scratch_bytes(const rd_queue *queue) {
 raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
     if (!queue) return status;
     raddle_device *device = queue->device;
+    char first_failure[RD_MESSAGE_BYTES];
+    if (status != RADDLE_OK) (void)snprintf(first_failure, sizeof first_failure, "%s", raddle_last_error());
     const raddle_status finished = rd_queue_finish(queue);
     int64_t idle_bytes = scratch_bytes(queue);
     rd_runtime_lock();
@@ -84,7 +90,7 @@ raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
     }
     rd_runtime_unlock();
     if (!keep) destroy(queue);
-    return status != RADDLE_OK ? status : finished;
+    return status != RADDLE_OK ? rd_fail(status, "%s", first_failure) : finished;
 }
 
 raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_SLOTS], int64_t budget) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -70,12 +71,13 @@ void rd_bytes_release(rd_bytes *bytes) {
 static raddle_status create(const char *path, rd_new_file *file) {
     static atomic_uint serial;
     struct stat old;
-    const bool exists = stat(path, &old) == 0, in_place = exists && !S_ISREG(old.st_mode);
+    const bool names_a_stream = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+                                strncmp(path, "/proc/self/fd/", 14) == 0;
+    const bool exists = stat(path, &old) == 0, in_place = exists && (!S_ISREG(old.st_mode) || names_a_stream);
     file->path = exists && !in_place ? realpath(path, NULL) : strdup(path); /* a link keeps pointing at the file */
     if (!file->path) return system_failure("write", path);
-    if (in_place) file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    else
-        do {
+    if (in_place) file->descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    else do {
             free(file->temporary);
             file->temporary = rd_format("%s.%d-%u.part", file->path, (int)getpid(), atomic_fetch_add(&serial, 1));
             if (!file->temporary) return RADDLE_NO_MEMORY;
@@ -99,13 +101,26 @@ raddle_status rd_new_file_open(const char *path, rd_new_file *out) {
     return status;
 }
 
-raddle_status rd_new_file_write(rd_new_file *file, const void *data, int64_t bytes) {
+static raddle_status write_all(const rd_new_file *file, const void *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes;) {
         const ssize_t wrote = write(file->descriptor, (const char *)data + done, (size_t)(bytes - done));
         if (wrote < 0 && errno != EINTR) return system_failure("write", file->path);
         if (wrote > 0) done += wrote;
     }
     return RADDLE_OK;
+}
+
+/* A closed pipe and a limit on file size each raise a signal that would end the program. */
+raddle_status rd_new_file_write(rd_new_file *file, const void *data, int64_t bytes) {
+    sigset_t fatal, old;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &old);
+    const raddle_status status = write_all(file, data, bytes);
+    if (status != RADDLE_OK) (void)sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return status;
 }
 
 raddle_status rd_new_file_close(rd_new_file *file, raddle_status status) {

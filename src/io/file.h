@@ -21,7 +21,8 @@ raddle_status rd_file_read(const char *path, rd_bytes *out);
 
 void rd_bytes_release(rd_bytes *bytes);
 
-/* A file being written under a temporary name. A target that is no regular file, such as a pipe, is written in place. */
+/* A file being written under a temporary name. A target that is no regular file, such as a pipe, is written in place.
+ */
 typedef struct {
     int descriptor;
     char *path, *temporary;

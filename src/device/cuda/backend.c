@@ -131,12 +131,16 @@ static void unload_program(raddle_device *device, void *handle) {
 static CUresult read_kernel(rd_kernel *kernel) {
     CUmodule module = kernel->program->handle;
     CUfunction function = NULL;
-    CUdeviceptr shared_bytes;
+    CUdeviceptr symbol;
+    size_t size = 0;
     CUresult result = rd_cuda.cuModuleGetFunction(&function, module, kernel->name);
     kernel->handle = function;
-    if (!result) result = rd_cuda.cuFuncGetAttribute(&kernel->group_size, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    if (result || rd_cuda.cuModuleGetGlobal_v2(&shared_bytes, NULL, module, "rd_dynamic_shared_bytes")) return result;
-    result = rd_cuda.cuMemcpyDtoH_v2(&kernel->shared_bytes, shared_bytes, sizeof kernel->shared_bytes);
+    if (!result)
+        result = rd_cuda.cuFuncGetAttribute(&kernel->group_size, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    if (result) return result;
+    result = rd_cuda.cuModuleGetGlobal_v2(&symbol, &size, module, "rd_dynamic_shared_size");
+    kernel->shared_bytes = (int)size;
+    if (result == CUDA_ERROR_NOT_FOUND) return 0;
     if (result) return result;
     return rd_cuda.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->shared_bytes);
 }
@@ -158,6 +162,7 @@ static raddle_status launch(rd_queue *queue, const rd_kernel *kernel, int64_t gr
 }
 
 const rd_backend rd_cuda_backend = {.name = "cuda",
+                                    .compiles = true,
                                     .count = count_cards,
                                     .describe = describe,
                                     .open = open_card,

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -9,6 +10,8 @@
 #include "base/sizes.h"
 #include "device/cuda/api.h"
 #include "device/driver_table.h"
+
+#define FIXED_OPTIONS "--fmad=false", "--std=c++17", "--disable-warnings"
 
 enum { OLDEST_MAJOR = 11, HOPPER = 90, MOST_ARCHITECTURES = 256 };
 
@@ -21,17 +24,30 @@ static const rd_symbol symbols[] = {RD_NVRTC_FUNCTIONS(RD_AS_SYMBOL)};
 
 static nvrtc_table nvrtc;
 
+/* NVRTC later asks for its built-in functions' library by bare name, which works if that is already loaded. */
+static raddle_status load_from(const char *file) {
+    RD_TRY(rd_load_library(file, symbols, RD_COUNT(symbols), &nvrtc));
+    const char *slash = strrchr(file, '/');
+    int major, minor;
+    if (!slash || nvrtc.nvrtcVersion(&major, &minor)) return RADDLE_OK;
+    char *builtins = rd_format("%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - file), file, major, minor);
+    if (!builtins) return RADDLE_NO_MEMORY;
+    (void)rd_load_library(builtins, NULL, 0, NULL); /* it may also lie on the loader's path */
+    free(builtins);
+    return RADDLE_OK;
+}
+
 /* Runtime-only installs have no plain libnvrtc.so, and the toolkit's folder is often not on the loader's path. */
 static raddle_status find_nvrtc(int driver_major) {
     const char *chosen = secure_getenv("RADDLE_NVRTC"), *home = secure_getenv("CUDA_HOME");
-    if (chosen && *chosen) return rd_load_library(chosen, symbols, RD_COUNT(symbols), &nvrtc);
+    if (chosen && *chosen) return load_from(chosen);
     const char *const roots[] = {"", home && *home ? home : "/opt/cuda", "/usr/local/cuda"};
     for (int major = driver_major; major >= OLDEST_MAJOR; major--)
         for (int i = 0; i < RD_COUNT(roots); i++) {
             char *file = rd_format("%s%slibnvrtc.so.%d%s", roots[i], *roots[i] ? "/lib64/" : "", major,
                                    major == OLDEST_MAJOR ? ".2" : "");
             if (!file) return RADDLE_NO_MEMORY;
-            const raddle_status status = rd_load_library(file, symbols, RD_COUNT(symbols), &nvrtc);
+            const raddle_status status = load_from(file);
             free(file);
             if (status == RADDLE_OK) return status;
         }
@@ -75,7 +91,7 @@ raddle_status rd_cuda_choose_target(int driver_major, int capability, rd_cuda_ta
         return rd_fail(RADDLE_UNAVAILABLE, "NVRTC %d.%d cannot compile for sm_%d: name an older one in RADDLE_NVRTC",
                        major, minor, capability);
     out->is_ptx = out->capability != capability;
-    const int used = snprintf(out->options, sizeof out->options, "NVRTC %d.%d ", major, minor);
+    const int used = snprintf(out->options, sizeof out->options, "%d.%d %s %s %s ", major, minor, FIXED_OPTIONS);
     write_architecture(out, out->options + used, sizeof out->options - (size_t)used);
     return RADDLE_OK;
 }
@@ -93,7 +109,7 @@ static raddle_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcPr
 static raddle_status compile(const rd_cuda_target *target, nvrtcProgram program, rd_bytes *out) {
     char architecture[32];
     write_architecture(target, architecture, sizeof architecture);
-    const char *const options[] = {architecture, "--fmad=false", "--std=c++17", "--disable-warnings"};
+    const char *const options[] = {architecture, FIXED_OPTIONS};
     const nvrtcResult result = nvrtc.nvrtcCompileProgram(program, RD_COUNT(options), options);
     if (result) {
         RD_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, out));

@@ -10,7 +10,7 @@ extern const char rd_cuda_dialect[];
 typedef struct {
     int capability;
     bool is_ptx;      /* the card is newer than NVRTC, so the driver will finish the job */
-    char options[96]; /* NVRTC's version and target, for the cache's key */
+    char options[96]; /* NVRTC's version and options, for the cache's key */
 } rd_cuda_target;
 
 /* Loads NVRTC and picks the target for a card. The first call's `driver_major` (13 for CUDA 13.0) bounds the release

@@ -41,7 +41,8 @@ void rd_cuda_destroy_queue(rd_queue *queue);
 raddle_status rd_cuda_finish(rd_queue *queue);
 raddle_status rd_cuda_upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes);
 raddle_status rd_cuda_download(rd_queue *queue, void *to, void *from, int64_t offset, int64_t bytes);
-raddle_status rd_cuda_copy(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset, int64_t bytes);
+raddle_status rd_cuda_copy(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset,
+                           int64_t bytes);
 raddle_status rd_cuda_fill(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes);
 
 #endif

@@ -114,6 +114,7 @@ raddle_status rd_cuda_copy(rd_queue *queue, void *to, int64_t to_offset, void *f
 }
 
 raddle_status rd_cuda_fill(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes) {
-    return RD_CUDA_IN(queue->device, "fill",
-                      rd_cuda.cuMemsetD8Async(rd_cuda_address(to, offset), value, (size_t)bytes, rd_cuda_stream(queue)));
+    return RD_CUDA_IN(
+        queue->device, "fill",
+        rd_cuda.cuMemsetD8Async(rd_cuda_address(to, offset), value, (size_t)bytes, rd_cuda_stream(queue)));
 }

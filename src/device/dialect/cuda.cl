@@ -16,10 +16,11 @@
 #define RD_REQUIRE(...) static_assert(__VA_ARGS__, #__VA_ARGS__);
 #define restrict __restrict__
 
-/* Gives each kernel of the file `bytes` of shared memory at rd_dynamic_shared; the launcher reads the size back. */
+/* Gives each kernel of the file `bytes` of shared memory at rd_dynamic_shared; the launcher asks for the array's size.
+ */
 #define RD_DYNAMIC_SHARED(bytes)                                                                                       \
     extern "C" {                                                                                                       \
-    __device__ u32 rd_dynamic_shared_bytes = (bytes);                                                                  \
+    __device__ u8 rd_dynamic_shared_size[bytes];                                                                       \
     }                                                                                                                  \
     extern __shared__ __align__(128) u8 rd_dynamic_shared[];
 

@@ -42,9 +42,9 @@ RD_FUNCTION float rd_from_f16(u16 bits) { return vload_half(0, (const __private 
 #define rd_dot4(a, b, sum) ((sum) + dot_4x8packed_ss_int(a, b))
 #endif
 
-#if !defined(RD_PTX) &&                                                                                                \
-    (__OPENCL_C_VERSION__ == 200 || (defined(__opencl_c_atomic_order_acq_rel) &&                                       \
-                                     defined(__opencl_c_atomic_order_seq_cst) && defined(__opencl_c_atomic_scope_device)))
+#if !defined(RD_PTX) && (__OPENCL_C_VERSION__ == 200 ||                                                                \
+                         (defined(__opencl_c_atomic_order_acq_rel) && defined(__opencl_c_atomic_order_seq_cst) &&      \
+                          defined(__opencl_c_atomic_scope_device)))
 
 typedef atomic_uint rd_atomic;
 

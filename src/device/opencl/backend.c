@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "device/cache.h"
 #include "device/opencl/driver.h"
 
@@ -21,7 +22,7 @@ static raddle_status allocate(raddle_device *device, int64_t bytes, void **handl
     const rd_opencl_device *own = device->state;
     const char zero = 0;
     cl_int result;
-    cl_mem memory = rd_cl.clCreateBuffer(own->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &result);
+    cl_mem memory = rd_cl.clCreateBuffer(own->context, own->memory_flags, (size_t)bytes, NULL, &result);
     if (!result) result = rd_cl.clEnqueueFillBuffer(own->service, memory, &zero, 1, 0, 1, NO_EVENTS);
     if (!result) result = rd_cl.clFinish(own->service);
     if (!result) *handle = memory;
@@ -46,11 +47,14 @@ static void destroy_queue(rd_queue *queue) {
     if (queue->handle) (void)rd_cl.clReleaseCommandQueue(queue->handle);
 }
 
-static raddle_status finish(rd_queue *queue) { return rd_opencl_check(rd_cl.clFinish(queue->handle), "finish its work"); }
+static raddle_status finish(rd_queue *queue) {
+    return rd_opencl_check(rd_cl.clFinish(queue->handle), "finish its work");
+}
 
 static raddle_status upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes) {
     return rd_opencl_check(
-        rd_cl.clEnqueueWriteBuffer(queue->handle, to, CL_TRUE, (size_t)offset, (size_t)bytes, from, NO_EVENTS), "upload");
+        rd_cl.clEnqueueWriteBuffer(queue->handle, to, CL_TRUE, (size_t)offset, (size_t)bytes, from, NO_EVENTS),
+        "upload");
 }
 
 static raddle_status download(rd_queue *queue, void *to, void *from, int64_t offset, int64_t bytes) {
@@ -119,7 +123,11 @@ static raddle_status compile(raddle_device *device, const char *text, void **han
 static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, void **handle) {
     const rd_opencl_device *own = device->state;
     const rd_compiler compiler = {rd_opencl_dialect, own->options, compile, load_binary};
-    return rd_load_cached(device, &compiler, source, defines, handle);
+    rd_shield shield;
+    rd_shield_raise(&shield);
+    const raddle_status status = rd_load_cached(device, &compiler, source, defines, handle);
+    rd_shield_lower(&shield);
+    return status;
 }
 
 static void unload_program(raddle_device *device, void *handle) {
@@ -134,12 +142,21 @@ static raddle_status find_kernel(raddle_device *device, rd_kernel *kernel) {
     pthread_mutex_init(&guarded->lock, NULL);
     cl_int result;
     size_t shape[3] = {0};
+    cl_ulong shared_bytes = 0;
     guarded->kernel = rd_cl.clCreateKernel(kernel->program->handle, kernel->name, &result);
     if (!result)
         result = rd_cl.clGetKernelWorkGroupInfo(guarded->kernel, own->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                                 sizeof shape, shape, NULL);
+    if (!result)
+        result = rd_cl.clGetKernelWorkGroupInfo(guarded->kernel, own->device, CL_KERNEL_LOCAL_MEM_SIZE,
+                                                sizeof shared_bytes, &shared_bytes, NULL);
+    RD_TRY(rd_opencl_check(result, "prepare it"));
     kernel->group_size = (int)shape[0];
-    return rd_opencl_check(result, "prepare it");
+    if (shape[0] > own->largest_group || shared_bytes > own->shared_bytes)
+        return rd_fail(RADDLE_DEVICE_FAILED,
+                       "its %zu threads and %" PRIu64 " bytes of shared memory do not fit the device", shape[0],
+                       shared_bytes);
+    return RADDLE_OK;
 }
 
 static void release_kernel(rd_kernel *kernel) {
@@ -157,16 +174,19 @@ static raddle_status launch(rd_queue *queue, const rd_kernel *kernel, int64_t gr
     pthread_mutex_lock(&guarded->lock);
     for (int i = 0; i < count && !result; i++) {
         const rd_buffer *buffer = arguments[i].buffer;
-        result = buffer ? rd_cl.clSetKernelArg(guarded->kernel, (cl_uint)i, sizeof buffer->handle, &buffer->handle)
-                        : rd_cl.clSetKernelArg(guarded->kernel, (cl_uint)i, (size_t)arguments[i].bytes, arguments[i].value);
+        result =
+            buffer ? rd_cl.clSetKernelArg(guarded->kernel, (cl_uint)i, sizeof buffer->handle, &buffer->handle)
+                   : rd_cl.clSetKernelArg(guarded->kernel, (cl_uint)i, (size_t)arguments[i].bytes, arguments[i].value);
     }
-    if (!result) result = rd_cl.clEnqueueNDRangeKernel(queue->handle, guarded->kernel, 1, NULL, &global, &local, NO_EVENTS);
+    if (!result)
+        result = rd_cl.clEnqueueNDRangeKernel(queue->handle, guarded->kernel, 1, NULL, &global, &local, NO_EVENTS);
     pthread_mutex_unlock(&guarded->lock);
     if (!result) result = rd_cl.clFlush(queue->handle); /* or it may wait while the host attends to another queue */
     return rd_opencl_check(result, "launch a kernel");
 }
 
 const rd_backend rd_opencl_backend = {.name = "opencl",
+                                      .compiles = true,
                                       .count = rd_opencl_count,
                                       .describe = rd_opencl_describe,
                                       .open = rd_opencl_open,

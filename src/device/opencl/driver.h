@@ -18,7 +18,8 @@ typedef struct {
     cl_device_id device;
     cl_context context;
     cl_command_queue service; /* for touching new buffers */
-    char options[64];         /* for the compiler */
+    cl_ulong memory_flags, shared_bytes, largest_group;
+    char options[64]; /* for the compiler */
 } rd_opencl_device;
 
 raddle_status rd_opencl_check(cl_int result, const char *action);

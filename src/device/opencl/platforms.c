@@ -47,9 +47,16 @@ static void find_devices(void) {
                        platform_count ? "the OpenCL drivers found no device" : "no OpenCL driver is installed");
 }
 
+static void start_drivers(void) {
+    rd_shield shield;
+    rd_shield_raise(&shield);
+    find_devices();
+    rd_shield_lower(&shield);
+}
+
 raddle_status rd_opencl_count(int *devices) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&once, find_devices);
+    (void)pthread_once(&once, start_drivers);
     *devices = (int)found_count;
     return found_count ? RADDLE_OK : rd_fail(RADDLE_UNAVAILABLE, "%s", load_problem);
 }
@@ -93,8 +100,10 @@ raddle_status rd_opencl_describe(raddle_device *device) {
             (void)snprintf(device->vendor, sizeof device->vendor, "%s", vendors[i].name);
     const int capability = nvidia_capability(id);
     if (capability) (void)snprintf(device->architecture, sizeof device->architecture, "sm_%d", capability);
-    if (strncmp(device->model, "gfx", 3) == 0) memcpy(device->architecture, device->model, strcspn(device->model, ": "));
+    if (strncmp(device->model, "gfx", 3) == 0)
+        memcpy(device->architecture, device->model, strcspn(device->model, ": "));
     device->info.memory_bytes = (int64_t)number_of(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+    device->largest_buffer = (int64_t)number_of(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     device->info.compute_units = (int32_t)number_of(id, CL_DEVICE_MAX_COMPUTE_UNITS);
     device->info.is_gpu = (number_of(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
     device->info.flushes_denormals = !(number_of(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM);
@@ -115,9 +124,16 @@ raddle_status rd_opencl_open(raddle_device *device) {
                                                                                        : "1.2";
     if (capability) (void)snprintf(own->options, sizeof own->options, "-w -cl-std=CL1.2 -DRD_PTX=%d", capability);
     else (void)snprintf(own->options, sizeof own->options, "-w -cl-std=CL%s", language);
+    own->memory_flags = CL_MEM_READ_WRITE; /* PoCL aborts if host memory that it takes later has run out */
+    if (number_of(own->device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) own->memory_flags |= CL_MEM_ALLOC_HOST_PTR;
+    own->shared_bytes = number_of(own->device, CL_DEVICE_LOCAL_MEM_SIZE);
+    own->largest_group = number_of(own->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     cl_int result;
+    rd_shield shield;
+    rd_shield_raise(&shield);
     own->context = rd_cl.clCreateContext(NULL, 1, &own->device, NULL, NULL, &result);
     if (!result) own->service = rd_cl.clCreateCommandQueue(own->context, own->device, 0, &result);
+    rd_shield_lower(&shield);
     return rd_opencl_check(result, "open the device");
 }
 

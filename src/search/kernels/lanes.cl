@@ -1,0 +1,58 @@
+/* The canonical distance's 32 accumulators, spread over a team of threads: each holds SPAN neighbouring lanes.
+ * The lanes and their tree are the same whatever the team's size, so every device rounds alike. */
+#ifndef RD_SEARCH_LANES_CL
+#define RD_SEARCH_LANES_CL
+
+#include "search/kernels/shapes.h"
+
+enum {
+    TEAM = RD_THREADS(8),
+    SPAN = RD_LANES / TEAM,
+    LANE_PITCH = RD_LANES + (TEAM > 1) /* between teams' lanes in shared memory, to keep them in different banks */
+};
+
+#define FOR_SPAN(lane)                                                                                                 \
+    RD_UNROLL                                                                                                          \
+    for (int lane = 0; lane < SPAN; lane++)
+
+typedef struct RD_ALIGNED(16) {
+    float at[SPAN];
+} span;
+
+typedef struct RD_ALIGNED(8) {
+    u16 at[SPAN];
+} span16;
+
+typedef struct RD_ALIGNED(4) {
+    u8 at[SPAN];
+} span8;
+
+RD_FUNCTION int bytes_of(int type) { return type == RD_F32 ? 4 : type == RD_F16 || type == RD_BF16 ? 2 : 1; }
+
+/* Components j to j + SPAN of a padded vector. */
+RD_FUNCTION void load_span(RD_GLOBAL const void *vector, int type, int j, float *out) {
+    if (type == RD_F32) {
+        RD_GLOBAL const span *stored = (RD_GLOBAL const span *)((RD_GLOBAL const float *)vector + j);
+        FOR_SPAN(lane) out[lane] = stored->at[lane];
+    } else if (bytes_of(type) == 2) {
+        RD_GLOBAL const span16 *stored = (RD_GLOBAL const span16 *)((RD_GLOBAL const u16 *)vector + j);
+        if (type == RD_F16) FOR_SPAN(lane) out[lane] = rd_from_f16(stored->at[lane]);
+        else FOR_SPAN(lane) out[lane] = rd_from_bf16(stored->at[lane]);
+    } else {
+        RD_GLOBAL const span8 *stored = (RD_GLOBAL const span8 *)((RD_GLOBAL const u8 *)vector + j);
+        if (type == RD_U8) FOR_SPAN(lane) out[lane] = (float)stored->at[lane];
+        else FOR_SPAN(lane) out[lane] = (float)(i8)stored->at[lane];
+    }
+}
+
+/* The fixed tree: lane l takes in lane l + 16, then l + 8, l + 4, l + 2 and l + 1. */
+RD_FUNCTION float add_lanes(RD_LOCAL const float *lanes) {
+    float sums[16];
+    RD_UNROLL
+    for (int l = 0; l < 16; l++) sums[l] = lanes[l] + lanes[l + 16];
+    RD_UNROLL
+    for (int l = 0; l < 4; l++) sums[l] = (sums[l] + sums[l + 8]) + (sums[l + 4] + sums[l + 12]);
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+#endif

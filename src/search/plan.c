@@ -1,0 +1,149 @@
+/* Planning a scan: its kernels, the size of its batches and rounds, and its scratch memory. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "search/id_set.h"
+#include "search/import.h"
+#include "search/scan.h"
+
+#define SCRATCH_BYTES (232 * RD_MIB)
+#define SMALLEST_SCRATCH_BYTES (512 * RD_KIB)
+#define PLAIN_ROUND_BYTES (8 * RD_MIB) /* so that all the queries find a round's rows in cache */
+
+enum { FEW_QUERIES = 64, SOME_QUERIES = 512, LONG_LIST = 128, POOL_ENTRY_BYTES = 16, LIST_ENTRY_BYTES = 12 };
+
+static int64_t setting(const rd_kernel *kernel, const char *name) { return rd_kernel_parameter(kernel, name, 0); }
+
+static raddle_status choose_kernels(rd_scan *scan) {
+    const rd_store *store = scan->store;
+    const rd_variant *variant = store->variant;
+    const int64_t queries = scan->queries->rows;
+    const rd_build for_refine = {.size_class = queries <= SOME_QUERIES     ? "few"
+                                               : scan->sink.k >= LONG_LIST ? "long"
+                                                                           : "many"};
+    RD_TRY(rd_kernel_get(store->device, &rd_encode_source, "encode_queries", NULL, &scan->encode));
+    RD_TRY(rd_kernel_get(store->device, &rd_refine_source, "refine", &for_refine, &scan->refine));
+    if (!variant->filter) return RADDLE_OK;
+    char depth[32] = "";
+    if (variant->needs_depth) (void)snprintf(depth, sizeof depth, "#define DEPTH %d", store->space.depth);
+    const rd_build for_filter = {.size_class = queries <= FEW_QUERIES      ? "few"
+                                               : store->space.depth <= 256 ? "shallow"
+                                                                           : "deep",
+                                 .constants = depth};
+    return rd_kernel_get(store->device, variant->filter, queries <= variant->few_queries ? "filter_few" : "filter",
+                         &for_filter, &scan->filter);
+}
+
+/* A step near the golden section spreads every run of turns evenly over the tiles. */
+static uint32_t choose_tile_step(int64_t tiles) {
+    for (int64_t step = tiles * 618 / 1000;; step++) {
+        int64_t a = tiles, b = step;
+        while (b) {
+            const int64_t rest = a % b;
+            a = b, b = rest;
+        }
+        if (a == 1) return (uint32_t)step;
+    }
+}
+
+/* A round that multiplies the rows seen by g lets about k (g - 1) through, and also has a fixed cost. */
+static double choose_growth(const rd_scan *scan) {
+    static const double choices[] = {1.5, 2, 3, 4, 6, 8, 12, 16, 32, 64};
+    const int64_t units = raddle_device_describe(scan->store->device)->compute_units;
+    const int64_t fixed = RD_KIB * setting(scan->refine, "ROUND_KIB_PER_QUERY") +
+                          RD_KIB * setting(scan->refine, "ROUND_KIB_PER_UNIT") * units / rd_max(scan->batch, units);
+    const double measuring = (double)scan->sink.k * (double)rd_store_row_bytes(scan->store);
+    double best = 0, least = INFINITY;
+    for (int i = 0; i < RD_COUNT(choices); i++) {
+        const double cost = ((double)fixed + measuring * (choices[i] - 1)) / log(choices[i]);
+        if (cost < least) least = cost, best = choices[i];
+    }
+    return best;
+}
+
+/* With a spare tile, since a round makes its width odd. */
+static int64_t bits_bytes(const rd_scan *scan) {
+    return scan->filter ? scan->batch * (scan->most_tiles + 1) * RD_TILE_WORDS * (int64_t)sizeof(u32) : 0;
+}
+
+/* Fits the scan into `budget`, unless one query alone needs more, and says what each queue needs. */
+static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_SLOTS]) {
+    const rd_store *store = scan->store;
+    const int64_t depth = store->space.depth, k = scan->sink.k, queries = scan->queries->rows;
+    const rd_import_target target = {NULL, RADDLE_F32, store->space.depth};
+    const int64_t raw = rd_import_scratch_per_row(scan->queries, &target), wide = depth * (int64_t)sizeof(float);
+    const int64_t per_query =
+        raw + wide + depth + (int64_t)(sizeof(rd_query_terms) + sizeof(rd_query_state)) + k * LIST_ENTRY_BYTES;
+    const int queues = k && rd_device_can(store->device, RD_CAN_OVERLAP) ? RD_SCAN_QUEUES : 1;
+    const int64_t block = scan->filter ? setting(scan->filter, "QUERIES") : 1;
+
+    int64_t most =
+        rd_min(setting(scan->refine, "BATCH"), rd_max(RD_MIB * setting(scan->refine, "BATCH_MIB") / wide, block));
+    most = rd_clamp(budget / queues / 2 / per_query, 1, most);
+    scan->batch = rd_divide_up(queries, rd_divide_up(queries, most));
+    if (scan->batch < queries && scan->batch > block) scan->batch = rd_round_up(scan->batch, block);
+    scan->queue_count = scan->batch < queries ? queues : 1;
+    scan->growth = choose_growth(scan);
+    if (!k)
+        scan->sink.capacity =
+            (u32)rd_clamp(scan->batch * store->count, 1, rd_max(budget / 8 / POOL_ENTRY_BYTES, 32 * scan->batch));
+
+    const int64_t entries = k ? scan->batch * k : scan->sink.capacity;
+    const int64_t spare = budget / scan->queue_count - scan->batch * per_query - (k ? 0 : entries * POOL_ENTRY_BYTES);
+    const int64_t for_bits = rd_min(spare, RD_MIB * setting(scan->refine, "BITS_MIB"));
+    const int64_t tiles_for_bits = for_bits / (scan->batch * RD_TILE_ROWS / 8) - 1;
+    const int64_t tiles_for_cache =
+        scan->filter || queries == 1 ? INT64_MAX : PLAIN_ROUND_BYTES / (RD_TILE_ROWS * rd_store_row_bytes(store));
+    scan->most_tiles = rd_clamp(rd_min(tiles_for_bits, tiles_for_cache), 1, rd_divide_up(store->count, RD_TILE_ROWS));
+
+    bytes[RD_SCAN_RAW_QUERIES] = scan->batch * raw;
+    bytes[RD_SCAN_QUERIES] = scan->batch * wide;
+    bytes[RD_SCAN_QUERY_CODES] = rd_round_up(scan->batch, store->variant->queries.panel) * depth;
+    bytes[RD_SCAN_QUERY_TERMS] = scan->batch * (int64_t)sizeof(rd_query_terms);
+    bytes[RD_SCAN_STATES] = scan->batch * (int64_t)sizeof(rd_query_state);
+    bytes[RD_SCAN_BITS] = bits_bytes(scan);
+    bytes[RD_SCAN_KEYS] = entries * (int64_t)sizeof(u32);
+    bytes[RD_SCAN_IDS] = entries * (int64_t)sizeof(i64);
+    bytes[RD_SCAN_OWNERS] = k ? 0 : entries * (int64_t)sizeof(u32);
+    bytes[RD_SCAN_POOLED] = k ? 0 : (int64_t)sizeof(u32);
+    bytes[RD_SCAN_MEMBERS] = scan->options->filter ? rd_id_set_bytes(scan->options->filter) : 0;
+    bytes[RD_SCAN_ALLOWED] = scan->options->filter ? rd_marks_bytes(store) : 0;
+}
+
+static raddle_status take_memory(rd_scan *scan, int64_t budget) {
+    int64_t bytes[RD_SCRATCH_SLOTS] = {0};
+    fit_budget(scan, budget, bytes);
+    for (int i = 0; i < scan->queue_count; i++) {
+        if (!scan->queues[i]) RD_TRY(rd_queue_take(scan->store->device, &scan->queues[i]));
+        RD_TRY(rd_queue_reserve(scan->queues[i], bytes, budget / scan->queue_count));
+    }
+    return RADDLE_OK;
+}
+
+raddle_status rd_scan_open(rd_scan *scan, const rd_store *store, const raddle_array *queries, int64_t k,
+                           const raddle_search_options *options) {
+    *scan = (rd_scan){.store = store,
+                      .queries = queries,
+                      .options = options,
+                      .sink = {.k = (u32)k, .has_filter = options->filter != NULL},
+                      .tile_step = choose_tile_step(rd_divide_up(store->count, RD_TILE_ROWS))};
+    RD_TRY(choose_kernels(scan));
+    raddle_status status = RADDLE_NO_MEMORY; /* on a device that is nearly full, make do with less */
+    for (int64_t budget = SCRATCH_BYTES; status == RADDLE_NO_MEMORY && budget >= SMALLEST_SCRATCH_BYTES; budget /= 4)
+        status = take_memory(scan, budget);
+    for (int i = 0; i < scan->queue_count && options->filter && status == RADDLE_OK; i++) {
+        const rd_buffer *scratch = scan->queues[i]->scratch;
+        status =
+            rd_mark_rows(store, scan->queues[i], options->filter, &scratch[RD_SCAN_MEMBERS], &scratch[RD_SCAN_ALLOWED]);
+    }
+    return status;
+}
+
+raddle_status rd_scan_close(rd_scan *scan, raddle_status status) {
+    for (int i = RD_SCAN_QUEUES - 1; i >= 0; i--) status = rd_queue_return(scan->queues[i], status);
+    if (status == RADDLE_OK && scan->options->distances_computed) *scan->options->distances_computed += scan->measured;
+    return status;
+}

@@ -1,0 +1,127 @@
+/* The rounds of one batch of queries. */
+#include "search/scan.h"
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "search/import.h"
+
+/* Products between reports of progress, for each compute unit: some hundredths of a second. */
+#define REPORT_WORK 4e9
+
+enum { MOST_WAVES = 8 };
+
+raddle_status rd_batch_start(const rd_scan *scan, rd_queue *queue, int64_t first_query, uint32_t cutoff_key,
+                             rd_batch *out) {
+    const rd_store *store = scan->store;
+    const rd_buffer *scratch = queue->scratch;
+    const raddle_array queries =
+        rd_array_rows(scan->queries, first_query, rd_min(scan->batch, scan->queries->rows - first_query));
+    *out = (rd_batch){queue,
+                      first_query,
+                      {.rows = (u32)store->count,
+                       .tiles = (u32)rd_divide_up(store->count, RD_TILE_ROWS),
+                       .tile_step = scan->tile_step,
+                       .queries = (u32)queries.rows}};
+    const rd_import_target target = {&scratch[RD_SCAN_QUERIES], RADDLE_F32, store->space.depth};
+    RD_TRY(rd_import_rows(queue, &queries, &scratch[RD_SCAN_RAW_QUERIES], &target, 0));
+    return rd_launch(queue, scan->encode, rd_divide_up(queries.rows, RD_ENCODE_ROWS), RD_VALUE(store->space),
+                     RD_VALUE(store->variant->queries), RD_VALUE(out->round.queries), RD_VALUE(cutoff_key),
+                     RD_BUFFER(scratch[RD_SCAN_QUERIES]), RD_BUFFER(store->centre),
+                     RD_BUFFER(scratch[RD_SCAN_QUERY_CODES]), RD_BUFFER(scratch[RD_SCAN_QUERY_TERMS]),
+                     RD_BUFFER(scratch[RD_SCAN_STATES]));
+}
+
+static int64_t places_in(const rd_round *round) { return (int64_t)round->tiles * RD_TILE_ROWS; }
+
+bool rd_batch_has_rounds_left(const rd_batch *batch) { return batch->round.end < places_in(&batch->round); }
+
+/* Where the round that starts at `first` ends. A short remainder joins the round before it. */
+static int64_t end_of_round(const rd_scan *scan, int64_t first, int64_t places) {
+    int64_t end = places;
+    if (scan->filter && scan->sink.k) {
+        const int64_t opening = rd_max(scan->sink.k, rd_kernel_parameter(scan->refine, "FIRST_ROWS", 0));
+        end = first ? (int64_t)((double)first * scan->growth) : opening;
+        end = rd_round_up(end, end < RD_TILE_ROWS || !first ? 32 : RD_TILE_ROWS);
+        if (end + (end - first) / 2 >= places) end = places;
+    }
+    return rd_min(end, (first / RD_TILE_ROWS + scan->most_tiles) * RD_TILE_ROWS);
+}
+
+/* Cuts the tiles so that the groups fill whole waves of the device, counting one tile's time to start a group. */
+static int64_t choose_splits(const rd_scan *scan, int64_t blocks, int64_t tiles) {
+    const int64_t wave = raddle_device_describe(scan->store->device)->compute_units *
+                         rd_kernel_parameter(scan->filter, "GROUPS_PER_UNIT", 1);
+    int64_t best = 1, least = INT64_MAX;
+    for (int64_t waves = 1; waves <= MOST_WAVES; waves++) {
+        const int64_t splits = rd_clamp(waves * wave / blocks, 1, tiles);
+        const int64_t cost = rd_divide_up(blocks * splits, wave) * (rd_divide_up(tiles, splits) + 1);
+        if (cost < least) least = cost, best = splits;
+    }
+    return best;
+}
+
+/* Waits for the queue first: a report must not run ahead of the device, nor a cancellation wait long for it. */
+static raddle_status report_progress(rd_scan *scan, const rd_batch *batch) {
+    const rd_round *round = &batch->round;
+    if (!scan->options->progress) return RADDLE_OK;
+    const bool is_due = scan->unreported >= REPORT_WORK * raddle_device_describe(scan->store->device)->compute_units;
+    if (is_due) {
+        RD_TRY(rd_queue_finish(batch->queue));
+        scan->unreported = 0;
+    }
+    scan->unreported += (double)round->queries * (round->end - round->first) * scan->store->space.depth;
+    if (!is_due && round->first) return RADDLE_OK;
+    const double queries_done =
+        (double)batch->first_query + (double)round->queries * round->first / (double)places_in(round);
+    return rd_report_progress(scan->options->progress, scan->options->progress_context,
+                              queries_done / (double)scan->queries->rows);
+}
+
+raddle_status rd_batch_filter(rd_scan *scan, rd_batch *batch) {
+    rd_round *round = &batch->round;
+    round->first = round->end;
+    round->end = (u32)end_of_round(scan, round->first, places_in(round));
+    round->origin = round->first / RD_TILE_ROWS;
+    round->words = 0;
+    RD_TRY(report_progress(scan, batch));
+    if (!scan->filter || round->first < scan->sink.k) return RADDLE_OK; /* no query can have a cutoff yet */
+
+    const int64_t tiles = rd_divide_up(round->end, RD_TILE_ROWS) - round->origin;
+    round->words = (u32)(tiles | 1) * RD_TILE_WORDS; /* rows of bits a power of two apart would share cache sets */
+    round->block_queries = (u32)rd_kernel_parameter(scan->filter, "QUERIES", 1);
+    const int64_t blocks = rd_divide_up(round->queries, round->block_queries);
+    round->splits = (u32)choose_splits(scan, blocks, tiles);
+    const rd_store *store = scan->store;
+    const rd_buffer *scratch = batch->queue->scratch;
+    return rd_launch(batch->queue, scan->filter, blocks * round->splits, RD_VALUE(*round), RD_VALUE(store->space.depth),
+                     RD_BUFFER(store->arrays[RD_CODES]), RD_BUFFER(store->arrays[RD_TERMS]),
+                     RD_BUFFER(scratch[RD_SCAN_QUERY_CODES]), RD_BUFFER(scratch[RD_SCAN_QUERY_TERMS]),
+                     RD_BUFFER(scratch[RD_SCAN_BITS]));
+}
+
+raddle_status rd_batch_refine(const rd_scan *scan, const rd_batch *batch, const rd_round *part) {
+    const rd_store *store = scan->store;
+    const rd_buffer *scratch = batch->queue->scratch;
+    rd_sink sink = scan->sink;
+    sink.is_last = part->end == places_in(part);
+    return rd_launch(
+        batch->queue, scan->refine, part->queries, RD_VALUE(store->space), RD_VALUE(*part), RD_VALUE(sink),
+        RD_BUFFER(store->arrays[RD_VECTORS]), RD_BUFFER(store->arrays[RD_NORMS]), RD_BUFFER(store->arrays[RD_IDS]),
+        RD_BUFFER(scratch[RD_SCAN_ALLOWED]), RD_BUFFER(scratch[RD_SCAN_QUERIES]), RD_BUFFER(scratch[RD_SCAN_BITS]),
+        RD_BUFFER(scratch[RD_SCAN_STATES]), RD_BUFFER(scratch[RD_SCAN_QUERY_TERMS]), RD_BUFFER(scratch[RD_SCAN_KEYS]),
+        RD_BUFFER(scratch[RD_SCAN_IDS]), RD_BUFFER(scratch[RD_SCAN_OWNERS]), RD_BUFFER(scratch[RD_SCAN_POOLED]));
+}
+
+raddle_status rd_batch_end(rd_scan *scan, const rd_batch *batch) {
+    if (!scan->options->distances_computed) return RADDLE_OK;
+    const int64_t queries = batch->round.queries;
+    rd_query_state *states = rd_allocate(queries, sizeof *states);
+    if (!states) return RADDLE_NO_MEMORY;
+    const raddle_status status =
+        rd_download(batch->queue, states, &batch->queue->scratch[RD_SCAN_STATES], 0, queries * (int64_t)sizeof *states);
+    for (int64_t query = 0; query < queries && status == RADDLE_OK; query++) scan->measured += states[query].measured;
+    free(states);
+    return status;
+}

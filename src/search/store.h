@@ -1,0 +1,47 @@
+/* Vectors on a device, with the rounded copy that filters scan. Rows have no order that a search could notice.
+ * A store does no locking. */
+#ifndef RD_SEARCH_STORE_H
+#define RD_SEARCH_STORE_H
+
+#include <raddle/search.h>
+
+#include "search/variants.h"
+
+/* Kernels number rows in 32 bits. */
+#define RD_MAX_ROWS INT64_C(4000000000)
+
+typedef enum { RD_VECTORS, RD_IDS, RD_NORMS, RD_CODES, RD_TERMS, RD_STORE_ARRAYS } rd_store_array;
+
+typedef struct {
+    raddle_device *device;
+    const rd_variant *variant;
+    int32_t dim;
+    rd_space space;
+    int64_t count;
+    int64_t framed, added_since; /* rows held when the frame was last fitted, and rows added after that */
+    rd_buffer centre;
+    rd_buffer arrays[RD_STORE_ARRAYS];
+} rd_store;
+
+/* The store must be freed even if this fails. */
+raddle_status rd_store_init(rd_store *store, raddle_device *device, const raddle_index_options *options);
+void rd_store_free(rd_store *store);
+
+int64_t rd_store_bytes(const rd_store *store);
+int64_t rd_store_row_bytes(const rd_store *store);
+
+/* Makes room for `rows` in all. */
+raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows);
+
+/* The arrays have been checked. Without `ids`, rows are numbered from `first_id`. */
+raddle_status rd_store_add(rd_store *store, rd_queue *queue, const raddle_array *vectors, const raddle_array *ids,
+                           int64_t first_id, const raddle_change_options *options);
+
+raddle_status rd_store_remove(rd_store *store, rd_queue *queue, const raddle_id_set *ids,
+                              const raddle_change_options *options);
+
+/* Queues the encoding of `count` rows: from `first` on, or those in `list` if it is given. */
+raddle_status rd_store_encode(const rd_store *store, rd_queue *queue, int64_t first, int64_t count,
+                              const rd_buffer *list);
+
+#endif

@@ -1,0 +1,103 @@
+/* Compiles every kernel with NVRTC, which needs no GPU: for old and new cards, and with each value of each parameter.
+ */
+#include <stdlib.h>
+
+#include "base/sizes.h"
+#include "device/backend.h"
+#include "device/cuda/compiler.h"
+#include "search/variants.h"
+#include "support/harness.h"
+
+enum { ANY_DRIVER = 20 };
+
+static void compile_with(int capability, const rd_source *source, const rd_tunables *values, int depth) {
+    rd_cuda_target target;
+    rd_bytes binary;
+    char constants[32];
+    (void)snprintf(constants, sizeof constants, "#define DEPTH %d", depth);
+    char *defines = rd_tunables_define(values, constants), *text = rd_program_text(rd_cuda_dialect, defines, source);
+    OK(rd_cuda_choose_target(ANY_DRIVER, capability, &target));
+    if (rd_cuda_compile(&target, text, &binary) != RADDLE_OK)
+        fail_msg("%s for sm_%d with %s: %s", source->name, capability, defines, raddle_last_error());
+    if (target.is_ptx) assert_non_null(strstr(binary.data, ".entry"));
+    else assert_memory_equal(binary.data, "\177ELF", 4);
+    rd_bytes_release(&binary);
+    free(text);
+    free(defines);
+}
+
+static void compile(int capability, const rd_source *source, int depth) {
+    rd_tunables defaults;
+    OK(rd_tunables_read(source, &defaults));
+    compile_with(capability, source, &defaults, depth);
+}
+
+/* The last card is newer than any NVRTC, and so gets PTX. */
+TEST(every_kernel_compiles_for_each_card_that_would_run_it) {
+    static const int cards[] = {75, 80, 90, 990};
+    const rd_source *const always[] = {&rd_encode_source, &rd_refine_source, &rd_rows_source};
+    for (int card = 0; card < RD_COUNT(cards); card++) {
+        const uint32_t abilities = (cards[card] >= 80 ? RD_CAN_MMA : 0) | (cards[card] == 90 ? RD_CAN_WGMMA : 0);
+        for (int i = 0; i < RD_COUNT(always); i++) compile(cards[card], always[i], 0);
+        for (const rd_variant *variant = rd_variants; variant->filter; variant++)
+            if (!(variant->needs & ~abilities)) compile(cards[card], variant->filter, 800);
+    }
+}
+
+TEST(tensor_core_filters_compile_at_any_depth_and_with_any_value) {
+    static const int depths[] = {32, 128, 160, 65536};
+    for (const rd_variant *variant = rd_variants; variant->needs_depth; variant++) {
+        rd_tunables defaults;
+        OK(rd_tunables_read(variant->filter, &defaults));
+        for (int i = 0; i < RD_COUNT(depths); i++) compile(90, variant->filter, depths[i]);
+        for (int i = 0; i < defaults.count; i++)
+            for (int choice = 1; defaults.list[i].is_compiled && choice < defaults.list[i].choice_count; choice++) {
+                rd_tunables changed = defaults;
+                changed.list[i].value = changed.list[i].choices[choice];
+                compile_with(90, variant->filter, &changed, 768);
+            }
+    }
+}
+
+static raddle_status compile_statement(const char *statement, rd_bytes *ptx) {
+    rd_cuda_target target;
+    char text[256];
+    (void)snprintf(text, sizeof text, "RD_KERNEL(32) void probe(rd_atomic *flag, u32 *data) { %s; }", statement);
+    char *whole = rd_program_text(rd_cuda_dialect, "", &(rd_source){.text = text});
+    OK(rd_cuda_choose_target(ANY_DRIVER, 990, &target));
+    const raddle_status status = rd_cuda_compile(&target, whole, ptx);
+    free(whole);
+    return status;
+}
+
+TEST(a_release_covers_what_its_operand_wrote) {
+    rd_bytes ptx;
+    OK(compile_statement("rd_atomic_store(flag, *data = 7, RD_RELEASE, RD_DEVICE)", &ptx));
+    const char *data = strstr(ptx.data, "st.global"), *fence = strstr(ptx.data, "membar.gl"),
+               *flag = strstr(ptx.data, "st.volatile");
+    if (!fence) fence = strstr(ptx.data, "fence.sc.gpu");
+    assert_true(data && fence && flag && data < fence && fence < flag);
+    rd_bytes_release(&ptx);
+}
+
+TEST(atomics_without_a_meaning_do_not_compile) {
+    static const char *const statements[] = {
+        "rd_atomic_load(flag, RD_RELEASE, RD_DEVICE)", "rd_atomic_store(flag, 1, RD_ACQUIRE, RD_GROUP)",
+        "rd_atomic_add(flag, 1, RD_DEVICE, RD_RELAXED)", "rd_fence(RD_RELAXED, RD_GROUP)"};
+    rd_bytes ptx;
+    for (int i = 0; i < RD_COUNT(statements); i++)
+        FAILS(compile_statement(statements[i], &ptx), RADDLE_DEVICE_FAILED, "array");
+}
+
+int main(void) {
+    rd_cuda_target target;
+    if (rd_cuda_choose_target(ANY_DRIVER, 90, &target) != RADDLE_OK || target.is_ptx) {
+        printf("skipped: this needs NVRTC 12 or later. %s\n", raddle_last_error());
+        return SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles_for_each_card_that_would_run_it),
+                                       cmocka_unit_test(tensor_core_filters_compile_at_any_depth_and_with_any_value),
+                                       cmocka_unit_test(a_release_covers_what_its_operand_wrote),
+                                       cmocka_unit_test(atomics_without_a_meaning_do_not_compile)};
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

@@ -1,0 +1,5 @@
+foreach(name bound hard_inputs changes)
+    raddle_device_test(${name} EACH_ISA ${name}.c)
+endforeach()
+raddle_device_test(failures failures.c)
+raddle_device_test(large large.c)
