@@ -48,7 +48,8 @@ static raddle_status expand(struct archive *archive, const char *path, rd_compre
     struct archive_entry *entry;
     if (archive_read_support_format_raw(archive) != ARCHIVE_OK ||
         archive_read_support_format_empty(archive) != ARCHIVE_OK ||
-        archive_read_open_memory(archive, packed->data, (size_t)packed->size) != ARCHIVE_OK)
+        archive_read_open_memory(archive, packed->data, (size_t)packed->size) != ARCHIVE_OK ||
+        archive_error_string(archive)) /* a fault in the first block would pass for an empty file */
         return damaged(path, compression, reason(archive));
     const int header = archive_read_next_header(archive, &entry);
     if (header == ARCHIVE_EOF) return RADDLE_OK;
@@ -77,6 +78,9 @@ raddle_status rd_decompress(const char *path, rd_compression compression, rd_byt
     if (!archive) return rd_fail(RADDLE_NO_MEMORY, "%s: out of host memory", path);
     rd_bytes expanded = {0};
     raddle_status status = expand(archive, path, compression, bytes, &expanded);
+    /* Where a stream should begin and does not, libarchive sees the end of the data. */
+    if (status == RADDLE_OK && archive_filter_bytes(archive, -1) != bytes->size)
+        status = damaged(path, compression, "some bytes belong to no stream");
     (void)archive_read_free(archive);
     if (status == RADDLE_OK && compression == RD_GZIP && !gzip_trailer_agrees(bytes, &expanded))
         status = damaged(path, compression, "wrong checksum");

@@ -48,8 +48,15 @@ bool rd_cell_names_index(const rd_field *cell) {
     return is_one_of(cell->text, cell->length, names, RD_COUNT(names));
 }
 
-bool rd_cell_may_group(const rd_field *cell) {
+bool rd_cell_is_error(const rd_field *cell) {
+    if (cell->length < 3 || cell->text[0] != '#' || strchr("0123456789+-.", cell->text[1])) return false;
+    for (int64_t i = 1; i < cell->length; i++)
+        if (cell->text[i] == ' ' || (cell->text[i] >= 'a' && cell->text[i] <= 'z')) return false;
+    return true;
+}
+
+bool rd_cell_may_group(const rd_field *cell, char mark) {
     const char *first = cell->text, *end = first + cell->length;
     while (!is_digit(*first)) first++;
-    return *first != '0' && end - first >= 5 && end - first <= 7 && end[-4] == ',' && is_digit(end[-2]);
+    return *first != '0' && end - first >= 5 && end - first <= 7 && end[-4] == mark && is_digit(end[-2]);
 }

@@ -21,7 +21,10 @@ bool rd_cell_names_labels(const rd_field *cell);
 /* Whether it is what pandas calls its index: nothing, or "Unnamed: 0" once that has been read and saved again. */
 bool rd_cell_names_index(const rd_field *cell);
 
-/* Whether its comma could as well group thousands, as in "1,234". For a number with a decimal comma. */
-bool rd_cell_may_group(const rd_field *cell);
+/* Whether it reads as a spreadsheet's error, in any language: "#DIV/0!", "#N/A", "#WERT!", "#####". */
+bool rd_cell_is_error(const rd_field *cell);
+
+/* Whether a number's decimal mark could as well group thousands, as in "1,234" or "1.234". */
+bool rd_cell_may_group(const rd_field *cell, char mark);
 
 #endif

@@ -58,7 +58,12 @@ static bool at_vector(const rd_table *table, const rd_text_layout *layout) {
 bool rd_text_at_comment(const rd_table *table, const rd_text_layout *layout) {
     if (!rd_table_at_hash(table)) return false;
     const rd_field *first = &table->fields[0];
-    if (rd_cell_classify(first) == RD_CELL_MISSING) return false; /* a spreadsheet's #N/A */
+    if (rd_cell_is_error(first) && table->count >= layout->width) {
+        const bool beside_numbers = tally_row(table).of[RD_CELL_NUMBER] > 0;
+        if (beside_numbers || strchr("!?", first->text[first->length - 1]) ||
+            rd_cell_classify(first) == RD_CELL_MISSING)
+            return false;
+    }
     return layout->roles[0] != RD_COLUMN_LABEL || (first->length > 1 && first->text[1] == ' ') ||
            !at_vector(table, layout);
 }

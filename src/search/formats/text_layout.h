@@ -30,7 +30,7 @@ typedef struct {
 
 raddle_status rd_text_layout_find(rd_table *table, const raddle_vector_file_options *options, rd_text_layout *out);
 
-/* Whether the current row is a comment. One that begins with '#' is, unless it is a whole vector and that its label. */
+/* Whether the current row is a comment. One that begins with '#' is, unless that is a vector's label or an error. */
 bool rd_text_at_comment(const rd_table *table, const rd_text_layout *layout);
 
 #endif

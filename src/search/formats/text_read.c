@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/memory.h"
 #include "base/sizes.h"
@@ -13,10 +14,10 @@ typedef struct {
     rd_text_layout layout;
     raddle_vector_file *file;
     raddle_type type; /* f32, or i64 */
-    int64_t rows, value_capacity, label_bytes, label_capacity;
-    bool all_whole, any_rounded;
+    int64_t rows, last_line, value_capacity, label_bytes, label_capacity;
+    bool all_whole, any_rounded, any_unmarked;
     int64_t point_line, comma_line; /* the first with each decimal mark; else 0 */
-    bool commas_are_decimal;        /* some comma could not have been grouping thousands */
+    bool marks_are_decimal;         /* some mark could not have been grouping thousands */
 } reader;
 
 /* Gives `memory` with room for `needed` bytes, or NULL and leaves it as it was. */
@@ -68,7 +69,7 @@ static raddle_status note_mark(reader *r, const rd_field *cell, char mark) {
                            rd_field_excerpt(cell).text, mark == '.' ? "point" : "comma", other,
                            mark == '.' ? "comma" : "point");
     if (!*own) *own = r->table.row.line;
-    if (mark == ',' && !r->commas_are_decimal) r->commas_are_decimal = !rd_cell_may_group(cell);
+    r->marks_are_decimal |= !rd_cell_may_group(cell, mark);
     return RADDLE_OK;
 }
 
@@ -76,7 +77,9 @@ static raddle_status read_value(reader *r, int64_t column, int64_t slot) {
     const rd_field *cell = &r->table.fields[column];
     rd_number number;
     if (!rd_field_number(cell, &number)) return refuse_cell(r, column);
-    if (number.mark == ',' || (number.mark == '.' && !r->point_line)) RD_TRY(note_mark(r, cell, number.mark));
+    if (!number.mark) r->any_unmarked = true;
+    else if (!r->marks_are_decimal || (number.mark == '.' ? r->comma_line : r->point_line))
+        RD_TRY(note_mark(r, cell, number.mark));
     const float single = (float)number.value;
     if (isinf(single) && cell->text[cell->length - 1] <= '9')
         return rd_bad_line(&r->table, "%s, in column %" PRId64 ", is too large for a 32-bit float",
@@ -129,14 +132,15 @@ static raddle_status read_row(reader *r) {
         else if (layout->roles[i] == RD_COLUMN_EMPTY && table->fields[i].length > 0)
             return rd_bad_line(table, "column %" PRId64 " holds \"%s\", but is empty in the first rows", i + 1,
                                rd_field_excerpt(&table->fields[i]).text);
-    if (layout->first_label >= 0) RD_TRY(read_labels(r));
+    if (layout->first_label >= 0 && !r->file->labels) RD_TRY(read_labels(r));
     r->rows++;
+    r->last_line = table->row.line;
     return RADDLE_OK;
 }
 
 static raddle_status read_rows(reader *r, raddle_type type) {
     r->type = type;
-    r->rows = r->label_bytes = 0;
+    r->rows = 0;
     r->all_whole = true;
     r->table.next = r->layout.start;
     for (;;) {
@@ -146,6 +150,22 @@ static raddle_status read_rows(reader *r, raddle_type type) {
     }
 }
 
+/* A spreadsheet's row of sums would pass for a vector with a label. */
+static bool ends_with_total(const reader *r) {
+    const char *label = r->file->labels ? r->file->labels[r->rows - 1] : "";
+    if (!strcasestr(label, "total") && strncasecmp(label, "sum", 3) != 0) return false;
+    const float *values = r->file->values;
+    for (int64_t j = 0; j < r->layout.values; j++) {
+        double sum = 0, size = 0;
+        for (int64_t row = 0; row < r->rows - 1; row++) {
+            sum += values[row * r->layout.values + j];
+            size += fabsf(values[row * r->layout.values + j]);
+        }
+        if (fabs(sum - values[(r->rows - 1) * r->layout.values + j]) > 1e-3 * size) return false;
+    }
+    return r->rows > 2;
+}
+
 static raddle_status check_whole_file(const reader *r) {
     const char *path = r->table.path;
     if (r->layout.promised_rows >= 0 && r->layout.promised_rows != r->rows)
@@ -153,11 +173,17 @@ static raddle_status check_whole_file(const reader *r) {
                        "%s:%" PRId64 ": this line promises %" PRId64 " vectors, but %" PRId64 " follow%s", path,
                        r->layout.header_line, r->layout.promised_rows, r->rows,
                        r->rows < r->layout.promised_rows ? "; the file may be cut short" : "");
-    if (r->comma_line && !r->commas_are_decimal && r->table.separator != ';')
+    /* Where semicolons separate columns, commas are decimal and it is points that group thousands. */
+    const bool semicolons = r->table.separator == ';';
+    const int64_t doubtful_line = semicolons ? r->point_line * r->any_unmarked : r->comma_line;
+    if (doubtful_line && !r->marks_are_decimal)
         return rd_fail(RADDLE_BAD_FILE,
-                       "%s:%" PRId64 ": a comma before three digits may be a decimal mark or separate thousands; save "
-                       "the file with decimal points and no separator of thousands",
-                       path, r->comma_line);
+                       "%s:%" PRId64 ": a %s before three digits may be a decimal mark or separate thousands; save "
+                       "the file with decimal %s and no separator of thousands",
+                       path, doubtful_line, semicolons ? "point" : "comma", semicolons ? "commas" : "points");
+    if (ends_with_total(r))
+        return rd_fail(RADDLE_BAD_FILE, "%s:%" PRId64 ": this row is the total of those above, not a vector; remove it",
+                       path, r->last_line);
     return RADDLE_OK;
 }
 
@@ -189,9 +215,10 @@ static raddle_status read_table(reader *r, const rd_reading *reading) {
     RD_TRY(rd_table_open(reading->path, &r->file->bytes, 0, &r->table));
     RD_TRY(rd_text_layout_find(&r->table, &reading->options, &r->layout));
     RD_TRY(read_rows(r, RADDLE_F32));
+    if (r->rows == 0) return rd_bad_file(reading, "%s", "it holds no vectors");
+    if (r->layout.first_label >= 0) RD_TRY(list_labels(r));
     RD_TRY(check_whole_file(r));
     if (r->all_whole && r->any_rounded) RD_TRY(read_rows(r, RADDLE_I64)); /* ids must stay exact */
-    if (r->layout.first_label >= 0) RD_TRY(list_labels(r));
     r->file->vectors = raddle_host_array(r->file->values, r->type, r->rows, r->layout.values);
     r->file->vectors.row_bytes = r->layout.values * raddle_type_bytes(r->type);
     describe_layout(r);
