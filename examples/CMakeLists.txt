@@ -1,0 +1,8 @@
+# Builds against an installed Raddle: cmake -S . -B build [-DCMAKE_PREFIX_PATH=PREFIX] && cmake --build build
+cmake_minimum_required(VERSION 3.18)
+project(raddle_examples LANGUAGES C)
+
+find_package(raddle 0.1 REQUIRED)
+
+add_executable(nearest nearest.c)
+target_link_libraries(nearest PRIVATE raddle::raddle)
