@@ -1,0 +1,38 @@
+#!/bin/sh
+# Installs to a temporary prefix, moves that, and uses it as another project would.
+# shellcheck source=common.sh
+. "$(dirname "$0")/common.sh"
+
+source=$tests/../..
+DESTDIR=$scratch/stage cmake --install "$BUILD" --prefix /opt/raddle >out
+mv stage/opt/raddle prefix
+library=$(find "$scratch/prefix" -name libraddle.so)
+export PKG_CONFIG_PATH="${library%/*}/pkgconfig"
+
+RADDLE=prefix/bin/raddle
+ok --version
+holds out "raddle $(pkg-config --modversion raddle)"
+ldd $RADDLE | grep -q "libraddle.so.0 => $scratch/" || fail "the program does not use the installed library"
+
+cp -r "$source/examples" .
+answer='query 0: yellow at 8100|query 0: red at 27225|query 1: blue at 16129|query 1: black at 16384'
+cmake -S examples -B examples/build -DCMAKE_PREFIX_PATH="$scratch/prefix" >out
+cmake --build examples/build >out
+examples/build/nearest >out
+holds out "$answer"
+# shellcheck disable=SC2046,SC2086
+$CC $CFLAGS -std=c11 -Wall -Wextra -pedantic -Werror examples/nearest.c $(pkg-config --cflags --libs raddle) -o nearest
+LD_LIBRARY_PATH=${library%/*} ./nearest >out
+holds out "$answer"
+
+nm --dynamic --defined-only "$library" | awk '{ print $3 }' | sort >exported
+sed -n 's/^RADDLE_API[^(]*\(raddle_[a-z0-9_]*\)(.*/\1/p' prefix/include/raddle/*.h | sort >declared
+grep -qx raddle_version declared || fail "no declarations were found"
+diff declared exported || fail "the library must export what the headers declare, and nothing else"
+
+for header in prefix/include/raddle/*.h; do
+    printf '#include <raddle/%s>\nint main() { return !raddle_version(); }\n' "${header##*/}" >user.cpp
+    # shellcheck disable=SC2046,SC2086
+    c++ $CFLAGS -std=c++11 -Wall -Wextra -pedantic -Werror user.cpp $(pkg-config --cflags --libs raddle) -o user ||
+        fail "$header does not serve C++"
+done
