@@ -21,7 +21,7 @@ typedef struct {
     void *printer_context;
     hid_t handles[32];
     int count;
-    char reason[128]; /* of the latest failure */
+    char reason[128]; /* of the first failure */
 } visit;
 
 /* Many builds of libhdf5 are not thread-safe. */
@@ -51,7 +51,12 @@ static hid_t keep(visit *v, hid_t handle) {
     return handle;
 }
 
+/* A damaged file can leave libhdf5 with objects that it cannot close, and it then prints as the program ends. */
+static void silence_at_exit(void) { (void)H5Eset_auto2(H5E_DEFAULT, NULL, NULL); }
+
 static raddle_status end_visit(visit *v, raddle_status status) {
+    static bool silenced;
+    if (v->reason[0] && !silenced) silenced = atexit(silence_at_exit) == 0;
     while (v->count > 0) (void)H5Idec_ref(v->handles[--v->count]);
     (void)H5Eset_auto2(H5E_DEFAULT, v->printer, v->printer_context);
     (void)pthread_mutex_unlock(&library_lock);
