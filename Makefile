@@ -49,6 +49,7 @@ lint:
 	$(call configure,$(BUILD))
 	$(call compile,$(BUILD))
 	$(call configure,$(BUILD)-arm,$(ARM))
+	$(call compile,$(BUILD)-arm)
 	@JOBS=$(JOBS) scripts/lint.sh check $(BUILD) $(BUILD)-arm
 
 format:

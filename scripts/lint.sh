@@ -24,20 +24,29 @@ install_python_tools() {
 
 compiled_in() { jq -r '.[].file' "$1/compile_commands.json" | xargs realpath --relative-base=. | sort -u; }
 
-# Pairs of a build folder and a file. A file that neither build compiles borrows the flags of a neighbour.
+# Pairs of a build folder and a file. Kernels are reached through the generated files that include them. The Arm build
+# adds what differs there. Examples, and the stand-ins for absent libraries, borrow the flags of a neighbour.
 tidy_jobs() {
-    local arm=$1 native for_arm
+    local arm=$1 native file
     native=$(compiled_in "$build")
-    for_arm=$({ compiled_in "$arm" | grep -v "^$arm/" | grep -vxF "$native"; sources '*.c' | xargs grep -l __aarch64__; } | sort -u)
-    { echo "$native"; sources '*.c' | grep -vxF "$(compiled_in "$arm")"; } | sort -u | sed "s|^|$build |"
-    for file in $for_arm; do echo "$arm $file"; done
+    for file in $({ echo "$native" && sources 'examples/*.c' '*_absent.c'; } | sort -u); do echo "$build $file"; done
+    for file in $(compiled_in "$arm"); do
+        [[ $file != *_absent.c ]] || continue
+        if grep -q __aarch64__ "$file" || ! grep -qxF "${file/#$arm/$build}" <<<"$native"; then echo "$arm $file"; fi
+    done
 }
 
-tidy() {
-    # shellcheck disable=SC2016
-    tidy_jobs "$1" | xargs -P "${JOBS:-1}" -L 1 sh -c \
-        'found=$(clang-tidy --quiet --config-file=.clang-tidy -p "$0" "$1" 2>&1) || { printf "%s\n" "$found"; exit 1; }'
+# The dialect's macros take types and declarations as arguments, and kernels index small tiles with 32 bits on purpose.
+tidy_one() {
+    local exempt="" findings
+    [[ $2 != */generated/* ]] || exempt=-bugprone-macro-parentheses,-bugprone-implicit-widening-of-multiplication-result
+    findings=$(clang-tidy --quiet --config-file=.clang-tidy --checks="$exempt" -p "$1" "$2" 2>&1) && return
+    echo "$findings"
+    return 1
 }
+export -f tidy_one
+
+tidy() { tidy_jobs "$1" | xargs -P "${JOBS:-1}" -L 1 bash -c 'tidy_one "$@"' tidy_one; }
 
 failed=()
 step() {
@@ -47,6 +56,7 @@ step() {
     "$@" || failed+=("$name")
 }
 
+git rev-parse --git-dir >/dev/null # without a list of files, nothing would be checked
 install_python_tools
 mapfile -t c_files < <(sources '*.c' '*.h' '*.cl')
 mapfile -t shell_files < <(sources '*.sh' .ci/run)
