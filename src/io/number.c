@@ -86,7 +86,7 @@ static double convert_slowly(const char *at, const char *end, int64_t exponent) 
 /* digits * 10^exponent, if that can be had quickly. */
 static bool convert_quickly(uint64_t digits, int64_t exponent, double *value) {
     if (digits == 0) *value = 0;
-    else if (digits <= UINT64_C(1) << 53 && llabs(exponent) <= EXACT_TENS)
+    else if (digits <= UINT64_C(1) << 53 && exponent >= -EXACT_TENS && exponent <= EXACT_TENS)
         *value = exponent < 0 ? (double)digits / tens[-exponent] : (double)digits * tens[exponent];
     else if (exponent <= 0 && exponent >= -EXACT_FIVES) *value = divide_exactly(digits, (int)-exponent);
     else return false;

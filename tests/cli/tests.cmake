@@ -7,8 +7,10 @@ set(RADDLE_SAMPLES ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Sample files
 set(environment RADDLE=$<TARGET_FILE:raddle_cli> FAULTY_RADDLE=$<TARGET_FILE:faulty_raddle>
                 HAS_COMPRESSION=${RADDLE_HAS_COMPRESSION} HAS_HDF5=${RADDLE_HAS_HDF5} HAS_JSON=${RADDLE_HAS_JSON}
                 MAKE_HDF5=${CMAKE_CURRENT_BINARY_DIR}/test_hdf5_files SAMPLES=${RADDLE_SAMPLES}/vectors/faiss-indexes
-                BUILD=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER} RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache
-                CFLAGS=$<$<BOOL:${RADDLE_SANITIZE}>:-fsanitize=${RADDLE_SANITIZE}>)
+                BUILD=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER} RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache CFLAGS=)
+if(RADDLE_SANITIZE)
+    list(APPEND environment CFLAGS=-fsanitize=${RADDLE_SANITIZE})
+endif()
 foreach(name usage search pieces terminal compressed hdf5 json samples install)
     add_test(NAME cli.${name} COMMAND ${CMAKE_CURRENT_LIST_DIR}/${name}.sh)
     set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")

@@ -9,7 +9,7 @@ for command in search bench convert info devices; do
     ok --help
     grep -q "^  $command " out || fail "$command is not listed"
     ok "$command" --help
-    for option in $(grep -oE '^  (-., )?--?[a-z]+' out | grep -oE -- '-+[a-z]+$'); do
+    grep -oE '^  (-., )?--?[a-z]+' out | grep -oE -- '-+[a-z]+$' | while read -r option; do
         grep -qF -- "\`$option" "$tests/../../docs/cli.md" || fail "docs/cli.md lacks $option"
     done
     grep -q -- '--threads N' out || fail "the shared options are not listed"

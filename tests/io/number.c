@@ -94,7 +94,9 @@ TEST(written_numbers_read_back) {
 }
 
 TEST(the_locale_has_no_say) {
-    if (!setlocale(LC_NUMERIC, "de_DE")) skip();
+    /* Not set from the start: glibc's newlocale leaks LOCPATH, and some libraries call it as they load. */
+    const char *folder = getenv("TEST_LOCALES");
+    if (!folder || setenv("LOCPATH", folder, 1) || !setlocale(LC_NUMERIC, "de_DE")) skip();
     assert_string_equal(localeconv()->decimal_point, ",");
     assert_true(read_text("1.5").value == 1.5 && read_text("1.50000000000000000000000001e40").value == 1.5e40);
     assert_written(-1.5e-9, false, "-1.5e-09");

@@ -161,7 +161,7 @@ static bool ends_with_total(const reader *r) {
             sum += values[row * r->layout.values + j];
             size += fabsf(values[row * r->layout.values + j]);
         }
-        if (fabs(sum - values[(r->rows - 1) * r->layout.values + j]) > 1e-3 * size) return false;
+        if (!(fabs(sum - values[(r->rows - 1) * r->layout.values + j]) <= 1e-3 * size)) return false;
     }
     return r->rows > 2;
 }

@@ -11,8 +11,7 @@ static const char *text_file(const char *text) { return put("a.csv", text, (int6
 
 TEST(the_same_vectors_however_saved) {
     const char *const forms[] = {"1.5,-2,3\n4,0.25,6\n",
-                                 "\xef\xbb\xbf"
-                                 "1.5,-2,3\r\n4,0.25,6",
+                                 "\ufeff1.5,-2,3\r\n4,0.25,6",
                                  "x,y,z\r1.5,-2,3\r4,0.25,6\r",
                                  "\n\n1.5, -2, 3\n\n,,\n4, .25, +6\n  \n",
                                  "sep=;\nx;y;z\n1,5;-2;3\n4;0,25;6\n",
