@@ -29,6 +29,12 @@ function(raddle_test name)
     add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# A test that cannot run here, and says why.
+function(raddle_skipped_test name reason)
+    add_test(NAME ${name} COMMAND sh -c "echo 'skipped: ${reason}'; exit 77")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 # A test program that runs on each back end, and is skipped where that has no device. With EACH_ISA it runs on the CPU
 # once for each instruction set.
 function(raddle_device_test name)

@@ -4,7 +4,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/float_mode.h"
@@ -14,6 +13,9 @@
 
 /* An operation is a quick series of loops, and waking a sleeper costs more than many of them last. */
 #define SPIN_SECONDS 200e-6
+
+/* Waking a thread is slow for the waker too, so the caller wakes one, and each that finds work wakes more. */
+enum { WAKES_EACH = 3 };
 
 typedef struct loop {
     rd_task_fn *task;
@@ -80,6 +82,7 @@ static void *worker_main(void *argument) {
         }
         atomic_fetch_add(&job->helpers, 1);
         pthread_mutex_unlock(&team->lock);
+        for (int i = 0; i < WAKES_EACH; i++) pthread_cond_signal(&team->posted);
         work_on(job);
         const bool last = atomic_fetch_sub(&job->helpers, 1) == 1; /* the loop's owner may now return */
         pthread_mutex_lock(&team->lock);
@@ -131,10 +134,8 @@ static void share(crew *team, loop *job) {
     job->older = team->loops;
     team->loops = job;
     atomic_fetch_add(&team->postings, 1);
-    if (job->tasks > team->started) pthread_cond_broadcast(&team->posted);
-    else
-        for (int64_t i = 1; i < job->tasks; i++) pthread_cond_signal(&team->posted);
     pthread_mutex_unlock(&team->lock);
+    pthread_cond_signal(&team->posted);
 
     work_on(job);
 
@@ -173,20 +174,3 @@ void rd_pool_free(rd_pool *pool) {
 }
 
 int rd_pool_threads(const rd_pool *pool) { return pool->threads; }
-
-typedef struct {
-    char *to;
-    const char *from;
-    int64_t bytes, piece;
-} copy_job;
-
-static void copy_piece(void *context, int64_t task) {
-    const copy_job *job = context;
-    const int64_t at = task * job->piece;
-    memcpy(job->to + at, job->from + at, (size_t)rd_min(job->piece, job->bytes - at));
-}
-
-void rd_pool_copy(rd_pool *pool, void *to, const void *from, int64_t bytes) {
-    copy_job job = {to, from, bytes, 256 * RD_KIB};
-    rd_pool_run(pool, rd_divide_up(bytes, job.piece), copy_piece, &job);
-}

@@ -22,4 +22,7 @@ void rd_pool_run(rd_pool *pool, int64_t tasks, rd_task_fn *task, void *context);
 /* memcpy, on several threads when that pays. */
 void rd_pool_copy(rd_pool *pool, void *to, const void *from, int64_t bytes);
 
+/* The same past the caches, into memory on a 16-byte boundary that a device will read. */
+void rd_pool_stream(rd_pool *pool, void *to, const void *from, int64_t bytes);
+
 #endif

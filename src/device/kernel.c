@@ -10,7 +10,9 @@
 enum { MOST_GRID_GROUPS = 1 << 16 };
 
 char *rd_program_text(const char *dialect, const char *defines, const rd_source *source) {
-    return rd_format("%s\n%s\n%s", dialect, defines, source->text);
+    char *text = rd_format("%s\n%s\n%s", dialect, defines, source->text);
+    if (text) rd_tunables_erase(text);
+    return text;
 }
 
 static void free_kernel(raddle_device *device, rd_kernel *kernel) {

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -51,9 +52,16 @@ raddle_status rd_tunables_read(const rd_source *source, rd_tunables *out) {
     return RADDLE_OK;
 }
 
+void rd_tunables_erase(char *text) {
+    for (char *line = text; *line; line += strcspn(line, "\n"), line += *line == '\n')
+        if (after(line, "RD_VERSION(") || after(line, "RD_TUNE(") || after(line, "RD_SETTING("))
+            memset(line, ' ', strcspn(line, ")") + (strchr(line, ')') != NULL));
+}
+
 int rd_tunables_find(const rd_tunables *tunables, const char *name, size_t length) {
     for (int at = 0; at < tunables->count; at++)
-        if (strlen(tunables->list[at].name) == length && memcmp(tunables->list[at].name, name, length) == 0) return at;
+        if (strlen(tunables->list[at].name) == length && strncasecmp(tunables->list[at].name, name, length) == 0)
+            return at;
     return -1;
 }
 

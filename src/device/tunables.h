@@ -32,6 +32,9 @@ typedef struct {
 /* Reads the declarations, and sets each value to its default. */
 raddle_status rd_tunables_read(const rd_source *source, rd_tunables *out);
 
+/* Blanks the declarations for a driver's compiler. No macro could swallow them: OpenCL C has no variadic ones. */
+void rd_tunables_erase(char *text);
+
 /* The place in the list, or -1. */
 int rd_tunables_find(const rd_tunables *tunables, const char *name, size_t length);
 

@@ -17,13 +17,16 @@ enum { FEW_QUERIES = 64, SOME_QUERIES = 512, LONG_LIST = 128, POOL_ENTRY_BYTES =
 
 static int64_t setting(const rd_kernel *kernel, const char *name) { return rd_kernel_parameter(kernel, name, 0); }
 
+static const char *refine_class(int64_t queries, int64_t k) {
+    if (queries <= SOME_QUERIES) return queries <= FEW_QUERIES ? "few" : "some";
+    return k >= LONG_LIST ? "long" : "many";
+}
+
 static raddle_status choose_kernels(rd_scan *scan) {
     const rd_store *store = scan->store;
     const rd_variant *variant = store->variant;
     const int64_t queries = scan->queries->rows;
-    const rd_build for_refine = {.size_class = queries <= SOME_QUERIES     ? "few"
-                                               : scan->sink.k >= LONG_LIST ? "long"
-                                                                           : "many"};
+    const rd_build for_refine = {.size_class = refine_class(queries, scan->sink.k)};
     RD_TRY(rd_kernel_get(store->device, &rd_encode_source, "encode_queries", NULL, &scan->encode));
     RD_TRY(rd_kernel_get(store->device, &rd_refine_source, "refine", &for_refine, &scan->refine));
     if (!variant->filter) return RADDLE_OK;

@@ -67,7 +67,7 @@ static CUresult upload(rd_queue *queue, CUdeviceptr to, const char *from, int64_
         char *pinned = own->stages + stage * STAGE_BYTES;
         result = rd_cuda.cuEventSynchronize(own->moved[stage]);
         if (result) break;
-        rd_pool_copy(queue->device->pool, pinned, from + at, piece);
+        rd_pool_stream(queue->device->pool, pinned, from + at, piece);
         result = rd_cuda.cuMemcpyHtoDAsync_v2(to + (CUdeviceptr)at, pinned, (size_t)piece, own->stream);
         if (!result) result = rd_cuda.cuEventRecord(own->moved[stage], own->stream);
     }

@@ -2,10 +2,6 @@
 #ifndef RD_DIALECT_COMMON_H
 #define RD_DIALECT_COMMON_H
 
-/* Read from the source text by the host: see device/tunables.h. */
-#define RD_VERSION(number)
-#define RD_SETTING(...)
-
 #define RD_INFINITY rd_as_float(0x7f800000U)
 #define RD_NAN rd_as_float(0x7fc00000U)
 

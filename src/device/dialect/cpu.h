@@ -8,6 +8,7 @@
 #include "device/source.h"
 
 #define RD_KERNEL(threads) static
+#define RD_KERNEL_PACKED(threads, groups) static
 #define RD_THREADS(threads) 1
 #define RD_FUNCTION static inline __attribute__((always_inline, unused))
 #define RD_GLOBAL
@@ -16,8 +17,10 @@
 #define RD_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define RD_UNROLL /* the vectoriser does better with loops that are left whole */
 #define RD_UNROLL_BY(times)
+#define RD_VERSION(number)
+#define RD_SETTING(...)
 #define RD_TUNE(name, first, ...) enum { name = (first) };
-#define RD_REQUIRE(...) _Static_assert(__VA_ARGS__, #__VA_ARGS__);
+#define RD_REQUIRE(condition) _Static_assert(condition, #condition);
 
 #define rd_local_id() 0
 #define rd_local_size() 1

@@ -3,7 +3,8 @@
 #include "device/dialect/types.h"
 
 #define RD_PRAGMA(text) _Pragma(#text)
-#define RD_KERNEL(...) extern "C" __global__ __launch_bounds__(__VA_ARGS__)
+#define RD_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
+#define RD_KERNEL_PACKED(threads, groups) extern "C" __global__ __launch_bounds__(threads, groups)
 #define RD_THREADS(threads) (threads)
 #define RD_FUNCTION static __device__ __forceinline__
 #define RD_GLOBAL
@@ -12,8 +13,7 @@
 #define RD_ALIGNED(bytes) alignas(bytes)
 #define RD_UNROLL RD_PRAGMA(unroll)
 #define RD_UNROLL_BY(times) RD_PRAGMA(unroll times)
-#define RD_TUNE(...)
-#define RD_REQUIRE(...) static_assert(__VA_ARGS__, #__VA_ARGS__);
+#define RD_REQUIRE(condition) static_assert(condition, #condition);
 #define restrict __restrict__
 
 /* Gives each kernel of the file `bytes` of shared memory at rd_dynamic_shared; the launcher asks for the array's size.

@@ -7,6 +7,7 @@
 
 #define RD_PRAGMA(text) _Pragma(#text)
 #define RD_KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1)))
+#define RD_KERNEL_PACKED(threads, groups) RD_KERNEL(threads)
 #define RD_THREADS(threads) (threads)
 #define RD_FUNCTION static inline __attribute__((always_inline, unused))
 #define RD_GLOBAL __global
@@ -15,10 +16,9 @@
 #define RD_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define RD_UNROLL RD_PRAGMA(unroll)
 #define RD_UNROLL_BY(times) RD_PRAGMA(unroll times)
-#define RD_TUNE(...)
 #define RD_JOIN_NOW(a, b) a##b
 #define RD_JOIN(a, b) RD_JOIN_NOW(a, b)
-#define RD_REQUIRE(...) typedef char RD_JOIN(rd_requirement_on_line_, __LINE__)[(__VA_ARGS__) ? 1 : -1];
+#define RD_REQUIRE(condition) typedef char RD_JOIN(rd_requirement_on_line_, __LINE__)[(condition) ? 1 : -1];
 
 #define rd_local_id() ((int)get_local_id(0))
 #define rd_local_size() ((int)get_local_size(0))

@@ -8,9 +8,22 @@ RD_FUNCTION int rd_precedes(u32 key, i64 id, u32 other_key, i64 other_id) {
     return (key < other_key) | ((key == other_key) & (id < other_id));
 }
 
+/* Each of `count` threads counts the entries before its own. */
+RD_FUNCTION void rd_group_sort_by_rank(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count) {
+    const int me = rd_local_id();
+    const u32 key = me < count ? keys[me] : 0;
+    const i64 id = me < count ? ids[me] : 0;
+    int rank = 0;
+    for (int other = 0; other < count && me < count; other++)
+        rank += keys[other] == key ? ids[other] < id || (ids[other] == id && other < me) : keys[other] < key;
+    rd_barrier();
+    if (me < count) keys[rank] = key, ids[rank] = id;
+    rd_barrier();
+}
+
 /* Batcher's bitonic network ("Sorting networks and their applications", 1968), in the form whose comparators all point
  * one way: entries past the end then behave as infinities, so `count` need not be a power of two. */
-RD_FUNCTION void rd_group_sort(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count) {
+RD_FUNCTION void rd_group_sort_bitonic(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count) {
     int pairs = 1;
     while (2 * pairs < count) pairs *= 2;
     for (int run = 1; run < count; run *= 2)
@@ -29,6 +42,11 @@ RD_FUNCTION void rd_group_sort(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count)
             }
             rd_barrier();
         }
+}
+
+RD_FUNCTION void rd_group_sort(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count) {
+    if (count <= rd_least(rd_local_size(), 64)) rd_group_sort_by_rank(keys, ids, count);
+    else rd_group_sort_bitonic(keys, ids, count);
 }
 
 /* Merges `count` > 0 sorted entries into a sorted list of `length`, in place, keeping the first `limit`.

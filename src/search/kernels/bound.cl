@@ -46,7 +46,7 @@ RD_FUNCTION void set_query_terms(rd_space space, rd_query_state query, RD_GLOBAL
     float cutoff = rd_as_float(rd_distance_bits_of(query.cutoff_key, space.metric));
     float bias_factor = 1, error_factor, allowance;
     if (space.metric == RD_INNER_PRODUCT) {
-        cutoff = (cutoff - CANONICAL_UNDERFLOW) * space.unit * space.unit;
+        cutoff = rd_smaller(LARGEST_CUTOFF, (cutoff - CANONICAL_UNDERFLOW) * space.unit * space.unit);
         bias_factor = query.along_centre;
         error_factor = hypotenuse(rd_sqrt(query.square), query.error / space.weight) * more;
         allowance =

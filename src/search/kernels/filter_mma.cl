@@ -59,7 +59,7 @@ RD_FUNCTION void multiply_slice(u32 queries, u32 rows, i32 (&products)[2][64]) {
     }
 }
 
-RD_KERNEL(THREADS, 1)
+RD_KERNEL_PACKED(THREADS, 1)
 void filter(rd_round round, i32 depth, const u8 *restrict codes, const float *restrict terms,
             const u8 *restrict query_codes, const rd_query_terms *restrict query_terms, u32 *restrict bits) {
     const filter_share share = share_of(round);

@@ -1,11 +1,11 @@
-/* The filter on Hopper. One thread streams tiles into a ring in shared memory with bulk copies; each other warpgroup
- * multiplies its 64 queries by them with wgmma and tests the products in registers. The warpgroups drift apart, so one
- * tests while another multiplies (Shah et al., "FlashAttention-3", 2024). Queries stay in shared memory if they fit. */
+/* The filter on Hopper. One thread streams tiles into a ring in shared memory with bulk copies; each warpgroup
+ * multiplies its 64 queries by them with wgmma and tests the products in registers: the warp specialisation of Shah et
+ * al., "FlashAttention-3" (2024). Queries stay in shared memory if they fit. */
 #include "search/kernels/fragments.cl"
 #include "search/kernels/hopper.cl"
 
 RD_VERSION(1)
-RD_TUNE(QUERIES, 128, 64, 192)
+RD_TUNE(QUERIES, 128, 64)
 RD_TUNE(LARGEST_STEP, 128, 32, 64)    /* components in a stage */
 RD_TUNE(FEWEST_STAGES, 4, 2, 3, 6, 9) /* with less room than this, queries are streamed too */
 RD_SETTING(GROUPS_PER_UNIT, 1)
@@ -13,6 +13,7 @@ RD_SETTING(GROUPS_PER_UNIT, 1)
 enum {
     WARPGROUP = 128,
     PANELS = QUERIES / PANEL,
+    THREADS = PANELS * WARPGROUP + 32,
     STEP = DEPTH < LARGEST_STEP ? DEPTH : LARGEST_STEP,
     STEPS = (DEPTH + STEP - 1) / STEP,
     LAST_STEP = DEPTH - (STEPS - 1) * STEP,
@@ -86,15 +87,8 @@ RD_FUNCTION void multiply_stage(const ring &at, u32 previous, int panel, int ste
     begin_products();
     RD_UNROLL
     for (int start = 0; start < SIZE; start += MMA_DEPTH)
-        if (PANELS < 3)
-            multiply_async(products, queries + start * PANEL / CHUNK, rows + start * RD_TILE_ROWS / CHUNK,
-                           step + start > 0);
-        else {
-            multiply_half_async(products, queries + start * PANEL / CHUNK, rows + start * RD_TILE_ROWS / CHUNK,
-                                step + start > 0);
-            multiply_half_async(products + 1, queries + start * PANEL / CHUNK,
-                                rows + HALF_ROWS + start * RD_TILE_ROWS / CHUNK, step + start > 0);
-        }
+        multiply_async(products, queries + start * PANEL / CHUNK, rows + start * RD_TILE_ROWS / CHUNK,
+                       step + start > 0);
     commit_products();
     if (STEPS > 1) await_earlier_products();
     if (step > 0) release(previous);
@@ -130,7 +124,7 @@ RD_FUNCTION void consume(ring at, rd_round round, filter_share share, int panel,
     }
 }
 
-RD_KERNEL((PANELS + 1) * WARPGROUP, 1)
+RD_KERNEL_PACKED(THREADS, 1)
 void filter(rd_round round, i32 depth, const u8 *restrict codes, const float *restrict terms,
             const u8 *restrict query_codes, const rd_query_terms *restrict query_terms, u32 *restrict bits) {
     const filter_share share = share_of(round);
@@ -146,12 +140,7 @@ void filter(rd_round round, i32 depth, const u8 *restrict codes, const float *re
         publish_barriers();
     }
     rd_barrier();
-    if (role == 0) { /* three sets of sums fit only if this warpgroup gives up its registers */
-        if (PANELS == 3) asm volatile("setmaxnreg.dec.sync.aligned.u32 32;");
-        if (rd_local_id() == 0)
-            produce(start, round, share, panels, codes, terms, query_codes + (i64)share.first_query * DEPTH);
-    } else {
-        if (PANELS == 3) asm volatile("setmaxnreg.inc.sync.aligned.u32 160;");
-        if (role <= panels) consume(start, round, share, role - 1, query_terms, bits);
-    }
+    if (role < panels) consume(start, round, share, role, query_terms, bits);
+    else if (rd_local_id() == PANELS * WARPGROUP)
+        produce(start, round, share, panels, codes, terms, query_codes + (i64)share.first_query * DEPTH);
 }

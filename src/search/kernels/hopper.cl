@@ -60,16 +60,6 @@ RD_FUNCTION void multiply_async(i32 (&sums)[2][64], u64 a, u64 b, int accumulate
                  : "l"(a), "l"(b), "r"(accumulates));
 }
 
-RD_FUNCTION void multiply_half_async(i32 (*sums)[64], u64 a, u64 b, int accumulates) {
-    asm volatile("{\n.reg .pred accumulates;\nsetp.ne.b32 accumulates, %66, 0;\n"
-                 "wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8 {%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "
-                 "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
-                 "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, "
-                 "%52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, %64, %65, accumulates;\n}"
-                 : SUMS_64(0)
-                 : "l"(a), "l"(b), "r"(accumulates));
-}
-
 RD_FUNCTION void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 RD_FUNCTION void commit_products() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 RD_FUNCTION void await_earlier_products() { asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory"); }

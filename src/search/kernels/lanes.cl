@@ -29,19 +29,17 @@ typedef struct RD_ALIGNED(4) {
 
 RD_FUNCTION int bytes_of(int type) { return type == RD_F32 ? 4 : type == RD_F16 || type == RD_BF16 ? 2 : 1; }
 
-/* Components j to j + SPAN of a padded vector. */
+/* Components j to j + SPAN of a padded vector. Copying a whole struct is what gets a GPU one wide load. */
 RD_FUNCTION void load_span(RD_GLOBAL const void *vector, int type, int j, float *out) {
     if (type == RD_F32) {
-        RD_GLOBAL const span *stored = (RD_GLOBAL const span *)((RD_GLOBAL const float *)vector + j);
-        FOR_SPAN(lane) out[lane] = stored->at[lane];
+        const span stored = *(RD_GLOBAL const span *)((RD_GLOBAL const float *)vector + j);
+        FOR_SPAN(lane) out[lane] = stored.at[lane];
     } else if (bytes_of(type) == 2) {
-        RD_GLOBAL const span16 *stored = (RD_GLOBAL const span16 *)((RD_GLOBAL const u16 *)vector + j);
-        if (type == RD_F16) FOR_SPAN(lane) out[lane] = rd_from_f16(stored->at[lane]);
-        else FOR_SPAN(lane) out[lane] = rd_from_bf16(stored->at[lane]);
+        const span16 stored = *(RD_GLOBAL const span16 *)((RD_GLOBAL const u16 *)vector + j);
+        FOR_SPAN(lane) out[lane] = type == RD_F16 ? rd_from_f16(stored.at[lane]) : rd_from_bf16(stored.at[lane]);
     } else {
-        RD_GLOBAL const span8 *stored = (RD_GLOBAL const span8 *)((RD_GLOBAL const u8 *)vector + j);
-        if (type == RD_U8) FOR_SPAN(lane) out[lane] = (float)stored->at[lane];
-        else FOR_SPAN(lane) out[lane] = (float)(i8)stored->at[lane];
+        const span8 stored = *(RD_GLOBAL const span8 *)((RD_GLOBAL const u8 *)vector + j);
+        FOR_SPAN(lane) out[lane] = type == RD_U8 ? (float)stored.at[lane] : (float)(i8)stored.at[lane];
     }
 }
 

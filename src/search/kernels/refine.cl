@@ -12,6 +12,7 @@ RD_TUNE(LISTED, 512, 256, 1024, 2048) /* survivors taken from the bits at a time
 RD_TUNE(MEASURED, 32, 16, 64, 128)    /* distances computed at a time */
 RD_TUNE(FRESH, 256, 128, 512, 1024)   /* results gathered before a merge */
 RD_TUNE(UNROLL, 4, 1, 2, 8)
+RD_TUNE(THREADS_PER_UNIT, 1024, 1280, 1536, 2048) /* which limits the registers of each */
 RD_REQUIRE(FRESH >= 2 * MEASURED)
 
 RD_SETTING(BATCH, 5120, 512, 1024, 2048, 2560, 3584, 10240) /* most queries in flight on one queue */
@@ -129,7 +130,7 @@ RD_FUNCTION u32 key_of_lanes(int metric, RD_LOCAL const float *lanes, rd_norm qu
 }
 
 /* `keys` and `ids` are the queries' lists, or with `owners` and `pooled` the pool: see rd_sink. */
-RD_KERNEL(GROUP)
+RD_KERNEL_PACKED(GROUP, THREADS_PER_UNIT / GROUP)
 void refine(rd_space space, rd_round round, rd_sink sink, RD_GLOBAL const u8 *restrict vectors,
             RD_GLOBAL const rd_norm *restrict norms, RD_GLOBAL const i64 *restrict row_ids,
             RD_GLOBAL const u32 *restrict allowed, RD_GLOBAL const float *restrict queries,

@@ -1,0 +1,1 @@
+raddle_test(base base.c)
