@@ -13,17 +13,23 @@ typedef enum {
     RADDLE_PART_BASE = 1,
     RADDLE_PART_QUERIES = 2,
     RADDLE_PART_NEIGHBOURS = 3,
-    RADDLE_PART_DISTANCES = 4
+    RADDLE_PART_DISTANCES = 4,
+    RADDLE_PART_MAX_ENUM = 0x7fffffff
 } raddle_file_part;
 
 /* Whether a text file has a row of column names. */
-typedef enum { RADDLE_HEADER_DETECT = 0, RADDLE_HEADER_YES = 1, RADDLE_HEADER_NO = 2 } raddle_file_header;
+typedef enum {
+    RADDLE_HEADER_DETECT = 0,
+    RADDLE_HEADER_YES = 1,
+    RADDLE_HEADER_NO = 2,
+    RADDLE_HEADER_MAX_ENUM = 0x7fffffff
+} raddle_file_header;
 
 typedef struct {
     uint32_t size;
     raddle_file_part part;
     raddle_file_header header;
-    uint32_t reserved;
+    uint32_t reserved;         /* must be 0 */
     const char *label_columns; /* a text file's columns that are no part of the vector, from 1: "1", "1,4" or "none" */
 } raddle_vector_file_options;
 

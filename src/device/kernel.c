@@ -115,12 +115,12 @@ static bool is_build_of(const rd_program *program, const rd_source *source, cons
            !strcmp(program->size_class, build->size_class) && !strcmp(program->constants, build->constants);
 }
 
-raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *given,
+raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *wanted,
                             const rd_kernel **out) {
     RD_TRY(rd_device_check(device));
-    const rd_build build = {given && given->precision ? given->precision : "any",
-                            given && given->size_class ? given->size_class : "any",
-                            given && given->constants ? given->constants : ""};
+    const rd_build build = {wanted && wanted->precision ? wanted->precision : "any",
+                            wanted && wanted->size_class ? wanted->size_class : "any",
+                            wanted && wanted->constants ? wanted->constants : ""};
     rd_runtime_lock();
     rd_program *program = device->programs;
     while (program && !is_build_of(program, source, &build)) program = program->next;

@@ -14,8 +14,8 @@ typedef struct {
     const char *constants;  /* "#define" lines, for files that are not compiled for the CPU */
 } rd_build;
 
-/* `build` may be NULL. The kernel lives as long as the device, and any thread may launch it. */
-raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *build,
+/* `wanted` may be NULL. The kernel lives as long as the device, and any thread may launch it. */
+raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *wanted,
                             const rd_kernel **out);
 
 /* The value in use of one of the file's RD_TUNE or RD_SETTING parameters, or `otherwise` if it declares no such. */

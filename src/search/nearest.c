@@ -45,11 +45,11 @@ static raddle_status download_lists(const rd_batch *batch, int slot, int64_t len
 
 static raddle_status search_batches(rd_scan *scan, const results *out) {
     const int64_t batches = rd_divide_up(scan->queries->rows, scan->batch);
-    rd_batch in_flight[RD_SCAN_QUEUES];
+    rd_batch in_flight[RD_SCAN_QUEUES] = {0};
     for (int64_t number = 0; number < batches + scan->queue_count; number++) {
         const int64_t turn = number % scan->queue_count;
         rd_batch *batch = &in_flight[turn];
-        if (number >= scan->queue_count) {
+        if (batch->queue) {
             RD_TRY(download_lists(batch, RD_SCAN_IDS, scan->sink.k, out->ids));
             RD_TRY(download_lists(batch, RD_SCAN_KEYS, scan->sink.k, out->distances));
             RD_TRY(rd_batch_end(scan, batch));

@@ -8,7 +8,8 @@
 #include "search/import.h"
 
 /* Products between reports of progress, for each compute unit: some hundredths of a second. */
-#define REPORT_WORK 4e9
+#define CPU_REPORT_WORK 4e9
+#define GPU_REPORT_WORK 1e11
 
 enum { MOST_WAVES = 8 };
 
@@ -66,7 +67,9 @@ static int64_t choose_splits(const rd_scan *scan, int64_t blocks, int64_t tiles)
 static raddle_status report_progress(rd_scan *scan, const rd_batch *batch) {
     const rd_round *round = &batch->round;
     if (!scan->options->progress) return RADDLE_OK;
-    const bool is_due = scan->unreported >= REPORT_WORK * raddle_device_describe(scan->store->device)->compute_units;
+    const raddle_device_info *device = raddle_device_describe(scan->store->device);
+    const bool is_due =
+        scan->unreported >= (device->is_gpu ? GPU_REPORT_WORK : CPU_REPORT_WORK) * device->compute_units;
     if (is_due) {
         RD_TRY(rd_queue_finish(batch->queue));
         scan->unreported = 0;

@@ -146,7 +146,8 @@ static void write_file(const char *path, const char *mode, long offset, const ch
 /* Opens the device anew with the variable set, checks that a kernel runs, and gives 100 * PACE + GROUP. */
 static int64_t run_with(const char *variable, const char *value) {
     raddle_device *first = device;
-    char *old = getenv(variable) ? strdup(getenv(variable)) : NULL;
+    const char *current = getenv(variable);
+    char *old = current ? strdup(current) : NULL;
     setenv(variable, value, 1);
     OK(raddle_device_open(NULL, NULL, &device));
     a_barrier_orders_shared_memory(NULL);

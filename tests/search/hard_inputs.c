@@ -21,13 +21,13 @@ static void search(const raddle_index *index, const float *queries, int64_t coun
 }
 
 /* Asks a two-dimensional query in batches of every size, of every variant. */
-static void expect(raddle_metric metric, float *vectors, int64_t rows, const float query[2], int64_t k,
+static void expect(raddle_metric metric, const float *vectors, int64_t rows, const float query[2], int64_t k,
                    const neighbour *answer) {
     enum { MOST = 3000, MOST_K = 4 };
     static float queries[MOST][2], distances[MOST * MOST_K];
     static int64_t ids[MOST * MOST_K];
     for (int i = 0; i < MOST; i++) memcpy(queries[i], query, sizeof queries[i]);
-    const collection base = {metric, 2, rows, vectors, NULL};
+    const collection base = {metric, 2, rows, (float *)vectors, NULL};
     const char *variant;
     FOR_VARIANTS(variant) {
         raddle_index *index = index_of(device, variant, &base);

@@ -56,7 +56,11 @@ RD_FUNCTION void rd_target_fence(int order, int scope) {
 }
 
 #define rd_target_load(pointer, scope) __atomic_load_n(&(pointer)->value, __ATOMIC_RELAXED)
-#define rd_target_store(pointer, word, scope) __atomic_store_n(&(pointer)->value, word, __ATOMIC_RELAXED)
+
+RD_FUNCTION void rd_target_store(rd_atomic *atomic, u32 word, int scope) {
+    if (scope > RD_GROUP) __atomic_store_n(&atomic->value, word, __ATOMIC_RELAXED);
+    else atomic->value = word;
+}
 
 RD_FUNCTION u32 rd_target_add(rd_atomic *atomic, u32 word, int scope) {
     if (scope > RD_GROUP) return __atomic_fetch_add(&atomic->value, word, __ATOMIC_RELAXED);

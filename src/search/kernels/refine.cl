@@ -154,15 +154,15 @@ void refine(rd_space space, rd_round round, rd_sink sink, RD_GLOBAL const u8 *re
     const u32 end_quad = (round.end + QUAD_ROWS - 1) / QUAD_ROWS, narrowest = LISTED / QUAD_ROWS;
     u32 quad = round.first / QUAD_ROWS, window = round.words ? end_quad - quad : narrowest;
     u32 listed_before = 0, accepted_before = 0;
-    int next = 0, listed = 0, fresh = 0;
-    while (quad < end_quad || next < listed || fresh > 0) {
-        if (fresh + MEASURED > FRESH || (next == listed && quad == end_quad)) {
+    int first = 0, listed = 0, fresh = 0;
+    while (quad < end_quad || first < listed || fresh > 0) {
+        if (fresh + MEASURED > FRESH || (first == listed && quad == end_quad)) {
             rd_group_sort(work.fresh_keys, work.fresh_ids, fresh);
             found = rd_group_merge(keys, ids, found, sink.k, work.fresh_keys, work.fresh_ids, fresh, work.ranks);
             if (found == sink.k) cutoff_key = keys[found - 1], cutoff_id = ids[found - 1];
             accepted_before += (u32)fresh;
             fresh = 0;
-        } else if (next == listed) {
+        } else if (first == listed) {
             const u32 quads = window < end_quad - quad ? window : end_quad - quad;
             list_survivors(round, (RD_GLOBAL const rd_u32x4 *)(round.words ? bits + query * round.words : bits), quad,
                            (int)quads, allowed, (int)sink.has_filter, listed_before, &work);
@@ -170,18 +170,18 @@ void refine(rd_space space, rd_round round, rd_sink sink, RD_GLOBAL const u8 *re
             const u32 count = rd_atomic_load(&work.listed, RD_RELAXED, RD_GROUP) - listed_before;
             rd_barrier();
             listed_before += count;
-            next = 0;
+            first = 0;
             listed = count <= LISTED ? (int)count : 0;
             measured += (u32)listed;
             quad += count <= LISTED ? quads : 0;
             window = count > LISTED ? quads / (2 * count / LISTED) : count < LISTED / 4 ? 2 * quads : quads;
             window = window < narrowest ? narrowest : window;
         } else {
-            const int count = rd_least(MEASURED, listed - next);
-            accumulate_any(space, queries + query * space.depth, norm.power, vectors, norms, next, count, &work);
+            const int count = rd_least(MEASURED, listed - first);
+            accumulate_any(space, queries + query * space.depth, norm.power, vectors, norms, first, count, &work);
             rd_barrier();
             RD_FOR_GROUP (slot, count) {
-                const u32 row = work.rows[next + slot];
+                const u32 row = work.rows[first + slot];
                 const u32 key = key_of_lanes(space.metric, work.lanes[slot], norm, norms, row);
                 if (key > cutoff_key || !rd_precedes(key, row_ids[row], cutoff_key, cutoff_id)) continue;
                 if (sink.k) {
@@ -193,7 +193,7 @@ void refine(rd_space space, rd_round round, rd_sink sink, RD_GLOBAL const u8 *re
                 }
             }
             rd_barrier();
-            next += count;
+            first += count;
             fresh = (int)(rd_atomic_load(&work.accepted, RD_RELAXED, RD_GROUP) - accepted_before);
         }
     }

@@ -9,7 +9,8 @@ RD_VERSION(1)
 RD_SETTING(QUERIES, 192, 48, 96, 384, 768, 1536)
 RD_SETTING(GROUPS_PER_UNIT, 8, 2, 4, 16, 32)
 
-enum { QUERY_PANEL = 4, ROW_OFFSET = 64 };
+/* With few queries the rows stream from memory, faster than the hardware fetches ahead by itself. */
+enum { QUERY_PANEL = 4, ROW_OFFSET = 64, STREAM_AHEAD = 4096 };
 
 RD_FUNCTION u8 test_eight(__m256i products, const float *terms, const rd_query_terms *query) {
     __m256 margin = _mm256_fmadd_ps(_mm256_load_ps(terms + (i64)RD_TERM_ERROR * RD_TILE_ROWS),
@@ -28,6 +29,7 @@ RD_FUNCTION void test_sixteen(const __m256i *rows, const float *terms, const i32
 #pragma GCC unroll 4
     for (int q = 0; q < count; q++) sums[q][0] = sums[q][1] = _mm256_set1_epi32(-ROW_OFFSET * limits[q].code_sum);
     do {
+        rd_prefetch((const u8 *)rows + STREAM_AHEAD, 128);
 #pragma GCC unroll 4
         for (int q = 0; q < count; q++) {
             const __m256i first = _mm256_set1_epi32(fours[q]), second = _mm256_set1_epi32(fours[QUERY_PANEL + q]);
@@ -35,8 +37,8 @@ RD_FUNCTION void test_sixteen(const __m256i *rows, const float *terms, const i32
             for (int half = 0; half < 2; half++) {
                 const __m256i pairs = _mm256_add_epi16(_mm256_maddubs_epi16(rows[half], first),
                                                        _mm256_maddubs_epi16(rows[2 + half], second));
-                sums[q][half] = _mm256_add_epi32(sums[q][half], _mm256_madd_epi16(pairs, ones));
-                __asm__("" : "+x"(sums[q][half])); /* or GCC keeps each sum in two registers */
+                /* with the intrinsic, GCC keeps each sum in two registers */
+                __asm__("vpaddd %1, %0, %0" : "+x"(sums[q][half]) : "x"(_mm256_madd_epi16(pairs, ones)));
             }
         }
         rows += 4, fours += (i64)2 * QUERY_PANEL;

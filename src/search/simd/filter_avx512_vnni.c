@@ -9,7 +9,8 @@ RD_VERSION(1)
 RD_SETTING(QUERIES, 384, 48, 96, 192, 768, 1536)
 RD_SETTING(GROUPS_PER_UNIT, 8, 2, 4, 16, 32)
 
-enum { QUERY_PANEL = 12, ROW_OFFSET = 128 };
+/* With few queries the rows stream from memory, faster than the hardware fetches ahead by itself. */
+enum { QUERY_PANEL = 12, ROW_OFFSET = 128, STREAM_AHEAD = 4096 };
 
 RD_FUNCTION __m512i add_products(__m512i sums, __m512i rows, __m512i query) {
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(rows), "v"(query)); /* GCC copies registers for the intrinsic */
@@ -34,6 +35,7 @@ RD_FUNCTION void test_word(const u8 *rows, const float *terms, const u8 *queries
     const i32 *fours = (const i32 *)queries;
     const u8 *end = rows + (i64)32 * depth;
     do {
+        if (count < QUERY_PANEL) rd_prefetch(rows + STREAM_AHEAD, 128);
         const __m512i low = _mm512_load_si512(rows), high = _mm512_load_si512(rows + 64);
 #pragma GCC unroll 12
         for (int q = 0; q < count; q++) {

@@ -27,7 +27,7 @@ void filter(rd_round round, i32 depth, const u8 *codes, const float *terms, cons
     u32 survivors[MOST_QUERIES][RD_TILE_WORDS];
     const filter_share share = share_of(round);
     const int word_bytes = 32 * depth, panels = (share.queries + QUERY_PANEL - 1) / QUERY_PANEL;
-    const int fetch_bytes = panels > 2 ? (word_bytes / 64 + panels - 1) / panels * 64 : 0;
+    const int fetch_bytes = share.queries >= QUERY_PANEL ? (word_bytes / 64 + panels - 1) / panels * 64 : 0;
     query_codes += (i64)share.first_query * depth;
     query_terms += share.first_query;
     u32 tile = tile_at(round, share.first_turn);
@@ -35,6 +35,8 @@ void filter(rd_round round, i32 depth, const u8 *codes, const float *terms, cons
         const u8 *rows = codes + (i64)tile * RD_TILE_ROWS * depth;
         const u8 *next_rows = codes + (i64)next_tile(round, tile) * RD_TILE_ROWS * depth;
         for (int word = 0; word < RD_TILE_WORDS; word++, rows += word_bytes) {
+            rd_prefetch(terms + (i64)next_tile(round, tile) * TILE_TERMS + (i64)word * 32 * RD_ROW_TERMS,
+                        128 * RD_ROW_TERMS);
             const u8 *ahead = word + 1 < RD_TILE_WORDS ? rows + word_bytes : next_rows;
             for (int first = 0, fetched = 0; first < share.queries; first += QUERY_PANEL, fetched += fetch_bytes) {
                 if (fetched < word_bytes) rd_prefetch(ahead + fetched, rd_least(fetch_bytes, word_bytes - fetched));

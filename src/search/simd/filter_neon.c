@@ -13,7 +13,7 @@ RD_FUNCTION void test_word(const u8 *rows, const float *terms, const u8 *queries
     for (i64 row = 0; row < 32; row += 8) {
         int32x4_t sums[QUERY_PANEL][2][2] = {0};
         for (const i32 *fours = (const i32 *)queries, *end = fours + depth; fours < end;
-             fours += (i64)2 * QUERY_PANEL, codes += 64)
+             fours += (i64)2 * QUERY_PANEL, codes += 64) {
 #pragma GCC unroll 4
             for (int q = 0; q < count; q++)
 #pragma GCC unroll 2
@@ -25,6 +25,7 @@ RD_FUNCTION void test_word(const u8 *rows, const float *terms, const u8 *queries
                     sums[q][part][0] = vpadalq_s16(sums[q][part][0], low);
                     sums[q][part][1] = vpadalq_s16(sums[q][part][1], vmlal_high_s8(vmull_high_s8(a, first), b, second));
                 }
+        }
 #pragma GCC unroll 4
         for (i64 q = 0; q < count; q++)
             ((u8 *)(survivors + q * RD_TILE_WORDS))[row / 8] =

@@ -12,12 +12,13 @@ RD_FUNCTION void test_word(const u8 *rows, const float *terms, const u8 *queries
     for (i64 row = 0; row < 32; row += 16) {
         int32x4_t sums[QUERY_PANEL][4] = {0};
         for (const i32 *fours = (const i32 *)queries, *end = fours + depth; fours < end;
-             fours += QUERY_PANEL, codes += 64)
+             fours += QUERY_PANEL, codes += 64) {
 #pragma GCC unroll 4
             for (int q = 0; q < count; q++)
 #pragma GCC unroll 4
                 for (i64 part = 0; part < 4; part++)
                     sums[q][part] = vdotq_s32(sums[q][part], vld1q_s8(codes + 16 * part), repeat_four(fours + q));
+        }
 #pragma GCC unroll 4
         for (i64 q = 0; q < count; q++) {
             u32 sixteen = 0;
