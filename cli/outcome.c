@@ -25,6 +25,11 @@ void *cli_allocate(int64_t rows, int64_t columns, int64_t size, const char *what
     return memory;
 }
 
+cli_outcome cli_new_array(raddle_type type, int64_t rows, int64_t columns, const char *what, raddle_array *out) {
+    *out = raddle_host_array(cli_allocate(rows, columns, raddle_type_bytes(type), what), type, rows, columns);
+    return out->data ? CLI_OK : CLI_FAILED;
+}
+
 double cli_seconds(void) {
     struct timespec now;
     (void)clock_gettime(CLOCK_MONOTONIC, &now);

@@ -35,6 +35,9 @@ static inline cli_outcome cli_library(raddle_status status) {
 /* Room for `rows` by `columns` things of `size` bytes, not zeroed. On failure, tells the user and gives NULL. */
 void *cli_allocate(int64_t rows, int64_t columns, int64_t size, const char *what);
 
+/* The same as an array. Release its data with free. */
+cli_outcome cli_new_array(raddle_type type, int64_t rows, int64_t columns, const char *what, raddle_array *out);
+
 /* Seconds on a clock that never goes back. */
 double cli_seconds(void);
 

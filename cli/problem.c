@@ -7,16 +7,15 @@
 
 const char *const cli_metric_names[] = {"l2", "ip", "cosine", NULL};
 
-static cli_outcome take_own_metric(cli_problem *problem) {
-    const char *own = problem->base.info.metric;
+cli_outcome cli_own_metric(const cli_file *file, raddle_metric *out) {
+    const char *own = file->info.metric;
     if (!own) return CLI_OK;
     for (int metric = 0; cli_metric_names[metric]; metric++)
         if (strcmp(own, cli_metric_names[metric]) == 0) {
-            problem->metric = (raddle_metric)metric;
+            *out = (raddle_metric)metric;
             return CLI_OK;
         }
-    return cli_fail("%s: its metric is \"%s\", which Raddle does not have; choose one with --metric",
-                    problem->base.path, own);
+    return cli_fail("%s: its metric is \"%s\", which Raddle does not have; choose one with --metric", file->path, own);
 }
 
 static void show_layout(const cli_file *file) {
@@ -39,7 +38,7 @@ cli_outcome cli_problem_open(const cli_call *call, const char *base, const char 
         show_layout(&out->queries);
         return CLI_FAILED;
     }
-    if (metric < 0) return take_own_metric(out);
+    if (metric < 0) return cli_own_metric(&out->base, &out->metric);
     out->metric = (raddle_metric)metric;
     return CLI_OK;
 }

@@ -7,6 +7,9 @@
 /* By raddle_metric, and then NULL. */
 extern const char *const cli_metric_names[];
 
+/* Sets the metric that the file names, if it names one. */
+cli_outcome cli_own_metric(const cli_file *file, raddle_metric *out);
+
 typedef struct {
     cli_file base, queries;
     raddle_metric metric;

@@ -1,6 +1,7 @@
 # The program sees the public headers only. Its objects are a target of their own so that a test can link them too.
 set(cli_files answers.c bench.c check.c command.c convert.c devices.c files.c generate.c id_rows.c info.c main.c
               outcome.c problem.c progress.c recall.c report.c result_file.c search.c)
+list(APPEND cli_files kmeans.c knn_graph.c)
 list(TRANSFORM cli_files PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(raddle_cli_objects OBJECT ${cli_files})
 target_link_libraries(raddle_cli_objects PUBLIC raddle Threads::Threads m)

@@ -44,6 +44,23 @@ raddle_status rd_array_read(const raddle_array *given, const char *what, raddle_
     return RADDLE_OK;
 }
 
+raddle_status rd_array_read_shaped(const raddle_array *given, const char *what, int64_t rows, int64_t columns,
+                                   raddle_array *out) {
+    RD_TRY(rd_array_read(given, what, out));
+    if (out->rows != rows || out->columns != columns)
+        return rd_fail(RADDLE_INVALID, "the %s are %" PRId64 " by %" PRId64 "; they must be %" PRId64 " by %" PRId64,
+                       what, out->rows, out->columns, rows, columns);
+    return RADDLE_OK;
+}
+
+raddle_status rd_array_read_result(const raddle_array *given, const char *what, raddle_type type, int64_t rows,
+                                   int64_t columns, raddle_array *out) {
+    RD_TRY(rd_array_read_shaped(given, what, rows, columns, out));
+    if (out->type != type)
+        return rd_fail(RADDLE_INVALID, "the %s are %s; they must be %s", what, types[out->type].name, types[type].name);
+    return RADDLE_OK;
+}
+
 raddle_array rd_array_rows(const raddle_array *array, int64_t first, int64_t count) {
     raddle_array piece = *array;
     if (first) piece.data = (char *)array->data + first * array->row_bytes;
@@ -150,4 +167,10 @@ raddle_status rd_array_convert(const raddle_array *from, const raddle_array *to,
 
 raddle_status raddle_array_convert(const raddle_array *from, const raddle_array *to) {
     return rd_array_convert(from, to, 0);
+}
+
+void rd_normalise(float *values, int64_t count) {
+    double square = 0;
+    for (int64_t j = 0; j < count; j++) square += (double)values[j] * values[j];
+    for (int64_t j = 0; j < count && square > 0; j++) values[j] = (float)(values[j] / sqrt(square));
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/hash.h"
@@ -21,15 +22,9 @@ static float median(const float *values, int count, float if_none) {
     return if_none;
 }
 
-static void normalise(float *row, int dim) {
-    double square = 0;
-    for (int j = 0; j < dim; j++) square += (double)row[j] * row[j];
-    for (int j = 0; j < dim && square > 0; j++) row[j] = (float)(row[j] / sqrt(square));
-}
-
 static void fit(const rd_store *store, float *sample, int rows, rd_space *space, float *centre) {
     const int64_t depth = space->depth;
-    for (int row = 0; row < rows && space->metric == RD_COSINE; row++) normalise(sample + row * depth, store->dim);
+    for (int row = 0; row < rows && space->metric == RD_COSINE; row++) rd_normalise(sample + row * depth, store->dim);
     for (int j = 0; j < store->dim; j++) {
         float column[SAMPLE];
         int finite = 0;

@@ -6,6 +6,8 @@
 #include "base/sizes.h"
 #include "search/variants.h"
 
+#define PIECE_BYTES (32 * RD_MIB)
+
 /* Narrow types cross the bus as they are. The others are rounded to f32 first. */
 static raddle_type type_in_transit(const raddle_array *rows) {
     return rows->type <= RADDLE_I8 ? rows->type : RADDLE_F32;
@@ -60,4 +62,28 @@ raddle_status rd_import_rows(rd_queue *queue, const raddle_array *rows, const rd
                          RD_VALUE(first_row), RD_VALUE(count), RD_BUFFER(*scratch), RD_BUFFER(*target->buffer));
     return rd_launch(queue, kernel, groups, RD_VALUE(bytes), RD_VALUE(padded_bytes), RD_VALUE(first_row),
                      RD_VALUE(count), RD_BUFFER(*scratch), RD_BUFFER(*target->buffer));
+}
+
+raddle_status rd_import_all(rd_queue *queue, const raddle_array *rows, const rd_import_target *target, int64_t first,
+                            raddle_progress_fn progress, void *progress_context) {
+    const int64_t piece = rd_clamp(PIECE_BYTES / (target->depth * (int64_t)sizeof(float)), 1, rows->rows);
+    const int64_t scratch[RD_SCRATCH_SLOTS] = {piece * rd_import_scratch_per_row(rows, target)};
+    RD_TRY(rd_queue_reserve(queue, scratch, INT64_MAX));
+    for (int64_t done = 0; done < rows->rows; done += piece) {
+        RD_TRY(rd_report_progress(progress, progress_context, (double)done / (double)rows->rows));
+        const raddle_array some = rd_array_rows(rows, done, rd_min(piece, rows->rows - done));
+        RD_TRY(rd_import_rows(queue, &some, &queue->scratch[0], target, first + done));
+    }
+    return rd_report_progress(progress, progress_context, 1);
+}
+
+raddle_status rd_read_collection(const raddle_array *given, raddle_array *out) {
+    RD_TRY(rd_array_read(given, "vectors", out));
+    if (out->columns < 1 || out->columns > RADDLE_MAX_DIM)
+        return rd_fail(RADDLE_INVALID, "the dimension is %" PRId64 "; it must be from 1 to %d", out->columns,
+                       RADDLE_MAX_DIM);
+    if (out->rows > RD_MAX_ROWS)
+        return rd_fail(RADDLE_INVALID, "%" PRId64 " vectors are too many: the limit is %" PRId64, out->rows,
+                       RD_MAX_ROWS);
+    return RADDLE_OK;
 }

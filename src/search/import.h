@@ -2,9 +2,7 @@
 #ifndef RD_SEARCH_IMPORT_H
 #define RD_SEARCH_IMPORT_H
 
-#include <raddle/array.h>
-
-#include "device/device.h"
+#include "search/store.h"
 
 typedef struct {
     const rd_buffer *buffer;
@@ -18,5 +16,12 @@ int64_t rd_import_scratch_per_row(const raddle_array *rows, const rd_import_targ
 /* Writes the rows from row `first` of the target on. */
 raddle_status rd_import_rows(rd_queue *queue, const raddle_array *rows, const rd_buffer *scratch,
                              const rd_import_target *target, int64_t first);
+
+/* The same for any number of rows, in pieces, through an idle queue's first scratch slot. */
+raddle_status rd_import_all(rd_queue *queue, const raddle_array *rows, const rd_import_target *target, int64_t first,
+                            raddle_progress_fn progress, void *progress_context);
+
+/* rd_array_read for vectors that no index has set the dimension of. */
+raddle_status rd_read_collection(const raddle_array *given, raddle_array *out);
 
 #endif

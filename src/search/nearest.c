@@ -44,7 +44,7 @@ static raddle_status download_lists(const rd_batch *batch, int slot, int64_t len
 }
 
 static raddle_status search_batches(rd_scan *scan, const results *out) {
-    const int64_t batches = rd_divide_up(scan->queries->rows, scan->batch);
+    const int64_t batches = rd_divide_up(scan->query_count, scan->batch);
     rd_batch in_flight[RD_SCAN_QUEUES] = {0};
     for (int64_t number = 0; number < batches + scan->queue_count; number++) {
         const int64_t turn = number % scan->queue_count;

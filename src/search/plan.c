@@ -25,10 +25,11 @@ static const char *refine_class(int64_t queries, int64_t k) {
 static raddle_status choose_kernels(rd_scan *scan) {
     const rd_store *store = scan->store;
     const rd_variant *variant = store->variant;
-    const int64_t queries = scan->queries->rows;
+    const int64_t queries = scan->query_count;
     const rd_build for_refine = {.size_class = refine_class(queries, scan->sink.k)};
     RD_TRY(rd_kernel_get(store->device, &rd_encode_source, "encode_queries", NULL, &scan->encode));
-    RD_TRY(rd_kernel_get(store->device, &rd_refine_source, "refine", &for_refine, &scan->refine));
+    RD_TRY(scan->assignment ? rd_kernel_get(store->device, &rd_assign_source, "assign", NULL, &scan->refine)
+                            : rd_kernel_get(store->device, &rd_refine_source, "refine", &for_refine, &scan->refine));
     if (!variant->filter) return RADDLE_OK;
     char depth[32] = "";
     if (variant->needs_depth) (void)snprintf(depth, sizeof depth, "#define DEPTH %d", store->space.depth);
@@ -75,16 +76,17 @@ static int64_t bits_bytes(const rd_scan *scan) {
 /* Fits the scan into `budget`, unless one query alone needs more, and says what each queue needs. */
 static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_SLOTS]) {
     const rd_store *store = scan->store;
-    const int64_t depth = store->space.depth, k = scan->sink.k, queries = scan->queries->rows;
+    const int64_t depth = store->space.depth, k = scan->sink.k, queries = scan->query_count;
     const rd_import_target target = {NULL, RADDLE_F32, store->space.depth};
-    const int64_t raw = rd_import_scratch_per_row(scan->queries, &target), wide = depth * (int64_t)sizeof(float);
+    const int64_t raw = scan->queries ? rd_import_scratch_per_row(scan->queries, &target) : 0;
+    const int64_t wide = scan->queries ? depth * (int64_t)sizeof(float) : 0;
     const int64_t per_query =
         raw + wide + depth + (int64_t)(sizeof(rd_query_terms) + sizeof(rd_query_state)) + k * LIST_ENTRY_BYTES;
     const int queues = k && rd_device_can(store->device, RD_CAN_OVERLAP) ? RD_SCAN_QUEUES : 1;
     const int64_t block = scan->filter ? setting(scan->filter, "QUERIES") : 1;
 
-    int64_t most =
-        rd_min(setting(scan->refine, "BATCH"), rd_max(RD_MIB * setting(scan->refine, "BATCH_MIB") / wide, block));
+    int64_t most = setting(scan->refine, "BATCH");
+    if (wide) most = rd_min(most, rd_max(RD_MIB * setting(scan->refine, "BATCH_MIB") / wide, block));
     most = rd_clamp(budget / queues / 2 / per_query, 1, most);
     scan->batch = rd_divide_up(queries, rd_divide_up(queries, most));
     if (scan->batch < queries && scan->batch > block) scan->batch = rd_round_up(scan->batch, block);
@@ -126,13 +128,11 @@ static raddle_status take_memory(rd_scan *scan, int64_t budget) {
     return RADDLE_OK;
 }
 
-raddle_status rd_scan_open(rd_scan *scan, const rd_store *store, const raddle_array *queries, int64_t k,
-                           const raddle_search_options *options) {
-    *scan = (rd_scan){.store = store,
-                      .queries = queries,
-                      .options = options,
-                      .sink = {.k = (u32)k, .has_filter = options->filter != NULL},
-                      .tile_step = choose_tile_step(rd_divide_up(store->count, RD_TILE_ROWS))};
+static raddle_status plan(rd_scan *scan) {
+    const rd_store *store = scan->store;
+    const raddle_search_options *options = scan->options;
+    scan->sink.has_filter = options->filter != NULL;
+    scan->tile_step = choose_tile_step(rd_divide_up(store->count, RD_TILE_ROWS));
     RD_TRY(choose_kernels(scan));
     raddle_status status = RADDLE_NO_MEMORY; /* on a device that is nearly full, make do with less */
     for (int64_t budget = SCRATCH_BYTES; status == RADDLE_NO_MEMORY && budget >= SMALLEST_SCRATCH_BYTES; budget /= 4)
@@ -143,6 +143,28 @@ raddle_status rd_scan_open(rd_scan *scan, const rd_store *store, const raddle_ar
             rd_mark_rows(store, scan->queues[i], options->filter, &scratch[RD_SCAN_MEMBERS], &scratch[RD_SCAN_ALLOWED]);
     }
     return status;
+}
+
+raddle_status rd_scan_open(rd_scan *scan, const rd_store *store, const raddle_array *queries, int64_t k,
+                           const raddle_search_options *options) {
+    *scan = (rd_scan){.store = store,
+                      .queries = queries,
+                      .query_count = queries->rows,
+                      .starts_with_cutoffs = k == 0,
+                      .options = options,
+                      .sink.k = (u32)k};
+    return plan(scan);
+}
+
+raddle_status rd_scan_open_to_assign(rd_scan *scan, const rd_store *store, const rd_assignment *assignment,
+                                     const raddle_search_options *options) {
+    *scan = (rd_scan){.store = store,
+                      .assignment = assignment,
+                      .query_count = assignment->count,
+                      .starts_with_cutoffs = assignment->has_guesses,
+                      .options = options,
+                      .sink.k = 1};
+    return plan(scan);
 }
 
 raddle_status rd_scan_close(rd_scan *scan, raddle_status status) {

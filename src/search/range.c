@@ -114,7 +114,7 @@ static raddle_status append_sorted(const rd_scan *scan, const rd_batch *batch, c
 }
 
 static raddle_status search_batches(rd_scan *scan, uint32_t cutoff_key, heap *found, raddle_matches *out) {
-    for (int64_t first = 0; first < scan->queries->rows; first += scan->batch) {
+    for (int64_t first = 0; first < scan->query_count; first += scan->batch) {
         rd_batch batch;
         found->count = 0;
         RD_TRY(rd_batch_start(scan, scan->queues[0], first, cutoff_key, &batch));

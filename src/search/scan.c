@@ -17,19 +17,23 @@ raddle_status rd_batch_start(const rd_scan *scan, rd_queue *queue, int64_t first
                              rd_batch *out) {
     const rd_store *store = scan->store;
     const rd_buffer *scratch = queue->scratch;
-    const raddle_array queries =
-        rd_array_rows(scan->queries, first_query, rd_min(scan->batch, scan->queries->rows - first_query));
+    const int64_t count = rd_min(scan->batch, scan->query_count - first_query);
     *out = (rd_batch){queue,
                       first_query,
                       {.rows = (u32)store->count,
                        .tiles = (u32)rd_divide_up(store->count, RD_TILE_ROWS),
                        .tile_step = scan->tile_step,
-                       .queries = (u32)queries.rows}};
-    const rd_import_target target = {&scratch[RD_SCAN_QUERIES], RADDLE_F32, store->space.depth};
-    RD_TRY(rd_import_rows(queue, &queries, &scratch[RD_SCAN_RAW_QUERIES], &target, 0));
-    return rd_launch(queue, scan->encode, rd_divide_up(queries.rows, RD_ENCODE_ROWS), RD_VALUE(store->space),
-                     RD_VALUE(store->variant->queries), RD_VALUE(out->round.queries), RD_VALUE(cutoff_key),
-                     RD_BUFFER(scratch[RD_SCAN_QUERIES]), RD_BUFFER(store->centre),
+                       .queries = (u32)count}};
+    const rd_import_target target = {scan->queries ? &scratch[RD_SCAN_QUERIES] : &scan->assignment->vectors, RADDLE_F32,
+                                     store->space.depth};
+    const u32 first = scan->queries ? 0 : (u32)first_query;
+    if (scan->queries) {
+        const raddle_array queries = rd_array_rows(scan->queries, first_query, count);
+        RD_TRY(rd_import_rows(queue, &queries, &scratch[RD_SCAN_RAW_QUERIES], &target, 0));
+    }
+    return rd_launch(queue, scan->encode, rd_divide_up(count, RD_ENCODE_ROWS), RD_VALUE(store->space),
+                     RD_VALUE(store->variant->queries), RD_VALUE(first), RD_VALUE(out->round.queries),
+                     RD_VALUE(cutoff_key), RD_BUFFER(*target.buffer), RD_BUFFER(store->centre),
                      RD_BUFFER(scratch[RD_SCAN_QUERY_CODES]), RD_BUFFER(scratch[RD_SCAN_QUERY_TERMS]),
                      RD_BUFFER(scratch[RD_SCAN_STATES]));
 }
@@ -41,7 +45,7 @@ bool rd_batch_has_rounds_left(const rd_batch *batch) { return batch->round.end <
 /* Where the round that starts at `first` ends. A short remainder joins the round before it. */
 static int64_t end_of_round(const rd_scan *scan, int64_t first, int64_t places) {
     int64_t end = places;
-    if (scan->filter && scan->sink.k) {
+    if (scan->filter && !scan->starts_with_cutoffs) {
         const int64_t opening = rd_max(scan->sink.k, rd_kernel_parameter(scan->refine, "FIRST_ROWS", 0));
         end = first ? (int64_t)((double)first * scan->growth) : opening;
         end = rd_round_up(end, end < RD_TILE_ROWS || !first ? 32 : RD_TILE_ROWS);
@@ -79,7 +83,7 @@ static raddle_status report_progress(rd_scan *scan, const rd_batch *batch) {
     const double queries_done =
         (double)batch->first_query + (double)round->queries * round->first / (double)places_in(round);
     return rd_report_progress(scan->options->progress, scan->options->progress_context,
-                              queries_done / (double)scan->queries->rows);
+                              queries_done / (double)scan->query_count);
 }
 
 raddle_status rd_batch_filter(rd_scan *scan, rd_batch *batch) {
@@ -89,7 +93,7 @@ raddle_status rd_batch_filter(rd_scan *scan, rd_batch *batch) {
     round->origin = round->first / RD_TILE_ROWS;
     round->words = 0;
     RD_TRY(report_progress(scan, batch));
-    if (!scan->filter || round->first < scan->sink.k) return RADDLE_OK; /* no query can have a cutoff yet */
+    if (!scan->filter || (!scan->starts_with_cutoffs && round->first < scan->sink.k)) return RADDLE_OK;
 
     const int64_t tiles = rd_divide_up(round->end, RD_TILE_ROWS) - round->origin;
     round->words = (u32)(tiles | 1) * RD_TILE_WORDS; /* rows of bits a power of two apart would share cache sets */

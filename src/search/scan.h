@@ -3,7 +3,7 @@
 #ifndef RD_SEARCH_SCAN_H
 #define RD_SEARCH_SCAN_H
 
-#include "search/store.h"
+#include "search/assign.h"
 
 /* A scan's scratch buffers, on each of its queues. */
 enum {
@@ -25,7 +25,10 @@ enum { RD_SCAN_QUEUES = 2 };
 
 typedef struct {
     const rd_store *store;
-    const raddle_array *queries;
+    const raddle_array *queries;     /* on the host, */
+    const rd_assignment *assignment; /* or on the device */
+    int64_t query_count;
+    bool starts_with_cutoffs;
     const raddle_search_options *options; /* with its filter checked */
     rd_sink sink;
     const rd_kernel *encode, *filter, *refine;
@@ -43,6 +46,8 @@ typedef struct {
  * all scratch memory. rd_scan_close must follow, even after a failure. */
 raddle_status rd_scan_open(rd_scan *scan, const rd_store *store, const raddle_array *queries, int64_t k,
                            const raddle_search_options *options);
+raddle_status rd_scan_open_to_assign(rd_scan *scan, const rd_store *store, const rd_assignment *assignment,
+                                     const raddle_search_options *options);
 raddle_status rd_scan_close(rd_scan *scan, raddle_status status);
 
 typedef struct {
@@ -51,7 +56,7 @@ typedef struct {
     rd_round round;
 } rd_batch;
 
-/* Uploads and encodes the batch of queries that starts at `first_query`. */
+/* Uploads, if need be, and encodes the batch of queries that starts at `first_query`. */
 raddle_status rd_batch_start(const rd_scan *scan, rd_queue *queue, int64_t first_query, uint32_t cutoff_key,
                              rd_batch *out);
 

@@ -11,6 +11,9 @@
 extern const rd_source rd_filter_wgmma_source, rd_filter_mma_source, rd_filter_portable_source,
     rd_filter_avx512_vnni_source, rd_filter_avx2_source, rd_filter_neon_dot_source, rd_filter_neon_source;
 
+const rd_source *const rd_search_sources[] = {&rd_encode_source, &rd_refine_source, &rd_rows_source,
+                                              &rd_assign_source, &rd_means_source,  NULL};
+
 /* Layouts are {panel, chunk_log2, largest, offset, interleaved}. */
 const rd_variant rd_variants[] = {
     {"wgmma", RD_CAN_WGMMA, &rd_filter_wgmma_source, {256, 4, 127, 0, 1}, {64, 4, 127, 0, 0}, true, 0},

@@ -20,6 +20,10 @@ extern const rd_variant rd_variants[];
 /* A NULL name gives the first that the device can run. */
 raddle_status rd_variant_find(const raddle_device *device, const char *name, const rd_variant **out);
 
-extern const rd_source rd_encode_source, rd_refine_source, rd_rows_source;
+/* The files that have no variants. */
+extern const rd_source rd_encode_source, rd_refine_source, rd_rows_source, rd_assign_source, rd_means_source;
+
+/* Those files, and then NULL. */
+extern const rd_source *const rd_search_sources[];
 
 #endif

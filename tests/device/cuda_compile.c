@@ -35,10 +35,9 @@ static void compile(int capability, const rd_source *source, int depth) {
 /* The last card is newer than any NVRTC, and so gets PTX. */
 TEST(every_kernel_compiles_for_each_card_that_would_run_it) {
     static const int cards[] = {75, 80, 90, 990};
-    const rd_source *const always[] = {&rd_encode_source, &rd_refine_source, &rd_rows_source};
     for (int card = 0; card < RD_COUNT(cards); card++) {
         const uint32_t abilities = (cards[card] >= 80 ? RD_CAN_MMA : 0) | (cards[card] == 90 ? RD_CAN_WGMMA : 0);
-        for (int i = 0; i < RD_COUNT(always); i++) compile(cards[card], always[i], 0);
+        for (int i = 0; rd_search_sources[i]; i++) compile(cards[card], rd_search_sources[i], 0);
         for (const rd_variant *variant = rd_variants; variant->filter; variant++)
             if (!(variant->needs & ~abilities)) compile(cards[card], variant->filter, 800);
     }

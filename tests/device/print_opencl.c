@@ -1,27 +1,29 @@
-/* Prints a portable kernel file as an OpenCL driver gets it, so that a strict compiler can check it. */
+/* Writes each portable kernel file as an OpenCL driver gets it, to NAME.strict.cl, for a strict compiler to check. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/sizes.h"
+#include "base/memory.h"
 #include "device/backend.h"
 #include "search/variants.h"
 
 extern const char rd_opencl_dialect[];
 extern const rd_source rd_filter_portable_source;
 
-int main(int argc, char **argv) {
-    const rd_source *const sources[] = {&rd_encode_source, &rd_refine_source, &rd_rows_source,
-                                        &rd_filter_portable_source};
-    for (int i = 0; i < RD_COUNT(sources) && argc == 2; i++) {
-        rd_tunables defaults;
-        if (strcmp(sources[i]->name, argv[1]) != 0 || rd_tunables_read(sources[i], &defaults) != RADDLE_OK) continue;
-        char *defines = rd_tunables_define(&defaults, ""),
-             *text = rd_program_text(rd_opencl_dialect, defines, sources[i]);
-        const int written = fputs(text, stdout);
-        free(text);
-        free(defines);
-        return written < 0;
-    }
-    return 1;
+static bool print(const rd_source *source) {
+    rd_tunables defaults;
+    if (rd_tunables_read(source, &defaults) != RADDLE_OK) return false;
+    char *defines = rd_tunables_define(&defaults, ""), *text = rd_program_text(rd_opencl_dialect, defines, source);
+    char *path = rd_format("%s.strict.cl", source->name);
+    FILE *file = fopen(path, "w");
+    bool written = file && fputs(text, file) >= 0;
+    written &= file && fclose(file) == 0;
+    free(path);
+    free(text);
+    free(defines);
+    return written;
+}
+
+int main(void) {
+    bool written = print(&rd_filter_portable_source);
+    for (int i = 0; rd_search_sources[i]; i++) written &= print(rd_search_sources[i]);
+    return !written;
 }

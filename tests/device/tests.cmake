@@ -23,9 +23,9 @@ find_program(CLANG clang)
 raddle_test_program(print_opencl print_opencl.c)
 if(CLANG AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME strict_opencl COMMAND sh -ec [[
-        for kernel in encode refine rows filter_portable; do
-            "$0" $kernel > strict.cl
-            for version in 1.2 2.0 3.0; do "$1" -cl-std=CL$version -pedantic-errors -fsyntax-only -target spir64 strict.cl; done
+        "$0"
+        for version in 1.2 2.0 3.0; do
+            "$1" -cl-std=CL$version -pedantic-errors -fsyntax-only -target spir64 ./*.strict.cl
         done]] $<TARGET_FILE:test_print_opencl> ${CLANG})
 else()
     raddle_skipped_test(strict_opencl "clang is not installed")

@@ -70,9 +70,8 @@ TEST(a_bad_declaration_is_quoted) {
 }
 
 static const rd_source *source_named(const char *name) {
-    const rd_source *const always[] = {&rd_encode_source, &rd_refine_source, &rd_rows_source};
-    for (int i = 0; i < RD_COUNT(always); i++)
-        if (!strcmp(always[i]->name, name)) return always[i];
+    for (int i = 0; rd_search_sources[i]; i++)
+        if (!strcmp(rd_search_sources[i]->name, name)) return rd_search_sources[i];
     for (const rd_variant *variant = rd_variants; variant->filter; variant++)
         if (!strcmp(variant->filter->name, name)) return variant->filter;
     return NULL;

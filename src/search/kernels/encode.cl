@@ -201,18 +201,18 @@ void encode_rows(rd_space space, rd_code_layout layout, u32 first, u32 count, u3
     }
 }
 
-/* Encodes queries, and starts their searches with nothing found and the given cutoff. */
+/* Encodes the queries from `first` on, and starts their searches with nothing found and the given cutoff. */
 RD_KERNEL(GROUP)
-void encode_queries(rd_space space, rd_code_layout layout, u32 count, u32 cutoff_key, RD_GLOBAL const float *queries,
-                    RD_GLOBAL const float *centre, RD_GLOBAL u8 *codes, RD_GLOBAL rd_query_terms *terms,
-                    RD_GLOBAL rd_query_state *states) {
+void encode_queries(rd_space space, rd_code_layout layout, u32 first, u32 count, u32 cutoff_key,
+                    RD_GLOBAL const float *queries, RD_GLOBAL const float *centre, RD_GLOBAL u8 *codes,
+                    RD_GLOBAL rd_query_terms *terms, RD_GLOBAL rd_query_state *states) {
     RD_SHARED float all_lanes[TEAMS][LANE_PITCH];
     const int team = rd_local_id() / TEAM;
     RD_LOCAL float *lanes = all_lanes[team];
     FOR_TURNS(turn, count) {
         const int is_real = turn + team < count;
         const u32 query = (u32)turn + (is_real ? (u32)team : 0);
-        subject it = subject_of(space, queries + (i64)query * space.depth, RD_F32, centre, lanes);
+        subject it = subject_of(space, queries + ((i64)first + query) * space.depth, RD_F32, centre, lanes);
         products sums = {0, 0, 0};
         if (space.metric == RD_INNER_PRODUCT) { /* take out as much of the centre as this query has in it */
             it.centre_share = 0;

@@ -3,7 +3,7 @@
 #ifndef RD_SEARCH_LANES_CL
 #define RD_SEARCH_LANES_CL
 
-#include "search/kernels/shapes.h"
+#include "search/kernels/keys.h"
 
 enum {
     TEAM = RD_THREADS(8),
@@ -43,14 +43,28 @@ RD_FUNCTION void load_span(RD_GLOBAL const void *vector, int type, int j, float 
     }
 }
 
-/* The fixed tree: lane l takes in lane l + 16, then l + 8, l + 4, l + 2 and l + 1. */
+/* One component's step, for L2 or a product. */
+RD_FUNCTION float take_in(int metric, float q, float x, float sum) {
+    return metric == RD_L2 ? rd_fma(q - x, q - x, sum) : rd_fma(q, x, sum);
+}
+
+/* The fixed tree: lane l takes in lane l + 16, then l + 8, l + 4, l + 2 and l + 1. This is all but its first level. */
+RD_FUNCTION float add_sixteen(float *sums) {
+    RD_UNROLL
+    for (int l = 0; l < 4; l++) sums[l] = (sums[l] + sums[l + 8]) + (sums[l + 4] + sums[l + 12]);
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
 RD_FUNCTION float add_lanes(RD_LOCAL const float *lanes) {
     float sums[16];
     RD_UNROLL
     for (int l = 0; l < 16; l++) sums[l] = lanes[l] + lanes[l + 16];
-    RD_UNROLL
-    for (int l = 0; l < 4; l++) sums[l] = (sums[l] + sums[l + 8]) + (sums[l + 4] + sums[l + 12]);
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    return add_sixteen(sums);
+}
+
+/* NaN gets a key that precedes no cutoff. */
+RD_FUNCTION u32 key_of(float distance, int metric) {
+    return rd_is_nan(distance) ? RD_NO_CUTOFF : rd_key_of(rd_as_u32(distance), metric);
 }
 
 #endif

@@ -37,9 +37,8 @@ typedef struct {
 RD_FUNCTION void list_word(rd_round round, u32 place, u32 word, RD_GLOBAL const u32 *allowed, int has_filter,
                            u32 listed_before, RD_LOCAL workspace *work) {
     if (!word || place < round.first || place >= round.end) return;
-    const u32 row = tile_at(round, place / RD_TILE_ROWS) * RD_TILE_ROWS + place % RD_TILE_ROWS;
-    if (row >= round.rows) return;
-    if (round.rows - row < 32) word &= (1U << (round.rows - row)) - 1;
+    const u32 row = row_at(round, place);
+    word = only_real_rows(round, row, word);
     if (has_filter) word &= allowed[row / 32];
     const u32 count = (u32)rd_popcount(word);
     u32 at = rd_atomic_add(&work->listed, count, RD_RELAXED, RD_GROUP) - listed_before;
@@ -59,7 +58,7 @@ RD_FUNCTION void list_survivors(rd_round round, RD_GLOBAL const rd_u32x4 *restri
             const int quad = start + load * rd_local_size();
             rd_u32x4 words = {{1, 0, 0, 0}};
             if (round.words) words = bits[skipped + rd_least(quad, quads - 1)];
-            occupied |= (u32)((words.at[0] | words.at[1] | words.at[2] | words.at[3]) != 0 && quad < quads) << load;
+            occupied |= (u32)(!is_all_zero(words) && quad < quads) << load;
         }
         for (; occupied; occupied &= occupied - 1) {
             const u32 quad = (u32)(start + rd_lowest_bit(occupied) * rd_local_size());
@@ -89,11 +88,7 @@ RD_FUNCTION void accumulate(int metric, int type, int depth, RD_GLOBAL const flo
             float q[SPAN], x[SPAN];
             load_span(query, RD_F32, j + member * SPAN, q);
             load_span(vector, type, j + member * SPAN, x);
-            FOR_SPAN(lane) {
-                if (metric == RD_L2) sums[lane] = rd_fma(q[lane] - x[lane], q[lane] - x[lane], sums[lane]);
-                else if (metric == RD_INNER_PRODUCT) sums[lane] = rd_fma(q[lane], x[lane], sums[lane]);
-                else sums[lane] = rd_fma(q[lane] * query_power, x[lane] * row_power, sums[lane]);
-            }
+            FOR_SPAN(lane) sums[lane] = take_in(metric, q[lane] * query_power, x[lane] * row_power, sums[lane]);
         }
         FOR_SPAN(lane) work->lanes[slot][member * SPAN + lane] = sums[lane];
     }
@@ -120,13 +115,12 @@ RD_FUNCTION void accumulate_any(rd_space space, RD_GLOBAL const float *query, fl
     }
 }
 
-/* NaN gets a key that precedes no cutoff. */
 RD_FUNCTION u32 key_of_lanes(int metric, RD_LOCAL const float *lanes, rd_norm query, RD_GLOBAL const rd_norm *norms,
                              u32 row) {
     float distance = add_lanes(lanes);
     if (metric == RD_COSINE)
         distance = rd_smaller(1, rd_larger(-1, distance * query.inverse_length * norms[row].inverse_length));
-    return rd_is_nan(distance) ? RD_NO_CUTOFF : rd_key_of(rd_as_u32(distance), metric);
+    return key_of(distance, metric);
 }
 
 /* `keys` and `ids` are the queries' lists, or with `owners` and `pooled` the pool: see rd_sink. */

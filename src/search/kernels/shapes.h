@@ -84,6 +84,13 @@ typedef struct {
     i32 kind, complement;
 } rd_id_test;
 
+/* Some of one cluster's members, in the list of all. */
+typedef struct {
+    u32 first, length;
+    float inverse_length;
+} rd_run;
+
+#define RD_NO_ROW 0xffffffffU
 #define RD_NO_CUTOFF 0xffffffffU
 #define RD_LOWEST_ID (-0x7fffffffffffffffL - 1)
 

@@ -16,6 +16,17 @@ RD_FUNCTION u32 next_tile(rd_round round, u32 tile) {
     return tile + round.tile_step - (tile + round.tile_step >= round.tiles ? round.tiles : 0);
 }
 
+RD_FUNCTION u32 row_at(rd_round round, u32 place) {
+    return tile_at(round, place / RD_TILE_ROWS) * RD_TILE_ROWS + place % RD_TILE_ROWS;
+}
+
+/* Clears the bits of a word, for the rows from `row` on, that lie past the last. */
+RD_FUNCTION u32 only_real_rows(rd_round round, u32 row, u32 word) {
+    return row >= round.rows ? 0 : round.rows - row < 32 ? word & ((1U << (round.rows - row)) - 1) : word;
+}
+
+RD_FUNCTION int is_all_zero(rd_u32x4 words) { return !(words.at[0] | words.at[1] | words.at[2] | words.at[3]); }
+
 /* One group's part of a round. Neighbouring groups read the same tiles at the same time, and so share a cache. */
 typedef struct {
     u32 first_query;

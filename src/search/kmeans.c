@@ -1,0 +1,241 @@
+/* Lloyd's k-means. The vectors stay on the device, which assigns and averages them; the host groups the labels. Every
+ * step is exact or has a fixed order, so the result does not depend on the device. */
+#include <math.h>
+
+#include <raddle/cluster.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/half.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "search/assign.h"
+#include "search/import.h"
+#include "search/kernels/keys.h"
+#include "search/partition.h"
+
+enum { DEFAULT_ROUNDS = 25, LAST_REPAIRS = 8 };
+
+typedef struct {
+    raddle_array vectors;
+    raddle_kmeans_options options;
+    rd_queue *queue;
+    rd_store store; /* of the centroids */
+    rd_assignment assignment;
+    rd_partition partition;
+    rd_buffer members, runs, run_means;
+    float *centroids, *host_run_means;
+    int64_t round;
+} kmeans;
+
+static raddle_array centroid_array(const kmeans *job) {
+    raddle_array array = raddle_host_array(job->centroids, RADDLE_F32, job->partition.clusters, job->vectors.columns);
+    array.row_bytes = array.columns * (int64_t)sizeof(float);
+    return array;
+}
+
+static raddle_status take_memory(kmeans *job, raddle_device *device, int64_t k) {
+    const int64_t count = job->vectors.rows;
+    const raddle_index_options centroids = {.dim = (uint32_t)job->vectors.columns,
+                                            .metric = job->options.spherical ? RADDLE_INNER_PRODUCT : RADDLE_L2};
+    RD_TRY(rd_store_init(&job->store, device, &centroids));
+    const int64_t row_bytes = rd_store_row_bytes(&job->store);
+    job->assignment.count = count;
+    RD_TRY(rd_queue_take(device, &job->queue));
+    RD_TRY(rd_buffer_create(device, count, row_bytes, &job->assignment.vectors));
+    RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->assignment.nearest));
+    RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->assignment.keys));
+    RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->members));
+    RD_TRY(rd_partition_init(&job->partition, count, k));
+    RD_TRY(rd_buffer_create(device, rd_most_runs(&job->partition), sizeof(rd_run), &job->runs));
+    RD_TRY(rd_buffer_create(device, rd_most_runs(&job->partition), row_bytes, &job->run_means));
+    job->host_run_means = rd_allocate_aligned(job->run_means.bytes);
+    job->centroids = rd_allocate(k * job->vectors.columns, sizeof(float));
+    return job->host_run_means && job->centroids ? RADDLE_OK : RADDLE_NO_MEMORY;
+}
+
+static raddle_status release(kmeans *job, raddle_status status) {
+    status = rd_queue_return(job->queue, status);
+    rd_buffer *const buffers[] = {
+        &job->assignment.vectors, &job->assignment.nearest, &job->assignment.keys, &job->members, &job->runs,
+        &job->run_means};
+    for (int i = 0; i < RD_COUNT(buffers); i++) rd_buffer_free(job->store.device, buffers[i]);
+    rd_partition_free(&job->partition);
+    rd_store_free(&job->store);
+    free(job->centroids);
+    free(job->host_run_means);
+    return status;
+}
+
+static void keep_on_sphere(const kmeans *job, int64_t cluster) {
+    if (job->options.spherical) rd_normalise(job->centroids + cluster * job->vectors.columns, job->vectors.columns);
+}
+
+static void place_centroid(const kmeans *job, int64_t cluster, int64_t vector) {
+    const raddle_array all = centroid_array(job), from = rd_array_rows(&job->vectors, vector, 1),
+                       to = rd_array_rows(&all, cluster, 1);
+    (void)raddle_array_convert(&from, &to); /* every type converts to f32 */
+    keep_on_sphere(job, cluster);
+}
+
+/* Knuth's selection sampling: every set of k different rows is as likely. */
+static void choose_first_centroids(const kmeans *job) {
+    const int64_t k = job->partition.clusters, count = job->vectors.rows;
+    const uint64_t stream = rd_mix(job->options.seed + 1);
+    for (int64_t vector = 0, chosen = 0; chosen < k; vector++)
+        if (rd_mix(stream + (uint64_t)vector) % (uint64_t)(count - vector) < (uint64_t)(k - chosen))
+            place_centroid(job, chosen++, vector);
+}
+
+static int report_within_round(void *context, double done) {
+    const kmeans *job = context;
+    const double rounds = job->options.rounds + 1.0;
+    return job->options.progress(job->options.progress_context, fmin(((double)job->round + done) / rounds, 1));
+}
+
+static float distance_of(const kmeans *job, int64_t vector) {
+    return rd_bits_to_float(rd_distance_bits_of(job->partition.keys[vector], job->store.space.metric));
+}
+
+/* Called when some distance is not finite. A bad vector that became a centroid spoils others' distances too, so the
+ * values themselves say which is to blame. */
+static raddle_status name_bad_vector(const kmeans *job) {
+    for (int64_t vector = 0; vector < job->vectors.rows; vector++) {
+        if (isfinite(distance_of(job, vector))) continue;
+        place_centroid(job, 0, vector);
+        for (int64_t j = 0; j < job->vectors.columns; j++)
+            if (!isfinite(job->centroids[j]))
+                return rd_fail(RADDLE_INVALID,
+                               "vector %" PRId64 " (from 0) holds NaN or infinity, which cannot be clustered", vector);
+    }
+    return rd_fail(RADDLE_INVALID, "the vectors are too large to cluster: their distances overflow f32");
+}
+
+static raddle_status fetch_keys(const kmeans *job) {
+    RD_TRY(rd_download(job->queue, job->partition.keys, &job->assignment.keys, 0, job->assignment.keys.bytes));
+    for (int64_t vector = 0; vector < job->vectors.rows; vector++)
+        if (!isfinite(distance_of(job, vector))) return name_bad_vector(job);
+    return RADDLE_OK;
+}
+
+/* Labels each vector with its nearest centroid, then fills the clusters that this left empty, and says how many. */
+static raddle_status assign(kmeans *job, int64_t *refilled) {
+    const raddle_array centroids = centroid_array(job);
+    const raddle_search_options options = {.progress = job->options.progress ? report_within_round : NULL,
+                                           .progress_context = job};
+    job->store.count = 0;
+    RD_TRY(rd_store_add(&job->store, job->queue, &centroids, NULL, 0, &(raddle_change_options){0}));
+    RD_TRY(rd_assign(&job->store, &job->assignment, &options));
+    RD_TRY(rd_download(job->queue, job->partition.labels, &job->assignment.nearest, 0, job->assignment.nearest.bytes));
+    *refilled = rd_partition_count(&job->partition);
+    if (*refilled || !job->assignment.has_guesses) RD_TRY(fetch_keys(job));
+    job->assignment.has_guesses = true;
+    rd_partition_fill(&job->partition);
+    return RADDLE_OK;
+}
+
+static void combine_runs(void *context, int64_t cluster) {
+    const kmeans *job = context;
+    const rd_partition *partition = &job->partition;
+    const int64_t dim = job->vectors.columns, depth = job->store.space.depth;
+    for (int64_t start = 0; start < dim; start += RD_LANES) {
+        double sums[RD_LANES] = {0};
+        for (int64_t run = partition->first_runs[cluster]; run < partition->first_runs[cluster + 1]; run++)
+            for (int lane = 0; lane < RD_LANES; lane++)
+                sums[lane] += (double)job->host_run_means[run * depth + start + lane] * partition->runs[run].length;
+        for (int64_t j = start; j < rd_min(start + RD_LANES, dim); j++)
+            job->centroids[cluster * dim + j] = (float)(sums[j - start] / partition->sizes[cluster]);
+    }
+    keep_on_sphere(job, cluster);
+}
+
+static raddle_status move_centroids(kmeans *job) {
+    rd_partition *partition = &job->partition;
+    rd_partition_group(partition);
+    const u32 runs = partition->first_runs[partition->clusters];
+    const int64_t values = (int64_t)runs * job->store.space.depth;
+    const rd_kernel *average;
+    RD_TRY(rd_kernel_get(job->store.device, &rd_means_source, "average_runs", NULL, &average));
+    RD_TRY(rd_upload(job->queue, &job->members, 0, partition->members, job->members.bytes));
+    RD_TRY(rd_upload(job->queue, &job->runs, 0, partition->runs, runs * (int64_t)sizeof(rd_run)));
+    RD_TRY(rd_launch(job->queue, average, rd_groups_for(average, values / 4), RD_VALUE(job->store.space.depth),
+                     RD_VALUE(runs), RD_BUFFER(job->runs), RD_BUFFER(job->members), RD_BUFFER(job->assignment.vectors),
+                     RD_BUFFER(job->run_means)));
+    RD_TRY(rd_download(job->queue, job->host_run_means, &job->run_means, 0, values * (int64_t)sizeof(float)));
+    rd_pool_run(rd_device_pool(job->store.device), partition->clusters, combine_runs, job);
+    return RADDLE_OK;
+}
+
+/* True if every vector is still where the last grouping put it. A change is nearly always met at once. */
+static bool has_settled(const rd_partition *partition) {
+    for (int64_t cluster = 0, member = 0; cluster < partition->clusters; cluster++) {
+        if (partition->runs[partition->first_runs[cluster]].first != member) return false;
+        for (const int64_t end = member + partition->sizes[cluster]; member < end; member++)
+            if (partition->labels[partition->members[member]] != cluster) return false;
+    }
+    return true;
+}
+
+/* After the last round, a refilled cluster's centroid goes to its vector, which other vectors may then prefer. */
+static raddle_status finish(kmeans *job, int64_t refilled) {
+    for (int repair = 0; refilled; repair++) {
+        for (int64_t vector = 0; vector < job->vectors.rows; vector++)
+            if (job->partition.sizes[job->partition.labels[vector]] == 1)
+                place_centroid(job, job->partition.labels[vector], vector);
+        if (repair == LAST_REPAIRS) break; /* copies of a vector have been shared out */
+        RD_TRY(assign(job, &refilled));
+    }
+    return fetch_keys(job);
+}
+
+static raddle_status run(kmeans *job) {
+    const rd_import_target target = {&job->assignment.vectors, RADDLE_F32, job->store.space.depth};
+    int64_t refilled;
+    RD_TRY(rd_import_all(job->queue, &job->vectors, &target, 0, NULL, NULL));
+    choose_first_centroids(job);
+    RD_TRY(assign(job, &refilled));
+    for (job->round = 1; job->round <= job->options.rounds; job->round++) {
+        RD_TRY(move_centroids(job));
+        RD_TRY(assign(job, &refilled));
+        if (has_settled(&job->partition)) break;
+    }
+    return finish(job, refilled);
+}
+
+static void write_results(const kmeans *job, const raddle_array *centroids, const raddle_array *labels) {
+    const raddle_array found = centroid_array(job);
+    if (centroids) (void)raddle_array_convert(&found, centroids);
+    double objective = 0;
+    for (int64_t vector = 0; vector < job->vectors.rows; vector++) {
+        const int64_t label = job->partition.labels[vector];
+        if (labels) memcpy((char *)labels->data + vector * labels->row_bytes, &label, sizeof label);
+        objective += distance_of(job, vector);
+    }
+    if (job->options.objective) *job->options.objective = objective;
+}
+
+raddle_status raddle_kmeans(raddle_device *device, const raddle_array *vectors, int64_t k,
+                            const raddle_array *given_centroids, const raddle_array *given_labels,
+                            const raddle_kmeans_options *options) {
+    RD_REQUIRE_POINTER(device);
+    kmeans job = {0};
+    raddle_array centroids, labels;
+    RD_TRY(rd_read_sized(&job.options, sizeof job.options, options, "raddle_kmeans_options"));
+    RD_TRY(rd_read_collection(vectors, &job.vectors));
+    if (k < 1 || k > job.vectors.rows)
+        return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be from 1 to the number of vectors, %" PRId64, k,
+                       job.vectors.rows);
+    if (given_centroids)
+        RD_TRY(rd_array_read_result(given_centroids, "centroids", RADDLE_F32, k, job.vectors.columns, &centroids));
+    if (given_labels) RD_TRY(rd_array_read_result(given_labels, "labels", RADDLE_I64, job.vectors.rows, 1, &labels));
+    if (!job.options.rounds) job.options.rounds = DEFAULT_ROUNDS;
+
+    const uint64_t mode = rd_float_mode_enter();
+    raddle_status status = take_memory(&job, device, k);
+    if (status == RADDLE_OK) status = run(&job);
+    if (status == RADDLE_OK) write_results(&job, given_centroids ? &centroids : NULL, given_labels ? &labels : NULL);
+    rd_float_mode_leave(mode);
+    return release(&job, status);
+}

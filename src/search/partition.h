@@ -1,0 +1,42 @@
+/* Which cluster each vector is in, on the host. */
+#ifndef RD_SEARCH_PARTITION_H
+#define RD_SEARCH_PARTITION_H
+
+#include <raddle/base.h>
+
+#include "search/kernels/shapes.h"
+
+enum { RD_LONGEST_RUN = 256 };
+
+typedef struct {
+    u32 key, vector;
+} rd_stray;
+
+typedef struct {
+    int64_t count, clusters;
+    u32 *labels, *keys; /* for each vector: its cluster, and the key of its distance from it */
+    u32 *sizes;         /* for each cluster, */
+    rd_stray *strays;   /* and room for its farthest member */
+    u32 *members;       /* the vectors, by cluster and then by number */
+    rd_run *runs;       /* `members`, cut at each cluster and after RD_LONGEST_RUN */
+    u32 *first_runs;    /* for each cluster, and one past the last */
+} rd_partition;
+
+static inline int64_t rd_most_runs(const rd_partition *partition) {
+    return partition->clusters + partition->count / RD_LONGEST_RUN;
+}
+
+/* The partition must be freed even if this fails. */
+raddle_status rd_partition_init(rd_partition *partition, int64_t count, int64_t clusters);
+void rd_partition_free(rd_partition *partition);
+
+/* Sets the sizes, and gives the number of empty clusters; or -1 if a vector has no cluster. */
+int64_t rd_partition_count(rd_partition *partition);
+
+/* Gives each empty cluster one vector, those far from their centroids first. It needs the keys and the sizes. */
+void rd_partition_fill(rd_partition *partition);
+
+/* Sets the members and the runs from the labels and the sizes. */
+void rd_partition_group(rd_partition *partition);
+
+#endif
