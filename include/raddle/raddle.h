@@ -6,6 +6,7 @@
 #include <raddle/base.h>
 #include <raddle/cluster.h>
 #include <raddle/device.h>
+#include <raddle/saved_file.h>
 #include <raddle/search.h>
 #include <raddle/vector_file.h>
 

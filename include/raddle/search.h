@@ -29,6 +29,7 @@ typedef struct {
     raddle_type storage; /* the type of whole vectors: f32 takes any input; f16, bf16, u8, i8 only their own */
     int64_t capacity;    /* vectors to make room for at once; the index grows past it when it must */
     const char *variant; /* one of raddle_search_variant's names; by default the library chooses */
+    const char *factory; /* the kind of index, as a factory string; "Flat", the default, is the only one */
 } raddle_index_options;
 
 typedef struct {
@@ -39,6 +40,8 @@ typedef struct {
     int64_t count;        /* vectors held */
     int64_t memory_bytes; /* held on the device, without the scratch memory that searches share */
     const char *variant;  /* valid while the library is loaded */
+    const char *factory;  /* valid until the index is freed */
+    int64_t mapped_bytes; /* the part of memory_bytes that is used in place from a file */
 } raddle_index_info;
 
 typedef enum {
@@ -74,6 +77,21 @@ typedef struct {
     int64_t *distances_computed; /* receives how many full distances were computed; it varies between releases */
 } raddle_search_options;
 
+typedef struct {
+    uint32_t size;
+    uint32_t check_only; /* non-zero: write nothing, but fail now if the name or the folder will not do */
+    raddle_progress_fn progress;
+    void *progress_context;
+} raddle_index_save_options;
+
+typedef struct {
+    uint32_t size;
+    uint32_t reserved; /* must be 0 */
+    raddle_progress_fn progress;
+    void *progress_context;
+    const char *variant; /* as in raddle_index_options */
+} raddle_index_open_options;
+
 /* The names of the scans that `device` can run, for `number` from 0; NULL past the last. All give the same results.
  * "plain", which computes every distance, is always among them; the others may change between releases. */
 RADDLE_API const char *raddle_search_variant(const raddle_device *device, int32_t number);
@@ -82,6 +100,18 @@ RADDLE_API raddle_status raddle_index_create(raddle_device *device, const raddle
                                              raddle_index **out);
 RADDLE_API void raddle_index_free(raddle_index *index);
 RADDLE_API raddle_status raddle_index_describe(const raddle_index *index, raddle_index_info *info);
+
+/* Writes a file that opens on any device and in every later release. Searches go on meanwhile, and changes wait.
+ * Any old file at `path` stays whole until the new one is complete, and an index that was opened from it is unharmed.
+ */
+RADDLE_API raddle_status raddle_index_save(const raddle_index *index, const char *path,
+                                           const raddle_index_save_options *options);
+
+/* On the CPU the index uses the file in place until it is first changed, and never writes to it. Until then the file
+ * may be replaced or deleted, but nobody may write into it. The bulk of a large file is not checked for damage:
+ * raddle_saved_file_verify does that. */
+RADDLE_API raddle_status raddle_index_open(raddle_device *device, const char *path,
+                                           const raddle_index_open_options *options, raddle_index **out);
 
 /* Copies `vectors`, one a row, into the index. `ids` is one column of i64 or i32, with any values but RADDLE_NO_ID.
  * Without `ids`, a vector's id is the number of vectors added before it, removed ones included.

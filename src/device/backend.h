@@ -63,6 +63,8 @@ struct rd_backend {
 
     raddle_status (*allocate)(raddle_device *device, int64_t bytes, void **handle);
     void (*release)(raddle_device *device, void *handle);
+    /* With RD_CAN_BORROW only. The handle is never released. */
+    void *(*borrow)(const void *memory);
 
     raddle_status (*create_queue)(rd_queue *queue);
     void (*destroy_queue)(rd_queue *queue);

@@ -11,9 +11,10 @@
 
 /* A device's abilities are these and, for the CPU, its RD_ISA_ bits. */
 enum {
-    RD_CAN_MMA = 1 << 16,    /* inline PTX with 8-bit mma.sync, ldmatrix and cp.async */
-    RD_CAN_WGMMA = 1 << 17,  /* and with Hopper's wgmma and bulk copies */
-    RD_CAN_OVERLAP = 1 << 18 /* one queue's copies run while another computes */
+    RD_CAN_MMA = 1 << 16,     /* inline PTX with 8-bit mma.sync, ldmatrix and cp.async */
+    RD_CAN_WGMMA = 1 << 17,   /* and with Hopper's wgmma and bulk copies */
+    RD_CAN_OVERLAP = 1 << 18, /* one queue's copies run while another computes */
+    RD_CAN_BORROW = 1 << 19   /* kernels read host memory where it lies, as fast as the device's own */
 };
 
 bool rd_device_can(const raddle_device *device, uint32_t abilities);
@@ -26,10 +27,15 @@ raddle_device *rd_device_retain(raddle_device *device);
 typedef struct {
     void *handle;
     int64_t bytes;
+    bool is_borrowed;
 } rd_buffer;
 
 /* The content is undefined. The product is checked. */
 raddle_status rd_buffer_create(raddle_device *device, int64_t count, int64_t size, rd_buffer *out);
+
+/* For a device with RD_CAN_BORROW: a buffer that is the host's memory, on a boundary of 128 bytes. Nothing may write to
+ * the buffer, and the memory must outlive it. */
+raddle_status rd_buffer_borrow(raddle_device *device, const void *memory, int64_t bytes, rd_buffer *out);
 
 /* No queue may have unfinished work on it. */
 void rd_buffer_free(raddle_device *device, rd_buffer *buffer);

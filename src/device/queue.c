@@ -31,8 +31,17 @@ raddle_status rd_buffer_create(raddle_device *device, int64_t count, int64_t siz
     return status;
 }
 
+raddle_status rd_buffer_borrow(raddle_device *device, const void *memory, int64_t bytes, rd_buffer *out) {
+    *out = (rd_buffer){0};
+    if (!rd_device_can(device, RD_CAN_BORROW))
+        return rd_fail(RADDLE_UNAVAILABLE, "%s cannot use host memory in place", device->name);
+    if (bytes > 0) *out = (rd_buffer){device->backend->borrow(memory), bytes, true};
+    return RADDLE_OK;
+}
+
 void rd_buffer_free(raddle_device *device, rd_buffer *buffer) {
-    if (buffer->handle && rd_device_is_ours(device)) device->backend->release(device, buffer->handle);
+    if (buffer->handle && !buffer->is_borrowed && rd_device_is_ours(device))
+        device->backend->release(device, buffer->handle);
     *buffer = (rd_buffer){0};
 }
 
@@ -115,8 +124,13 @@ static raddle_status check_range(const rd_buffer *buffer, int64_t offset, int64_
                    offset, buffer->bytes);
 }
 
+static raddle_status check_target(const rd_buffer *buffer, int64_t offset, int64_t bytes) {
+    if (buffer->is_borrowed) return rd_fail(RADDLE_INVALID, "a borrowed buffer cannot be written");
+    return check_range(buffer, offset, bytes);
+}
+
 raddle_status rd_upload(rd_queue *queue, const rd_buffer *to, int64_t offset, const void *from, int64_t bytes) {
-    RD_TRY(check_range(to, offset, bytes));
+    RD_TRY(check_target(to, offset, bytes));
     return bytes ? queue->device->backend->upload(queue, to->handle, offset, from, bytes) : RADDLE_OK;
 }
 
@@ -127,13 +141,13 @@ raddle_status rd_download(rd_queue *queue, void *to, const rd_buffer *from, int6
 
 raddle_status rd_copy(rd_queue *queue, const rd_buffer *to, int64_t to_offset, const rd_buffer *from,
                       int64_t from_offset, int64_t bytes) {
-    RD_TRY(check_range(to, to_offset, bytes));
+    RD_TRY(check_target(to, to_offset, bytes));
     RD_TRY(check_range(from, from_offset, bytes));
     return bytes ? queue->device->backend->copy(queue, to->handle, to_offset, from->handle, from_offset, bytes)
                  : RADDLE_OK;
 }
 
 raddle_status rd_fill(rd_queue *queue, const rd_buffer *to, int64_t offset, uint8_t value, int64_t bytes) {
-    RD_TRY(check_range(to, offset, bytes));
+    RD_TRY(check_target(to, offset, bytes));
     return bytes ? queue->device->backend->fill(queue, to->handle, offset, value, bytes) : RADDLE_OK;
 }

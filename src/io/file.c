@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -123,12 +124,24 @@ raddle_status rd_new_file_write(rd_new_file *file, const void *data, int64_t byt
     return status;
 }
 
+/* A new name lasts through a power cut only once its folder is synced. That cannot be done for a folder that we may
+ * not read, nor on every file system. This spends the temporary name. */
+static raddle_status sync_folder(rd_new_file *file) {
+    const int folder = open(dirname(file->temporary), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool failed = folder < 0 ? errno != EACCES : fsync(folder) && errno != EINVAL;
+    const raddle_status status =
+        failed ? system_failure("sync its folder, though it is written", file->path) : RADDLE_OK;
+    if (folder >= 0) (void)close(folder);
+    return status;
+}
+
 raddle_status rd_new_file_close(rd_new_file *file, raddle_status status) {
     if (status == RADDLE_OK && file->temporary && fsync(file->descriptor)) status = system_failure("write", file->path);
     if (close(file->descriptor) && status == RADDLE_OK) status = system_failure("write", file->path);
     if (file->temporary) {
         if (status == RADDLE_OK && rename(file->temporary, file->path)) status = system_failure("replace", file->path);
         if (status != RADDLE_OK) (void)unlink(file->temporary);
+        else status = sync_folder(file);
     }
     forget(file);
     return status;

@@ -31,8 +31,8 @@ typedef struct {
 raddle_status rd_new_file_open(const char *path, rd_new_file *out);
 raddle_status rd_new_file_write(rd_new_file *file, const void *data, int64_t bytes);
 
-/* Ends an opened file. If `status` is RADDLE_OK it is synced and takes its name; otherwise it is deleted.
- * Gives the first failure. */
+/* Ends an opened file. If `status` is RADDLE_OK it is synced and takes its name, and its folder is synced;
+ * otherwise it is deleted. Gives the first failure. */
 raddle_status rd_new_file_close(rd_new_file *file, raddle_status status);
 
 /* As mkdir -p, for the owner alone. */

@@ -1,5 +1,6 @@
 /* The public face of an index: it checks arguments and takes the lock. */
 #include <math.h>
+#include <strings.h>
 
 #include "base/array.h"
 #include "base/error.h"
@@ -9,6 +10,7 @@
 #include "search/id_set.h"
 #include "search/kernels/keys.h"
 #include "search/queries.h"
+#include "search/saved.h"
 
 struct raddle_index {
     rd_lock lock;
@@ -27,11 +29,25 @@ static raddle_status read_index_options(const raddle_index_options *given, raddl
     if ((unsigned)out->storage > RADDLE_I8) return rd_fail(RADDLE_INVALID, "storage must be f32, f16, bf16, u8 or i8");
     if (out->capacity < 0)
         return rd_fail(RADDLE_INVALID, "capacity is %" PRId64 "; it must not be negative", out->capacity);
+    if (out->factory && strcasecmp(out->factory, RD_FLAT) != 0)
+        return rd_fail(RADDLE_UNAVAILABLE, "Raddle %s has no index \"%s\"; it has " RD_FLAT, raddle_version(),
+                       out->factory);
     return RADDLE_OK;
 }
 
+static raddle_index *new_index(void) {
+    raddle_index *index = rd_allocate(1, sizeof *index);
+    if (index) rd_lock_init(&index->lock);
+    return index;
+}
+
+static raddle_status hand_over(raddle_index *index, raddle_status status, raddle_index **out) {
+    if (status == RADDLE_OK) *out = index;
+    else raddle_index_free(index);
+    return status;
+}
+
 static raddle_status start(raddle_index *index, raddle_device *device, const raddle_index_options *options) {
-    rd_lock_init(&index->lock);
     RD_TRY(rd_store_init(&index->store, device, options));
     rd_queue *queue;
     RD_TRY(rd_queue_take(device, &queue));
@@ -44,12 +60,35 @@ raddle_status raddle_index_create(raddle_device *device, const raddle_index_opti
     RD_REQUIRE_POINTER(device);
     raddle_index_options options;
     RD_TRY(read_index_options(given, &options));
-    raddle_index *index = rd_allocate(1, sizeof *index);
+    raddle_index *index = new_index();
     if (!index) return RADDLE_NO_MEMORY;
-    const raddle_status status = start(index, device, &options);
-    if (status == RADDLE_OK) *out = index;
-    else raddle_index_free(index);
-    return status;
+    return hand_over(index, start(index, device, &options), out);
+}
+
+raddle_status raddle_index_open(raddle_device *device, const char *path, const raddle_index_open_options *given,
+                                raddle_index **out) {
+    RD_REQUIRE_POINTER(out);
+    *out = NULL;
+    RD_REQUIRE_POINTER(device);
+    RD_REQUIRE_POINTER(path);
+    raddle_index_open_options options;
+    RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_index_open_options"));
+    raddle_index *index = new_index();
+    if (!index) return RADDLE_NO_MEMORY;
+    return hand_over(index, rd_store_open(&index->store, &index->ever_added, device, path, &options), out);
+}
+
+raddle_status raddle_index_save(const raddle_index *index, const char *path, const raddle_index_save_options *given) {
+    RD_REQUIRE_POINTER(index);
+    RD_REQUIRE_POINTER(path);
+    raddle_index_save_options options;
+    RD_TRY(rd_read_sized(&options, sizeof options, given, "raddle_index_save_options"));
+    if (options.check_only) return rd_container_check_path(path);
+    RD_TRY(rd_lock_to_read(lock_of(index)));
+    rd_container_writer writer;
+    const raddle_status status =
+        rd_unlock(lock_of(index), rd_store_save(&index->store, index->ever_added, path, &options, &writer));
+    return rd_container_finish(&writer, status); /* changes need not wait for the disk */
 }
 
 void raddle_index_free(raddle_index *index) {
@@ -69,7 +108,9 @@ raddle_status raddle_index_describe(const raddle_index *index, raddle_index_info
                                       .storage = (raddle_type)store->space.storage,
                                       .count = store->count,
                                       .memory_bytes = rd_store_bytes(store),
-                                      .variant = store->variant->name};
+                                      .variant = store->variant->name,
+                                      .factory = RD_FLAT,
+                                      .mapped_bytes = rd_store_borrowed_bytes(store)};
     return rd_unlock(lock_of(index), rd_write_sized(info, &filled, sizeof filled, "raddle_index_info"));
 }
 

@@ -27,6 +27,7 @@ static raddle_status move_rows(const rd_store *store, rd_queue *queue, const u32
 static raddle_status close_holes(rd_store *store, rd_queue *queue, const uint32_t *marks, u32 *lists, int64_t most) {
     int64_t left = store->count;
     for (int64_t word = 0; word < rd_divide_up(store->count, 32); word++) left -= __builtin_popcount(marks[word]);
+    if (left < store->count) RD_TRY(rd_store_reserve(store, queue, store->count));
     u32 *sources = lists, *targets = lists + most, moves = 0;
     for (int64_t hole = 0, source = left; hole < left; hole++) {
         if (hole % 32 == 0 && !marks[hole / 32]) hole += 31;

@@ -49,6 +49,7 @@ void rd_store_free(rd_store *store) {
     if (!store->device) return;
     for (int array = 0; array < RD_STORE_ARRAYS; array++) rd_buffer_free(store->device, &store->arrays[array]);
     rd_buffer_free(store->device, &store->centre);
+    rd_bytes_release(&store->mapping);
     raddle_device_close(store->device);
 }
 
@@ -58,12 +59,18 @@ int64_t rd_store_bytes(const rd_store *store) {
     return bytes;
 }
 
-/* Moves an array to a buffer with room for `rows`. */
-static raddle_status resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows) {
+int64_t rd_store_borrowed_bytes(const rd_store *store) {
+    int64_t bytes = 0;
+    for (int array = 0; array < RD_STORE_ARRAYS; array++)
+        if (store->arrays[array].is_borrowed) bytes += store->arrays[array].bytes;
+    return bytes;
+}
+
+raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows) {
     const int64_t size = bytes_per_row(store, array), used = rows_to_hold(array, store->count) * size;
     rd_buffer *old = &store->arrays[array], resized;
     RD_TRY(rd_buffer_create(store->device, rows_to_hold(array, rows), size, &resized));
-    raddle_status status = rd_copy(queue, &resized, 0, old, 0, used);
+    raddle_status status = rd_copy(queue, &resized, 0, old, 0, rd_min(used, old->bytes));
     if (status == RADDLE_OK) status = rd_queue_finish(queue);
     rd_buffer_free(store->device, status == RADDLE_OK ? old : &resized);
     if (status == RADDLE_OK) *old = resized;
@@ -75,13 +82,16 @@ raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows) {
     if (rows > RD_MAX_ROWS)
         return rd_fail(RADDLE_INVALID, "%" PRId64 " vectors are too many: an index holds at most %" PRId64, rows,
                        RD_MAX_ROWS);
-    const int64_t ample = rd_max(rows, store->count + store->count / 4);
+    const int64_t ample = rows > store->count ? rd_max(rows, store->count + store->count / 4) : store->count;
     for (rd_store_array array = 0; array < RD_STORE_ARRAYS; array++) {
-        if (rows_to_hold(array, rows) * bytes_per_row(store, array) <= store->arrays[array].bytes) continue;
-        raddle_status status = resize(store, queue, array, ample);
-        if (status == RADDLE_NO_MEMORY && ample > rows) status = resize(store, queue, array, rows);
+        const rd_buffer *held = &store->arrays[array];
+        if (!held->is_borrowed && rows_to_hold(array, rows) * bytes_per_row(store, array) <= held->bytes) continue;
+        raddle_status status = rd_store_resize(store, queue, array, ample);
+        if (status == RADDLE_NO_MEMORY && ample > rd_max(rows, store->count))
+            status = rd_store_resize(store, queue, array, rows);
         RD_TRY(status);
     }
+    rd_bytes_release(&store->mapping);
     return RADDLE_OK;
 }
 

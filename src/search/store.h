@@ -5,6 +5,7 @@
 
 #include <raddle/search.h>
 
+#include "io/file.h"
 #include "search/variants.h"
 
 /* Kernels number rows in 32 bits. */
@@ -20,7 +21,8 @@ typedef struct {
     int64_t count;
     int64_t framed, added_since; /* rows held when the frame was last fitted, and rows added after that */
     rd_buffer centre;
-    rd_buffer arrays[RD_STORE_ARRAYS];
+    rd_buffer arrays[RD_STORE_ARRAYS]; /* with a variant that has no filter, codes and terms may be missing or stale */
+    rd_bytes mapping;                  /* the file that borrowed arrays lie in */
 } rd_store;
 
 /* The store must be freed even if this fails. */
@@ -28,9 +30,13 @@ raddle_status rd_store_init(rd_store *store, raddle_device *device, const raddle
 void rd_store_free(rd_store *store);
 
 int64_t rd_store_bytes(const rd_store *store);
+int64_t rd_store_borrowed_bytes(const rd_store *store);
 int64_t rd_store_row_bytes(const rd_store *store);
 
-/* Makes room for `rows` in all. */
+/* Moves one array to a buffer of its own, with room for `rows`. */
+raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows);
+
+/* Makes room for `rows` in all, which may be written: borrowed arrays are copied, and their file is let go. */
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows);
 
 /* The arrays have been checked. Without `ids`, rows are numbered from `first_id`. */

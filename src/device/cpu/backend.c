@@ -24,7 +24,7 @@ static raddle_status describe(raddle_device *device) {
     rd_isa isa;
     RD_TRY(rd_isa_choose(&isa));
     (void)snprintf(device->architecture, sizeof device->architecture, "%s", isa.name);
-    device->abilities = isa.features;
+    device->abilities = isa.features | RD_CAN_BORROW;
     return RADDLE_OK;
 }
 
@@ -45,6 +45,8 @@ static void release(raddle_device *device, void *handle) {
     (void)device;
     free(handle);
 }
+
+static void *borrow(const void *memory) { return (void *)memory; }
 
 static raddle_status nothing_to_do(rd_queue *queue) {
     (void)queue;
@@ -132,6 +134,7 @@ const rd_backend rd_cpu_backend = {.name = "cpu",
                                    .close = close_cpu,
                                    .allocate = allocate,
                                    .release = release,
+                                   .borrow = borrow,
                                    .create_queue = nothing_to_do,
                                    .destroy_queue = destroy_queue,
                                    .finish = nothing_to_do,
