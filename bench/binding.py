@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 METRICS = {"l2": 0, "ip": 1, "cosine": 2}
+LIBRARY = Path(__file__).parent.parent / "build" / "libraddle.so"
 TYPES = {"float32": 0, "int64": 7}
 
 
@@ -32,6 +33,18 @@ class IndexOptions(c.Structure):
     )
 
 
+class KmeansOptions(c.Structure):
+    _fields_ = (
+        ("size", c.c_uint32),
+        ("rounds", c.c_uint32),
+        ("progress", c.c_void_p),
+        ("progress_context", c.c_void_p),
+        ("seed", c.c_uint64),
+        ("spherical", c.c_int64),
+        ("objective", c.POINTER(c.c_double)),
+    )
+
+
 def view(rows: NDArray[np.float32] | NDArray[np.int64]) -> Array:
     return Array(c.sizeof(Array), TYPES[rows.dtype.name], rows.ctypes.data, *rows.shape, rows.strides[0])
 
@@ -52,6 +65,15 @@ class Device:
     def check(self, status: int) -> None:
         if status:
             raise RuntimeError(self.api.raddle_last_error().decode())
+
+    def kmeans(self, base: NDArray[np.float32], k: int, rounds: int) -> float:
+        """Gives the objective."""
+        objective = c.c_double()
+        options = KmeansOptions(size=c.sizeof(KmeansOptions), rounds=rounds, objective=c.pointer(objective))
+        centroids = np.zeros((k, base.shape[1]), np.float32)
+        arguments = c.byref(view(base)), c.c_int64(k), c.byref(view(centroids)), None, c.byref(options)
+        self.check(self.api.raddle_kmeans(self.handle, *arguments))
+        return objective.value
 
     def close(self) -> None:
         self.api.raddle_device_close(self.handle)

@@ -5,17 +5,14 @@ Every contender gets the same threads, the same f32 queries in ordinary memory, 
 `agreement` is the share of a peer's ids that Raddle found too.
 """
 
-import argparse
-import importlib
-import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
-from binding import Device, Index
+from binding import Index
+from common import find_faiss, installed, new_parser, open_device, read_fbin
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -23,21 +20,7 @@ Ids = NDArray[np.int64]
 Search = Callable[[Floats, Ids, Floats], None]
 
 
-def read_fbin(path: Path) -> Floats:
-    rows, columns = np.fromfile(path, dtype="<u4", count=2)
-    return np.fromfile(path, dtype=np.float32, offset=8).reshape(rows, columns)
-
-
-def installed(name: str) -> ModuleType | None:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        print(f"{name} is not installed, so it is not timed", file=sys.stderr)
-        return None
-
-
-def faiss_search(faiss: ModuleType, base: Floats, metric: str, on_gpu: bool, threads: int) -> Search:
-    faiss.omp_set_num_threads(threads)
+def faiss_search(faiss: ModuleType, base: Floats, metric: str, on_gpu: bool) -> Search:
     index = (faiss.IndexFlatL2 if metric == "l2" else faiss.IndexFlatIP)(base.shape[1])
     if on_gpu:
         index = faiss.index_cpu_to_gpu(faiss.StandardGpuResources(), 0, index)
@@ -63,11 +46,8 @@ def torch_search(torch: ModuleType, base: Floats, metric: str) -> Search:
 
 
 def peers(base: Floats, metric: str, on_gpu: bool, threads: int) -> Iterator[tuple[str, Search]]:
-    if faiss := installed("faiss"):
-        if on_gpu and not faiss.get_num_gpus():
-            print("this build of faiss has no GPU, so it is not timed", file=sys.stderr)
-        else:
-            yield f"faiss {faiss.__version__}", faiss_search(faiss, base, metric, on_gpu, threads)
+    if faiss := find_faiss(on_gpu, threads):
+        yield f"faiss {faiss.__version__}", faiss_search(faiss, base, metric, on_gpu)
     if on_gpu and (torch := installed("torch")) and torch.cuda.is_available():
         yield f"torch {torch.__version__}", torch_search(torch, base, metric)
 
@@ -92,22 +72,16 @@ def numbers(text: str) -> list[int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("base", type=Path, help="an .fbin file; `raddle convert` makes one")
+    parser = new_parser(__doc__)
     parser.add_argument("queries", type=Path)
     parser.add_argument("--metric", choices=("l2", "ip"), default="l2")
     parser.add_argument("-k", type=numbers, default=[10])
     parser.add_argument("--batch", type=numbers, default=[1, 16, 256, 1000])
-    parser.add_argument("--device", default="")
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--seconds", type=float, default=2, help="to spend on each row of the table")
-    parser.add_argument("--library", type=Path, default=Path(__file__).parent.parent / "build" / "libraddle.so")
     args = parser.parse_args()
-    os.environ["OPENBLAS_NUM_THREADS"] = str(args.threads)  # Faiss's own copy reads it on loading
 
     base, queries = read_fbin(args.base), read_fbin(args.queries)
-    device = Device(args.library, args.device, args.threads)
-    print(f"{device.name} ({device.model}), {args.threads} threads; {base.shape}, {args.metric}", file=sys.stderr)
+    device = open_device(args)
     ours = f"raddle {device.best_variant}", Index(device, base, args.metric, device.best_variant).search
     contenders = [ours, *peers(base, args.metric, device.name != "cpu", args.threads)]
     print("k\tbatch\tcontender\tcalls\tmedian_ms\tp99_ms\ttimes_raddle\tagreement")

@@ -10,11 +10,11 @@ import time
 from pathlib import Path
 
 import numpy as np
-from binding import Device, Index
+from binding import LIBRARY, Device, Index
 
 
 def main() -> None:
-    library = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent.parent / "build" / "libraddle.so"
+    library = Path(sys.argv[1]) if len(sys.argv) > 1 else LIBRARY
     base = np.random.default_rng(1).random((1000, 128), dtype=np.float32)
     ids, distances = np.zeros((1, 10), np.int64), np.zeros((1, 10), np.float32)
     start = time.perf_counter()

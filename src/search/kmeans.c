@@ -48,7 +48,7 @@ static raddle_status take_memory(kmeans *job, raddle_device *device, int64_t k) 
     RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->assignment.nearest));
     RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->assignment.keys));
     RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->members));
-    RD_TRY(rd_partition_init(&job->partition, count, k));
+    RD_TRY(rd_partition_init(&job->partition, rd_device_pool(device), count, k));
     RD_TRY(rd_buffer_create(device, rd_most_runs(&job->partition), sizeof(rd_run), &job->runs));
     RD_TRY(rd_buffer_create(device, rd_most_runs(&job->partition), row_bytes, &job->run_means));
     job->host_run_means = rd_allocate_aligned(job->run_means.bytes);

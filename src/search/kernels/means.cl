@@ -6,6 +6,8 @@
 RD_VERSION(1)
 RD_TUNE(GROUP, 128, 64, 256)
 
+enum { AHEAD = 12 };
+
 RD_KERNEL(GROUP)
 void average_runs(i32 depth, u32 count, RD_GLOBAL const rd_run *restrict runs, RD_GLOBAL const u32 *restrict members,
                   RD_GLOBAL const float *restrict vectors, RD_GLOBAL float *restrict means) {
@@ -17,6 +19,8 @@ void average_runs(i32 depth, u32 count, RD_GLOBAL const rd_run *restrict runs, R
         load_span(vectors + (i64)members[run.first] * depth, RD_F32, j, pivot);
         RD_UNROLL_BY(4)
         for (u32 member = 1; member < run.length; member++) {
+            if (member + AHEAD < run.length)
+                rd_prefetch(vectors + (i64)members[run.first + member + AHEAD] * depth + j, 4 * SPAN);
             load_span(vectors + (i64)members[run.first + member] * depth, RD_F32, j, values);
             FOR_SPAN(lane) sums[lane] += values[lane] - pivot[lane];
         }
