@@ -31,7 +31,8 @@ struct cli_call {
     const char *values[CLI_MAX_OPTIONS];
 };
 
-extern const cli_command cli_devices, cli_search, cli_convert, cli_info, cli_bench, cli_kmeans, cli_knn_graph;
+extern const cli_command cli_devices, cli_search, cli_convert, cli_info, cli_bench, cli_kmeans, cli_knn_graph,
+    cli_build;
 
 /* Parses the arguments, of which the first is the command's name, and runs the command or prints its help. */
 cli_outcome cli_run(const cli_command *command, int count, char **arguments);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "progress.h"
+#include "saved.h"
 
 const cli_option cli_text_options[] = {
     {"header", 0, "yes|no", "whether text files of vectors have column names (default: found from the text)"},
@@ -14,6 +15,7 @@ const char *const cli_part_names[] = {"base", "queries", "neighbours", "distance
 
 cli_outcome cli_file_open(const cli_call *call, const char *path, raddle_file_part part, cli_file *out) {
     *out = (cli_file){.path = path};
+    if (cli_is_saved(path)) return cli_fail("%s: a file of vectors is needed here, not a saved index", path);
     raddle_vector_file_options options = {.size = sizeof options, .part = part};
     if (call) {
         int answer = -1;
@@ -60,11 +62,16 @@ static bool is_same_file(const char *first, const char *second) {
     return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-cli_outcome cli_check_output(const char *path, const char *const *others, int count) {
-    if (!path) return CLI_OK;
+cli_outcome cli_check_distinct(const char *path, const char *const *others, int count) {
     for (int i = 0; i < count; i++)
         if (others[i] && is_same_file(path, others[i]))
             return cli_misuse("writing %s would replace another of this command's files", path);
+    return CLI_OK;
+}
+
+cli_outcome cli_check_output(const char *path, const char *const *others, int count) {
+    if (!path) return CLI_OK;
+    CLI_TRY(cli_check_distinct(path, others, count));
     const raddle_array none = raddle_host_array(NULL, RADDLE_F32, 0, 1);
     const raddle_vector_write_options options = {.size = sizeof options, .check_only = true};
     return cli_library(raddle_vector_file_write(path, &none, &options));

@@ -29,7 +29,10 @@ typedef struct {
 } cli_ids;
 cli_outcome cli_ids_read(const char *path, cli_ids *out);
 
-/* For before the work: fails if `path`, which may be NULL, cannot be written, or is one of the `count` others. */
+/* Fails if `path` is one of the `count` others, which may be NULL. */
+cli_outcome cli_check_distinct(const char *path, const char *const *others, int count);
+
+/* For before the work: the same, or if vectors cannot be written to `path`, which may be NULL. */
 cli_outcome cli_check_output(const char *path, const char *const *others, int count);
 
 cli_outcome cli_file_write(const char *path, const raddle_array *vectors, const char *const *labels);

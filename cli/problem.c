@@ -1,9 +1,11 @@
 #include "problem.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "progress.h"
 #include "report.h"
+#include "saved.h"
 
 const char *const cli_metric_names[] = {"l2", "ip", "cosine", NULL};
 
@@ -19,7 +21,18 @@ cli_outcome cli_own_metric(const cli_file *file, raddle_metric *out) {
 }
 
 static void show_layout(const cli_file *file) {
-    if (*file->info.layout) cli_note("%s was read with %s", file->path, file->info.layout);
+    if (file->handle && *file->info.layout) cli_note("%s was read with %s", file->path, file->info.layout);
+}
+
+static cli_outcome open_queries(const cli_call *call, const char *path, cli_problem *problem) {
+    CLI_TRY(cli_file_open(call, path, RADDLE_PART_QUERIES, &problem->queries));
+    const cli_file *base = &problem->base, *queries = &problem->queries;
+    if (queries->vectors.columns == base->vectors.columns) return CLI_OK;
+    cli_note("raddle: the dimensions differ: %" PRId64 " in %s, but %" PRId64 " in %s", base->vectors.columns,
+             base->path, queries->vectors.columns, path);
+    show_layout(base);
+    show_layout(queries);
+    return CLI_FAILED;
 }
 
 cli_outcome cli_problem_open(const cli_call *call, const char *base, const char *queries, cli_problem *out) {
@@ -27,19 +40,44 @@ cli_outcome cli_problem_open(const cli_call *call, const char *base, const char 
     int metric = -1;
     CLI_TRY(cli_choice(call, "metric", cli_metric_names, &metric));
     CLI_TRY(cli_file_open(call, base, RADDLE_PART_BASE, &out->base));
-    CLI_TRY(cli_file_open(call, queries, RADDLE_PART_QUERIES, &out->queries));
     const int64_t dim = out->base.vectors.columns;
     if (dim > RADDLE_MAX_DIM)
         return cli_fail("%s: its vectors have %" PRId64 " dimensions; the limit is %d", base, dim, RADDLE_MAX_DIM);
-    if (out->queries.vectors.columns != dim) {
-        cli_note("raddle: the dimensions differ: %" PRId64 " in %s, but %" PRId64 " in %s", dim, base,
-                 out->queries.vectors.columns, queries);
-        show_layout(&out->base);
-        show_layout(&out->queries);
-        return CLI_FAILED;
-    }
+    if (queries) CLI_TRY(open_queries(call, queries, out));
     if (metric < 0) return cli_own_metric(&out->base, &out->metric);
     out->metric = (raddle_metric)metric;
+    return CLI_OK;
+}
+
+cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, const raddle_index *index,
+                                   const char *queries, cli_problem *out) {
+    *out = (cli_problem){.base = {.path = base}, .saved = index};
+    raddle_index_info info = {.size = sizeof info};
+    CLI_TRY(cli_library(raddle_index_describe(index, &info)));
+    out->base.vectors = raddle_host_array(NULL, info.storage, info.count, info.dim);
+    out->metric = info.metric;
+    int metric = (int)info.metric;
+    CLI_TRY(cli_choice(call, "metric", cli_metric_names, &metric));
+    if (metric != (int)info.metric)
+        return cli_misuse("%s was built for %s; for %s, build another index", base, cli_metric_names[info.metric],
+                          cli_metric_names[metric]);
+    return open_queries(call, queries, out);
+}
+
+cli_outcome cli_problem_take_ids(const cli_call *call, cli_problem *problem, cli_ids *ids) {
+    const char *path = cli_value(call, "ids");
+    const cli_file *base = &problem->base;
+    if (!path) return CLI_OK;
+    if (problem->saved) return cli_misuse("%s holds its own ids: give --ids when building it", base->path);
+    CLI_TRY(cli_ids_read(path, ids));
+    const int64_t count = ids->rows * ids->columns;
+    if (count != base->vectors.rows || (ids->rows > 1 && ids->columns > 1))
+        return cli_fail("%s has %" PRId64 " by %" PRId64 " ids, but %s needs one for each of its %" PRId64 " vectors",
+                        path, ids->rows, ids->columns, base->path, base->vectors.rows);
+    for (int64_t row = 0; row < count; row++)
+        if (ids->ids[row] == RADDLE_NO_ID)
+            return cli_fail("%s: vector %" PRId64 " has id -1, which stands for no result", path, row);
+    problem->ids = ids->ids;
     return CLI_OK;
 }
 
@@ -67,13 +105,15 @@ static raddle_type storage_for(raddle_type type) {
 
 cli_outcome cli_problem_index(const cli_problem *problem, raddle_device *device, const char *variant,
                               raddle_index **out) {
+    if (problem->saved) return cli_saved_open(problem->base.path, device, variant, out);
     const raddle_array *base = &problem->base.vectors;
     const raddle_index_options options = {.size = sizeof options,
                                           .dim = (uint32_t)base->columns,
                                           .metric = problem->metric,
                                           .storage = storage_for(base->type),
                                           .capacity = base->rows,
-                                          .variant = variant};
+                                          .variant = variant,
+                                          .factory = problem->factory};
     CLI_TRY(cli_library(raddle_index_create(device, &options, out)));
     const raddle_array ids = raddle_host_array(problem->ids, RADDLE_I64, base->rows, 1);
     const raddle_change_options adding = {.size = sizeof adding, .progress = cli_progress};
@@ -87,16 +127,19 @@ void cli_problem_summarise(const cli_problem *problem, const raddle_device *devi
     const raddle_device_info *info = raddle_device_describe(device);
     const raddle_array *base = &problem->base.vectors;
     const char *type = raddle_type_name(storage_for(base->type)), *metric = cli_metric_names[problem->metric];
+    const raddle_array *queries = &problem->queries.vectors;
+    char asked[48] = "";
+    if (queries->columns)
+        (void)snprintf(asked, sizeof asked, "%" PRId64 " quer%s; ", queries->rows, queries->rows == 1 ? "y" : "ies");
     cli_note("device:  %s (%s)", info->name, info->model);
-    cli_note("vectors: %" PRId64 " of %" PRId64 " dimensions, %s%s; %" PRId64 " quer%s; %s", base->rows, base->columns,
-             type, problem->base.path ? "" : ", generated", problem->queries.vectors.rows,
-             problem->queries.vectors.rows == 1 ? "y" : "ies", metric);
+    cli_note("vectors: %" PRId64 " of %" PRId64 " dimensions, %s%s; %s%s", base->rows, base->columns, type,
+             problem->base.path ? "" : ", generated", asked, metric);
     cli_report_summary((cli_field[]){cli_text("device", info->name),
                                      cli_text("model", info->model),
                                      cli_count("rows", base->rows),
                                      cli_count("dim", base->columns),
                                      cli_text("type", type),
-                                     cli_count("queries", problem->queries.vectors.rows),
+                                     cli_when(queries->columns > 0, cli_count("queries", queries->rows)),
                                      cli_text("metric", metric),
                                      {0}});
 }

@@ -1,4 +1,4 @@
-/* A base, its queries and a metric: what `search` and `bench` both start from. */
+/* A base, its queries and a metric: what `search`, `build` and `bench` start from. */
 #ifndef CLI_PROBLEM_H
 #define CLI_PROBLEM_H
 
@@ -13,19 +13,30 @@ cli_outcome cli_own_metric(const cli_file *file, raddle_metric *out);
 typedef struct {
     cli_file base, queries;
     raddle_metric metric;
-    const int64_t *ids; /* the caller's, one for each row of the base; else NULL */
+    const int64_t *ids;  /* the caller's, one for each row of the base; else NULL */
+    const char *factory; /* the kind of index to make; NULL for the default */
+    const raddle_index
+        *saved; /* the caller's, if the base is a saved index: its vectors then have a shape and no data */
 } cli_problem;
 
 /* Opens the files and checks that they belong together. The metric is --metric, else the base's own, else L2.
- * Close the problem even if this fails. */
+ * `queries` may be NULL. Close the problem even if this fails. */
 cli_outcome cli_problem_open(const cli_call *call, const char *base, const char *queries, cli_problem *out);
+
+/* The same for an index that was opened from `base`. */
+cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, const raddle_index *index,
+                                   const char *queries, cli_problem *out);
 void cli_problem_close(cli_problem *problem);
+
+/* Gives the base the ids that --ids names, if any. Release `ids` even if this fails. */
+cli_outcome cli_problem_take_ids(const cli_call *call, cli_problem *problem, cli_ids *ids);
 
 /* The device's variants that --variant asks for, as their numbers from `first` to before `end`. */
 cli_outcome cli_choose_variants(const cli_call *call, const raddle_device *device, bool allow_all, int *first,
                                 int *end);
 
-/* An index of the base, which keeps 8- and 16-bit vectors as they are. Free it even if this fails. */
+/* An index of the base, which keeps 8- and 16-bit vectors as they are; a saved one is opened again.
+ * Free it even if this fails. */
 cli_outcome cli_problem_index(const cli_problem *problem, raddle_device *device, const char *variant,
                               raddle_index **out);
 

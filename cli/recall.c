@@ -2,12 +2,17 @@
 
 #include <math.h>
 
+#include "progress.h"
+
+#define ROUNDING 0x1p-21
+
 static cli_outcome check_truth(const char *path, const cli_recall *recall) {
     const cli_ids *truth = &recall->truth;
     const cli_file *queries = &recall->problem->queries;
     if (truth->rows != queries->vectors.rows)
         return cli_fail("%s has the neighbours of %" PRId64 " queries, but %s has %" PRId64, path, truth->rows,
                         queries->path, queries->vectors.rows);
+    if (recall->problem->saved) return CLI_OK; /* it has no list of its ids */
     for (int64_t query = 0; query < truth->rows; query++)
         for (int64_t i = 0; i < recall->depth; i++) {
             const int64_t id = truth->ids[query * truth->columns + i];
@@ -41,7 +46,6 @@ typedef struct {
 } distance;
 
 static cli_outcome measure(const cli_recall *recall, int64_t id, distance *out) {
-    const double rounding = 0x1p-21;
     const raddle_array *base = &recall->problem->base.vectors;
     CLI_TRY(load_row(base, cli_row_of(recall->id_rows, id), recall->vector));
     double squares = 0, product = 0, product_size = 0, query_norm = 0, vector_norm = 0;
@@ -54,9 +58,9 @@ static cli_outcome measure(const cli_recall *recall, int64_t id, distance *out) 
         vector_norm += x * x;
     }
     const double norms = sqrt(query_norm) * sqrt(vector_norm);
-    if (recall->problem->metric == RADDLE_L2) *out = (distance){squares, rounding * squares};
-    else if (recall->problem->metric == RADDLE_INNER_PRODUCT) *out = (distance){product, rounding * product_size};
-    else *out = (distance){norms > 0 ? product / norms : 0, rounding};
+    if (recall->problem->metric == RADDLE_L2) *out = (distance){squares, ROUNDING * squares};
+    else if (recall->problem->metric == RADDLE_INNER_PRODUCT) *out = (distance){product, ROUNDING * product_size};
+    else *out = (distance){norms > 0 ? product / norms : 0, ROUNDING};
     return CLI_OK;
 }
 
@@ -71,15 +75,37 @@ static cli_outcome count_ties(const cli_recall *recall, const int64_t *ids, int6
     return CLI_OK;
 }
 
+/* A saved index does not give out its vectors, so it is asked for the distances of the ids. */
+static cli_outcome count_saved_ties(const cli_recall *recall, int64_t query, const cli_ids *ids, float last,
+                                    int64_t *ties) {
+    const cli_problem *problem = recall->problem;
+    const raddle_id_set only = {.size = sizeof only, .kind = RADDLE_ID_LIST, .data = ids->ids, .count = ids->columns};
+    const cli_question question = {.k = ids->columns, .filter = &only};
+    const double slack = 2 * ROUNDING * (problem->metric == RADDLE_COSINE ? 1 : fabsf(last));
+    cli_answers answers = {0};
+    const cli_outcome outcome = cli_ask(problem->saved, &question, &problem->queries.vectors, query, 1, NULL, &answers);
+    const cli_hits hits = outcome == CLI_OK ? cli_hits_of(&answers, query) : (cli_hits){0};
+    *ties = 0;
+    for (int64_t i = 0; i < hits.count; i++) *ties += isfinite(last) && fabs((double)hits.distances[i] - last) <= slack;
+    cli_answers_free(&answers);
+    return cli_interrupted() ? CLI_FAILED : outcome;
+}
+
 /* A missed neighbour is made good by an unexpected result, if both are as far away as the last result. */
-static cli_outcome forgive_ties(cli_recall *recall, int64_t query, int64_t last_id, const cli_ids *missed,
+static cli_outcome forgive_ties(cli_recall *recall, int64_t query, cli_hits hits, const cli_ids *missed,
                                 const cli_ids *unexpected) {
-    distance last;
-    int64_t missed_ties, unexpected_ties;
-    CLI_TRY(load_row(&recall->problem->queries.vectors, query, recall->query));
-    CLI_TRY(measure(recall, last_id, &last));
-    CLI_TRY(count_ties(recall, missed->ids, missed->columns, last, &missed_ties));
-    CLI_TRY(count_ties(recall, unexpected->ids, unexpected->columns, last, &unexpected_ties));
+    const int64_t end = hits.count - 1;
+    int64_t missed_ties, unexpected_ties = 0;
+    if (recall->problem->saved) {
+        CLI_TRY(count_saved_ties(recall, query, missed, hits.distances[end], &missed_ties));
+        if (missed_ties) CLI_TRY(count_saved_ties(recall, query, unexpected, hits.distances[end], &unexpected_ties));
+    } else {
+        distance last;
+        CLI_TRY(load_row(&recall->problem->queries.vectors, query, recall->query));
+        CLI_TRY(measure(recall, hits.ids[end], &last));
+        CLI_TRY(count_ties(recall, missed->ids, missed->columns, last, &missed_ties));
+        CLI_TRY(count_ties(recall, unexpected->ids, unexpected->columns, last, &unexpected_ties));
+    }
     recall->found += cli_min(missed_ties, unexpected_ties);
     return CLI_OK;
 }
@@ -118,9 +144,8 @@ cli_outcome cli_recall_add(cli_recall *recall, int64_t query, cli_hits hits) {
     remove_common(&missed, &unexpected);
     recall->wanted += wanted;
     recall->found += wanted - missed.columns;
-    const cli_outcome outcome = missed.columns > 0 && unexpected.columns > 0
-                                    ? forgive_ties(recall, query, hits.ids[hits.count - 1], &missed, &unexpected)
-                                    : CLI_OK;
+    const cli_outcome outcome =
+        missed.columns > 0 && unexpected.columns > 0 ? forgive_ties(recall, query, hits, &missed, &unexpected) : CLI_OK;
     free(memory);
     return outcome;
 }

@@ -5,6 +5,7 @@
 #include "recall.h"
 #include "report.h"
 #include "result_file.h"
+#include "saved.h"
 
 /* Queries are answered in pieces of about so many results, which bounds the memory that rows need. */
 enum { RESULTS_A_PIECE = 1 << 22 };
@@ -62,20 +63,6 @@ static cli_outcome read_options(const cli_call *call, search *s) {
     return cli_check_output(s->distance_file.path, paths, CLI_COUNT(paths));
 }
 
-static cli_outcome load_ids(const char *path, search *s) {
-    CLI_TRY(cli_ids_read(path, &s->ids));
-    const cli_file *base = &s->problem.base;
-    const int64_t count = s->ids.rows * s->ids.columns;
-    if (count != base->vectors.rows || (s->ids.rows > 1 && s->ids.columns > 1))
-        return cli_fail("%s has %" PRId64 " by %" PRId64 " ids, but %s needs one for each of its %" PRId64 " vectors",
-                        path, s->ids.rows, s->ids.columns, base->path, base->vectors.rows);
-    for (int64_t row = 0; row < count; row++)
-        if (s->ids.ids[row] == RADDLE_NO_ID)
-            return cli_fail("%s: vector %" PRId64 " has id -1, which stands for no result", path, row);
-    s->problem.ids = s->ids.ids;
-    return CLI_OK;
-}
-
 static cli_outcome load_filter(const char *path, bool deny, search *s) {
     CLI_TRY(cli_ids_read(path, &s->listed));
     s->filter = (raddle_id_set){.size = sizeof s->filter,
@@ -88,13 +75,15 @@ static cli_outcome load_filter(const char *path, bool deny, search *s) {
 }
 
 static cli_outcome load(const cli_call *call, search *s) {
-    const char *ids = cli_value(call, "ids"), *truth = cli_value(call, "truth");
+    const char *truth = cli_value(call, "truth");
     const char *allow = cli_value(call, "allow"), *deny = cli_value(call, "deny");
     cli_problem *problem = &s->problem;
-    CLI_TRY(cli_problem_open(call, call->operands[0], call->operands[1], problem));
+    const char *base = call->operands[0], *asked = call->operands[1];
+    CLI_TRY(s->index ? cli_problem_open_saved(call, base, s->index, asked, problem)
+                     : cli_problem_open(call, base, asked, problem));
     const int64_t rows = problem->base.vectors.rows, queries = problem->queries.vectors.rows;
     s->question.k = cli_min(s->k, cli_max(rows, 1)); /* the rest could only be padding */
-    if (ids) CLI_TRY(load_ids(ids, s));
+    CLI_TRY(cli_problem_take_ids(call, problem, &s->ids));
     if (allow || deny) CLI_TRY(load_filter(deny ? deny : allow, deny != NULL, s));
     if (truth || problem->base.info.labels) CLI_TRY(cli_id_rows_make(problem->ids, rows, &s->id_rows));
     if (truth) CLI_TRY(cli_recall_open(truth, problem, &s->id_rows, s->k, &s->recall));
@@ -186,17 +175,15 @@ static cli_outcome find(const cli_call *call, search *s) {
     CLI_TRY(cli_open_device(call, &s->device));
     int variant, end_variant;
     CLI_TRY(cli_choose_variants(call, s->device, false, &variant, &end_variant));
+    s->variant = raddle_search_variant(s->device, variant);
 
-    double start = cli_seconds();
+    const double start = cli_seconds();
+    if (cli_is_saved(call->operands[0])) CLI_TRY(cli_saved_open(call->operands[0], s->device, s->variant, &s->index));
+    const double opened = cli_seconds();
     CLI_TRY(load(call, s));
-    s->load_seconds = cli_seconds() - start;
-
-    start = cli_seconds();
-    CLI_TRY(cli_problem_index(&s->problem, s->device, raddle_search_variant(s->device, variant), &s->index));
-    s->index_seconds = cli_seconds() - start;
-    raddle_index_info info = {.size = sizeof info};
-    CLI_TRY(cli_library(raddle_index_describe(s->index, &info)));
-    s->variant = info.variant;
+    s->load_seconds = cli_seconds() - opened;
+    if (!s->index) CLI_TRY(cli_problem_index(&s->problem, s->device, s->variant, &s->index));
+    s->index_seconds = cli_seconds() - start - s->load_seconds;
     if (s->check > 0) CLI_TRY(cli_plain_index(call, &s->problem, &s->plain));
 
     if (s->prints_rows)
@@ -233,7 +220,8 @@ static cli_outcome run(const cli_call *call) {
 
 const cli_command cli_search = {.name = "search",
                                 .operands = "BASE QUERIES",
-                                .summary = "Find each query's nearest vectors in BASE, exactly.",
+                                .summary =
+                                    "Find each query's nearest vectors in BASE, a file of vectors or a saved index.",
                                 .least_operands = 2,
                                 .most_operands = 2,
                                 .options = {options, cli_text_options},

@@ -2,6 +2,7 @@
 set(cli_files answers.c bench.c check.c command.c convert.c devices.c files.c generate.c id_rows.c info.c main.c
               outcome.c problem.c progress.c recall.c report.c result_file.c search.c)
 list(APPEND cli_files kmeans.c knn_graph.c)
+list(APPEND cli_files build.c saved.c)
 list(TRANSFORM cli_files PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(raddle_cli_objects OBJECT ${cli_files})
 target_link_libraries(raddle_cli_objects PUBLIC raddle Threads::Threads m)

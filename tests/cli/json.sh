@@ -21,6 +21,10 @@ ok search base.npy queries.csv -k 3 --truth truth.txt --check 1 --json
 gives '.device == "cpu" and .k == 3 and .radius == null and .results == 6 and .recall == 0.5 and .checked == 1'
 ok search base.npy queries.csv --radius 2.5 --json
 gives '.k == null and .radius == 2.5 and .results == 4 and .recall == null and .search_ms > 0'
+ok build base.npy -o base.raddle --json
+gives '.index == "Flat" and .rows == 4 and .queries == null and .bytes > 0 and .save_ms > 0'
+ok info base.raddle --verify --json
+gives '.format == "raddle" and .index == "Flat" and .rows == 4 and .metric == "l2" and .verified'
 ok bench --rows 50 --dim 3 --queries 4 --batch 1,4 --seconds 0 --json
 gives '.generated == "clustered" and (.cases | map(.batch)) == [1, 4] and .cases[0].median_ms > 0'
 refuses 1 'cannot open' info absent.npy --json
