@@ -8,6 +8,7 @@ function(raddle_optional_test available name)
     endif()
 endfunction()
 
+raddle_test(container container.c)
 raddle_test(file file.c)
 raddle_test(table table.c)
 raddle_optional_test(RADDLE_HAS_COMPRESSION compression compression.c)
