@@ -1,4 +1,4 @@
-add_library(test_support STATIC support/attacks.c support/oracle.c)
+add_library(test_support STATIC support/attacks.c support/extremes.c support/oracle.c)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 
 if(DEFINED RADDLE_FLAGS_neon)

@@ -45,15 +45,19 @@ static raddle_status adopt(rd_lock *lock) {
                   : RADDLE_OK;
 }
 
+static raddle_status check(int error) {
+    return error ? rd_fail(RADDLE_INVALID, "a progress callback may not use the object that its call works on")
+                 : RADDLE_OK;
+}
+
 raddle_status rd_lock_to_read(rd_lock *lock) {
     RD_TRY(adopt(lock));
-    pthread_rwlock_rdlock(&lock->lock);
-    return RADDLE_OK;
+    return check(pthread_rwlock_rdlock(&lock->lock));
 }
 
 raddle_status rd_lock_to_write(rd_lock *lock) {
     RD_TRY(adopt(lock));
-    pthread_rwlock_wrlock(&lock->lock);
+    RD_TRY(check(pthread_rwlock_wrlock(&lock->lock)));
     atomic_store(&lock->is_written, true);
     return RADDLE_OK;
 }

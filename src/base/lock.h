@@ -17,7 +17,8 @@ typedef struct {
 void rd_lock_init(rd_lock *lock);
 void rd_lock_destroy(rd_lock *lock);
 
-/* These fail only in a child that was forked while a writer held the lock: what it guards may be half changed. */
+/* These fail for the thread that is already the writer, and in a child that was forked while a writer held the lock:
+ * what it guards may be half changed. */
 raddle_status rd_lock_to_read(rd_lock *lock);
 raddle_status rd_lock_to_write(rd_lock *lock);
 

@@ -114,6 +114,7 @@ TEST(a_child_of_fork_never_waits_for_its_parents_lock) {
     OK(rd_lock_to_read(&lock));
     assert_int_equal(rd_unlock(&lock, status_of_writing_in_a_child(&lock)), RADDLE_OK);
     OK(rd_lock_to_write(&lock));
+    FAILS(rd_lock_to_read(&lock), RADDLE_INVALID, "callback");
     assert_int_equal(rd_unlock(&lock, status_of_writing_in_a_child(&lock)), RADDLE_UNAVAILABLE);
     rd_lock_destroy(&lock);
 }

@@ -8,14 +8,52 @@
 #include "support/oracle.h"
 #include "support/random.h"
 
+static uint64_t seeds_asked(void) {
+    const char *asked = getenv("RADDLE_TEST_SEEDS");
+    return asked ? strtoull(asked, NULL, 10) : 4;
+}
+
 TEST(every_variant_withstands_every_attack) {
-    const char *asked = getenv("RADDLE_TEST_SEEDS"), *variant;
-    const uint64_t seeds = asked ? strtoull(asked, NULL, 10) : 4;
+    const char *variant;
+    const uint64_t seeds = seeds_asked();
     FOR_VARIANTS(variant)
     for (int attack = 0; attack_name(attack); attack++)
         for (raddle_metric metric = RADDLE_L2; metric <= RADDLE_COSINE; metric++)
             for (uint64_t seed = 0; seed < seeds; seed++)
                 assert_true(withstands_attack(device, variant, attack, metric, seed));
+}
+
+static void expect_tight_ranges(const char *variant, const collection *base, const float *query) {
+    raddle_index *index = index_of(device, variant, base);
+    assert_true(each_pair_is_found_at_its_distance(index, base, query));
+    raddle_index_free(index);
+}
+
+/* Each of these loses a match if one small term is taken out of the margin. */
+TEST(the_small_terms_are_needed) {
+    float cancelling[] = {-0x1.bbe454p52F, 0x1.bbe45cp52F,  -0x1.bbe45cp52F,
+                          0x1.bbe45cp52F,  -0x1.bbe44ep52F, 0x1.bbe46ap52F};
+    float nearly_parallel[] = {0x1p30F,  -0x1p30F, 0x1.fcp29F,     0x1.8cp29F,
+                               0x1p-39F, 0x1p-39F, 0x1.03b4d2p30F, 0x1.cbf0e6p29F};
+    float overflowing[] = {0, 0, 0, 0, 0, 0, 0x1p64F, -0x1p63F};
+    enum { DIM = RADDLE_MAX_DIM };
+    static float underflowing[4][DIM];
+    for (int j = 0; j < DIM; j++) underflowing[2][j] = 0x1p-71F + 0x1p-76F, underflowing[3][j] = 0x1p-71F - 0x1p-76F;
+    const char *variant;
+    FOR_VARIANTS(variant) {
+        expect_tight_ranges(variant, &(collection){RADDLE_INNER_PRODUCT, 2, 3, cancelling, NULL},
+                            (float[]){0x1.8ebacp31F, 0x1.8ebacp31F});
+        expect_tight_ranges(variant, &(collection){RADDLE_COSINE, 2, 4, nearly_parallel, NULL},
+                            (float[]){0x1.fep30F, 0x1.c6p30F});
+        expect_tight_ranges(variant, &(collection){RADDLE_INNER_PRODUCT, 2, 4, overflowing, NULL},
+                            (float[]){0x1p64F, 0x1p64F});
+        expect_tight_ranges(variant, &(collection){RADDLE_L2, DIM, 3, (float *)underflowing, NULL}, underflowing[3]);
+    }
+}
+
+TEST(tiny_indexes_of_extreme_values_lose_nothing) {
+    const uint64_t cases = seeds_asked() * (strcmp(raddle_device_describe(device)->name, "cpu") == 0 ? 2000 : 100);
+    for (uint64_t seed = 0; seed < cases; seed++) assert_true(withstands_extremes(device, seed));
 }
 
 static int64_t distances_needed(const char *variant, const collection *base, const float *queries, int64_t count) {
@@ -49,6 +87,20 @@ TEST(ordinary_data_is_mostly_dropped) {
         }
     }
     free(vectors);
+}
+
+/* Programs pad their batches with such rows. */
+TEST(zero_and_nan_queries_measure_little) {
+    enum { ROWS = 20000, DIM = 8 };
+    static float vectors[ROWS * DIM];
+    const float queries[2][DIM] = {{0, -0.0F}, {1, NAN}};
+    uint64_t seed = 1;
+    fill_normal(&seed, vectors, RD_COUNT(vectors));
+    vectors[DIM] = INFINITY;
+    for (raddle_metric metric = RADDLE_L2; metric <= RADDLE_COSINE; metric++)
+        assert_in_range(
+            distances_needed(NULL, &(collection){metric, DIM, ROWS, vectors, NULL}, (const float *)queries, 2), 10,
+            ROWS / 10);
 }
 
 /* Integer products are exact, so filters with the same codes keep exactly the same rows. Shapes cross every boundary
@@ -96,6 +148,9 @@ TEST(integer_sums_do_not_saturate) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_variant_withstands_every_attack),
+                                       cmocka_unit_test(the_small_terms_are_needed),
+                                       cmocka_unit_test(tiny_indexes_of_extreme_values_lose_nothing),
+                                       cmocka_unit_test(zero_and_nan_queries_measure_little),
                                        cmocka_unit_test(ordinary_data_is_mostly_dropped),
                                        cmocka_unit_test(variants_keep_the_same_rows_as_the_portable_one),
                                        cmocka_unit_test(integer_sums_do_not_saturate)};

@@ -40,6 +40,7 @@ static void expect(raddle_metric metric, const float *vectors, int64_t rows, con
                 assert_memory_equal(&distances[i], &answer[i % k].distance, sizeof(float));
             }
         }
+        assert_true(each_pair_is_found_at_its_distance(index, &base, query)); /* so few rows meet a filter only here */
         raddle_index_free(index);
     }
 }
@@ -122,7 +123,8 @@ TEST(every_vector_finds_itself_despite_loud_dimensions) {
 
 TEST(k_has_no_limit) {
     enum { ROWS = 120000, DIM = 6 };
-    static const int64_t cases[][2] = {{2049, 20}, {10000, 3}, {40000, 1}, {100000, 2}, {ROWS + 5, 1}};
+    static const int64_t cases[][2] = {{2049, 20}, {2049, 19},  {2049, 1},    {10000, 3},
+                                       {40000, 1}, {100000, 2}, {ROWS + 5, 1}};
     uint64_t seed = 3;
     const collection base = {RADDLE_L2, DIM, ROWS,
                              fill_normal(&seed, zeroed((int64_t)ROWS * DIM, sizeof(float)), (int64_t)ROWS * DIM), NULL};
@@ -161,7 +163,8 @@ TEST(thousands_of_copies_go_to_the_lowest_ids) {
     for (raddle_metric metric = RADDLE_L2; metric <= RADDLE_COSINE; metric++) {
         const collection base = {metric, DIM, ROWS, (float *)vectors, ids};
         raddle_index *index = index_of(device, variant, &base);
-        assert_true(nearest_agree(index, &base, base.vectors, 5, 700, NULL));
+        for (int size = 0; size < 3; size++)
+            assert_true(nearest_agree(index, &base, base.vectors, batch_sizes[size], 700, NULL));
         raddle_index_free(index);
     }
 }

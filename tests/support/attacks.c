@@ -105,16 +105,12 @@ static float *make(int number, cell c, int64_t rows, uint64_t *seed) {
     return vectors;
 }
 
-/* A radius one step past some pair's distance leaves the bound no room at all. */
 static bool tightest_radii_agree(const raddle_index *index, const collection *base, const float *queries, int64_t count,
                                  uint64_t *seed) {
     bool agree = true;
     for (int trial = 0; trial < 4 && agree; trial++) {
         const float *query = queries + random_below(seed, count) * base->dim;
-        const float distance = oracle_distance(base->metric, base->dim, query,
-                                               base->vectors + random_below(seed, base->count) * base->dim);
-        const float radius = nextafterf(distance, base->metric == RADDLE_L2 ? INFINITY : -INFINITY);
-        agree = isnan(radius) || range_agrees(index, base, query, 1, radius, NULL);
+        agree = pair_is_found_at_its_distance(index, base, query, random_below(seed, base->count));
     }
     return agree;
 }

@@ -13,4 +13,7 @@ const char *attack_name(int number);
  * the oracle. Prints what differs, and how to repeat it. */
 bool withstands_attack(raddle_device *device, const char *variant, int number, raddle_metric metric, uint64_t seed);
 
+/* The same for a few short vectors whose exponents and offsets lie at the edges of f32 and of the frame. */
+bool withstands_extremes(raddle_device *device, uint64_t seed);
+
 #endif

@@ -132,6 +132,19 @@ bool range_agrees(const raddle_index *index, const collection *base, const float
     return agree;
 }
 
+bool pair_is_found_at_its_distance(const raddle_index *index, const collection *base, const float *query, int64_t row) {
+    const float distance = oracle_distance(base->metric, base->dim, query, base->vectors + row * base->dim);
+    const float radius = nextafterf(distance, base->metric == RADDLE_L2 ? INFINITY : -INFINITY);
+    return isnan(radius) || range_agrees(index, base, query, 1, radius, NULL);
+}
+
+bool each_pair_is_found_at_its_distance(const raddle_index *index, const collection *base, const float *query) {
+    bool agree = true;
+    for (int64_t row = 0; row < base->count && agree; row++)
+        agree = pair_is_found_at_its_distance(index, base, query, row);
+    return agree;
+}
+
 raddle_index *index_of(raddle_device *device, const char *variant, const collection *base) {
     const raddle_index_options options = {
         .size = sizeof options, .dim = (uint32_t)base->dim, .metric = base->metric, .variant = variant};

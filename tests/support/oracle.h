@@ -31,6 +31,10 @@ bool nearest_agree(const raddle_index *index, const collection *base, const floa
 bool range_agrees(const raddle_index *index, const collection *base, const float *queries, int64_t count, float radius,
                   const raddle_search_options *options);
 
+/* Range searches with a radius one step past each row's distance, which leaves the bound no room at all. */
+bool each_pair_is_found_at_its_distance(const raddle_index *index, const collection *base, const float *query);
+bool pair_is_found_at_its_distance(const raddle_index *index, const collection *base, const float *query, int64_t row);
+
 /* An index that holds the collection, or NULL after printing why not. */
 raddle_index *index_of(raddle_device *device, const char *variant, const collection *base);
 

@@ -47,13 +47,19 @@ RD_FUNCTION float inverse_root(float square) {
     return square == 0 ? 0 : square < RD_INFINITY ? root : RD_NAN;
 }
 
-RD_FUNCTION rd_norm norm_of(RD_GLOBAL const void *vector, int type, int depth, RD_LOCAL float *lanes) {
-    float values[SPAN], largest[SPAN] = {0}, squares[SPAN] = {0};
+/* NaN if there is one. */
+RD_FUNCTION float largest_of(RD_GLOBAL const void *vector, int type, int depth, RD_LOCAL float *lanes) {
+    float values[SPAN], largest[SPAN] = {0};
     FOR_MY_SPANS(j, depth) {
         load_span(vector, type, j, values);
         FOR_SPAN(lane) largest[lane] = larger_magnitude(largest[lane], values[lane]);
     }
-    const int exponent = (int)(rd_as_u32(team_largest(largest, lanes)) >> 23);
+    return team_largest(largest, lanes);
+}
+
+RD_FUNCTION rd_norm norm_of(RD_GLOBAL const void *vector, int type, int depth, RD_LOCAL float *lanes) {
+    float values[SPAN], squares[SPAN] = {0};
+    const int exponent = (int)(rd_as_u32(largest_of(vector, type, depth, lanes)) >> 23);
     rd_norm norm;
     norm.power = rd_as_float((u32)(254 - rd_least(exponent, 253)) << 23);
     FOR_MY_SPANS(j, depth) {
@@ -220,6 +226,7 @@ void encode_queries(rd_space space, rd_code_layout layout, u32 first, u32 count,
             it.centre_share = sums.centre_square > 0x1p-20F ? sums.along_centre / sums.centre_square : 0;
         }
         const rounding rounded = round_vector(space, it, layout, codes, query, is_real, lanes);
+        const float largest = largest_of(it.vector, RD_F32, space.depth, lanes);
         if (is_real && rd_local_id() % TEAM == 0) {
             const float length = rd_sqrt(sums.square) + SMALLEST_ERROR;
             rd_query_state state;
@@ -227,6 +234,9 @@ void encode_queries(rd_space space, rd_code_layout layout, u32 first, u32 count,
             state.cutoff_key = cutoff_key;
             state.found = 0;
             state.measured = 0;
+            state.kind = rd_is_nan(largest)                             ? RD_NAN_QUERY
+                         : !rd_as_u32(largest) && space.metric != RD_L2 ? RD_ZERO_QUERY
+                                                                        : RD_ORDINARY_QUERY;
             state.norm = it.norm;
             state.inverse_scale = rounded.in_reach && products_in_reach(space, sums) ? 1 / rounded.scale : 0;
             state.square = rounded.square;

@@ -33,13 +33,23 @@ typedef struct {
     rd_atomic listed, accepted; /* they only ever grow, which spares the barriers around a reset */
 } workspace;
 
+/* What a survivor must also pass. */
+typedef struct {
+    RD_GLOBAL const u32 *allowed;
+    RD_GLOBAL const i64 *ids;
+    i64 id_to_beat;
+    int has_filter, all_tie;
+} sieve;
+
 /* Takes room in the list for a word's rows, and fills it if they fit. */
-RD_FUNCTION void list_word(rd_round round, u32 place, u32 word, RD_GLOBAL const u32 *allowed, int has_filter,
-                           u32 listed_before, RD_LOCAL workspace *work) {
+RD_FUNCTION void list_word(rd_round round, u32 place, u32 word, sieve also, u32 listed_before,
+                           RD_LOCAL workspace *work) {
     if (!word || place < round.first || place >= round.end) return;
     const u32 row = row_at(round, place);
     word = only_real_rows(round, row, word);
-    if (has_filter) word &= allowed[row / 32];
+    if (word && also.has_filter) word &= also.allowed[row / 32];
+    for (u32 left = also.all_tie ? word : 0; left; left &= left - 1)
+        word &= ~((u32)(also.ids[row + (u32)rd_lowest_bit(left)] >= also.id_to_beat) << rd_lowest_bit(left));
     const u32 count = (u32)rd_popcount(word);
     u32 at = rd_atomic_add(&work->listed, count, RD_RELAXED, RD_GROUP) - listed_before;
     if (at + count <= LISTED)
@@ -47,9 +57,8 @@ RD_FUNCTION void list_word(rd_round round, u32 place, u32 word, RD_GLOBAL const 
 }
 
 /* Lists the survivors in `quads` runs of 128 places. Nearly all words are 0, so it keeps several loads in flight. */
-RD_FUNCTION void list_survivors(rd_round round, RD_GLOBAL const rd_u32x4 *restrict bits, u32 first_quad, int quads,
-                                RD_GLOBAL const u32 *allowed, int has_filter, u32 listed_before,
-                                RD_LOCAL workspace *work) {
+RD_FUNCTION void list_survivors(rd_round round, RD_GLOBAL const rd_u32x4 *bits, u32 first_quad, int quads, sieve also,
+                                u32 listed_before, RD_LOCAL workspace *work) {
     const u32 skipped = first_quad - round.origin * (RD_TILE_ROWS / QUAD_ROWS);
     for (int start = rd_local_id(); start < quads; start += QUAD_LOADS * rd_local_size()) {
         u32 occupied = 0;
@@ -65,14 +74,14 @@ RD_FUNCTION void list_survivors(rd_round round, RD_GLOBAL const rd_u32x4 *restri
             RD_UNROLL_BY(1)
             for (u32 word = 0; word < 4; word++)
                 list_word(round, (first_quad + quad) * QUAD_ROWS + 32 * word,
-                          round.words ? bits[skipped + quad].at[word] : ~0U, allowed, has_filter, listed_before, work);
+                          round.words ? bits[skipped + quad].at[word] : ~0U, also, listed_before, work);
         }
     }
 }
 
 /* Fills the lanes of `count` listed rows. Metric and type are constants wherever this is inlined. */
-RD_FUNCTION void accumulate(int metric, int type, int depth, RD_GLOBAL const float *restrict query, float query_power,
-                            RD_GLOBAL const u8 *restrict vectors, RD_GLOBAL const rd_norm *norms, int first, int count,
+RD_FUNCTION void accumulate(int metric, int type, int depth, RD_GLOBAL const float *query, float query_power,
+                            RD_GLOBAL const u8 *vectors, RD_GLOBAL const rd_norm *norms, int first, int count,
                             RD_LOCAL workspace *work) {
     const int row_bytes = depth * bytes_of(type);
     RD_FOR_GROUP (item, count * TEAM) {
@@ -133,6 +142,7 @@ void refine(rd_space space, rd_round round, rd_sink sink, RD_GLOBAL const u8 *re
     RD_SHARED workspace work;
     const i64 query = rd_group_id();
     const rd_norm norm = states[query].norm;
+    const int kind = states[query].kind;
     i64 cutoff_id = states[query].cutoff_id;
     u32 cutoff_key = states[query].cutoff_key, found = states[query].found, measured = 0;
     keys += query * sink.k;
@@ -146,7 +156,8 @@ void refine(rd_space space, rd_round round, rd_sink sink, RD_GLOBAL const u8 *re
     /* One loop does whichever step is due, so that each step's code and barriers exist once. The window of bits is
      * narrowed when its survivors overflow the list, and widened when they are few. */
     const u32 end_quad = (round.end + QUAD_ROWS - 1) / QUAD_ROWS, narrowest = LISTED / QUAD_ROWS;
-    u32 quad = round.first / QUAD_ROWS, window = round.words ? end_quad - quad : narrowest;
+    u32 quad = kind == RD_NAN_QUERY ? end_quad : round.first / QUAD_ROWS;
+    u32 window = round.words ? end_quad - quad : narrowest;
     u32 listed_before = 0, accepted_before = 0;
     int first = 0, listed = 0, fresh = 0;
     while (quad < end_quad || first < listed || fresh > 0) {
@@ -158,8 +169,10 @@ void refine(rd_space space, rd_round round, rd_sink sink, RD_GLOBAL const u8 *re
             fresh = 0;
         } else if (first == listed) {
             const u32 quads = window < end_quad - quad ? window : end_quad - quad;
+            const sieve also = {allowed, row_ids, cutoff_id, (int)sink.has_filter,
+                                kind == RD_ZERO_QUERY && cutoff_key <= rd_key_of(0, space.metric)};
             list_survivors(round, (RD_GLOBAL const rd_u32x4 *)(round.words ? bits + query * round.words : bits), quad,
-                           (int)quads, allowed, (int)sink.has_filter, listed_before, &work);
+                           (int)quads, also, listed_before, &work);
             rd_barrier();
             const u32 count = rd_atomic_load(&work.listed, RD_RELAXED, RD_GROUP) - listed_before;
             rd_barrier();

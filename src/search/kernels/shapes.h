@@ -60,11 +60,15 @@ typedef struct {
     float power, inverse_length;
 } rd_norm;
 
+/* Two kinds of query would defeat any filter: one that has no results, and one for which every row scores 0. */
+enum { RD_ORDINARY_QUERY, RD_NAN_QUERY, RD_ZERO_QUERY };
+
 typedef struct {
     i64 cutoff_id; /* a result must precede this entry */
     u32 cutoff_key;
     u32 found;
     i64 measured;
+    i32 kind;
     rd_norm norm;
     float inverse_scale; /* 0 if the query is beyond the frame's reach */
     float square, error; /* the rounded query's squared length, and how far it is from the true one */
