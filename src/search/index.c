@@ -123,15 +123,6 @@ static raddle_status read_vectors(const rd_store *store, const raddle_array *giv
     return RADDLE_OK;
 }
 
-static raddle_status read_shaped(const raddle_array *given, const char *what, int64_t rows, int64_t columns,
-                                 raddle_array *out) {
-    RD_TRY(rd_array_read(given, what, out));
-    if (out->rows != rows || out->columns != columns)
-        return rd_fail(RADDLE_INVALID, "the %s are %" PRId64 " by %" PRId64 "; they must be %" PRId64 " by %" PRId64,
-                       what, out->rows, out->columns, rows, columns);
-    return RADDLE_OK;
-}
-
 static raddle_status wrong_type(const char *what, raddle_type given, const char *wanted) {
     return rd_fail(RADDLE_INVALID, "the %s are %s; they must be %s", what, raddle_type_name(given), wanted);
 }
@@ -146,7 +137,7 @@ static raddle_status add(raddle_index *index, const raddle_array *given_vectors,
         return rd_fail(RADDLE_INVALID, "the vectors are %s, but the index stores %s: convert them first",
                        raddle_type_name(vectors.type), raddle_type_name(storage));
     if (given_ids) {
-        RD_TRY(read_shaped(given_ids, "ids", vectors.rows, 1, &ids));
+        RD_TRY(rd_array_read_shaped(given_ids, "ids", vectors.rows, 1, &ids));
         if (ids.type != RADDLE_I64 && ids.type != RADDLE_I32) return wrong_type("ids", ids.type, "i64 or i32");
     }
     if (vectors.rows == 0) return RADDLE_OK;
@@ -211,7 +202,7 @@ static raddle_status read_request(const rd_store *store, const raddle_array *que
 
 static raddle_status read_result(const raddle_array *given, const char *what, raddle_type type, int64_t rows, int64_t k,
                                  raddle_array *out) {
-    RD_TRY(read_shaped(given, what, rows, k, out));
+    RD_TRY(rd_array_read_shaped(given, what, rows, k, out));
     return out->type == type ? RADDLE_OK : wrong_type(what, out->type, raddle_type_name(type));
 }
 

@@ -83,7 +83,7 @@ TEST(too_much_or_too_little_leaves_no_file) {
 
 typedef struct {
     rd_container_header header;
-    char sections[3 * RD_SECTION_ALIGNMENT - sizeof(rd_container_header)];
+    char padding[RD_SECTION_ALIGNMENT - sizeof(rd_container_header)], sections[2][RD_SECTION_ALIGNMENT];
     rd_section table[SECTIONS];
     uint64_t checksum;
 } image;
