@@ -99,6 +99,15 @@ static image sound_image(void) {
     return file;
 }
 
+TEST(every_byte_is_verified_padding_too) {
+    image file = sound_image();
+    for (uint8_t *byte = (uint8_t *)&file; byte < (uint8_t *)(&file + 1); byte++) {
+        *byte ^= 1;
+        FAILS(raddle_saved_file_verify(put(NAME, &file, sizeof file), NULL), RADDLE_BAD_FILE, NAME);
+        *byte ^= 1;
+    }
+}
+
 static raddle_status read_forged(image *file) {
     file->header.checksum = rd_checksum_of(&file->header, offsetof(rd_container_header, checksum));
     file->checksum = rd_checksum_of(file->table, sizeof file->table);
@@ -148,6 +157,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(checksums_are_those_of_xxh64),
                                        cmocka_unit_test(sections_come_back_however_they_were_written),
                                        cmocka_unit_test(too_much_or_too_little_leaves_no_file),
+                                       cmocka_unit_test(every_byte_is_verified_padding_too),
                                        cmocka_unit_test(later_releases_can_add_to_the_format),
                                        cmocka_unit_test(an_impossible_table_is_refused),
                                        cmocka_unit_test(other_files_are_told_apart)};
