@@ -1,13 +1,14 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that the named groups need and this machine lacks.
-# Usage: packages.sh build|test|demo|arm|lint...
+# Usage: packages.sh build|test|strict|demo|arm|lint...
 set -eu
 
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev make cmake libarchive-dev zlib1g-dev libhdf5-dev libjansson-dev ;;
     test) echo libcmocka-dev pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers g++ pkg-config locales jq \
-        xz-utils zstd bzip2 oclgrind ;;
+        xz-utils zstd bzip2 ;;
+    strict) echo clang oclgrind ;;
     demo) echo dataset-fashion-mnist ;;
     arm)
         echo qemu-user

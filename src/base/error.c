@@ -21,6 +21,16 @@ void rd_set_error(const char *format, ...) {
     memcpy(message, text, strlen(text) + 1);
 }
 
+void rd_keep_failure(rd_failure *kept, raddle_status status) {
+    kept->status = status;
+    if (status != RADDLE_OK) memcpy(kept->message, message, sizeof message);
+}
+
+raddle_status rd_restore_failure(const rd_failure *kept) {
+    if (kept->status != RADDLE_OK) memcpy(message, kept->message, sizeof message);
+    return kept->status;
+}
+
 static raddle_status read_size(const void *given, const char *what, uint32_t *size) {
     memcpy(size, given, sizeof *size);
     if (*size < 2 * sizeof *size || *size > LARGEST_SIZED_STRUCT || *size % sizeof *size)

@@ -24,6 +24,15 @@ void rd_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
         if (!(pointer)) return rd_fail(RADDLE_INVALID, "%s: %s is NULL", __func__, #pointer);                          \
     } while (0)
 
+/* A failure that is kept through tidying up, which may have failures of its own. */
+typedef struct {
+    raddle_status status;
+    char message[RD_MESSAGE_BYTES];
+} rd_failure;
+
+void rd_keep_failure(rd_failure *kept, raddle_status status);
+raddle_status rd_restore_failure(const rd_failure *kept);
+
 /* Reads a public struct that starts with its size: a shorter one is zero-extended, NULL gives all zeros, and unknown
  * non-zero fields are refused. `what` names the struct in the message. */
 raddle_status rd_read_sized(void *out, uint32_t size, const void *given, const char *what);

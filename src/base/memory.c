@@ -32,6 +32,21 @@ void *rd_allocate_aligned(int64_t bytes) {
     return checked(memory, bytes, 1);
 }
 
+static void *checked_pages(void *pages, int64_t bytes) {
+    if (pages != MAP_FAILED) (void)madvise(pages, (size_t)bytes, MADV_HUGEPAGE);
+    return checked(pages == MAP_FAILED ? NULL : pages, bytes, 1);
+}
+
+void *rd_pages_allocate(int64_t bytes) {
+    return checked_pages(mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), bytes);
+}
+
+void *rd_pages_resize(void *pages, int64_t old_bytes, int64_t bytes) {
+    return checked_pages(mremap(pages, (size_t)old_bytes, (size_t)bytes, MREMAP_MAYMOVE), bytes);
+}
+
+void rd_pages_free(void *pages, int64_t bytes) { (void)munmap(pages, (size_t)bytes); }
+
 char *rd_format(const char *format, ...) {
     char *text;
     va_list arguments;

@@ -62,7 +62,9 @@ struct rd_backend {
     void (*close)(raddle_device *device);
 
     raddle_status (*allocate)(raddle_device *device, int64_t bytes, void **handle);
-    void (*release)(raddle_device *device, void *handle);
+    void (*release)(raddle_device *device, const rd_buffer *buffer);
+    /* Optional. Gives the buffer's new handle, with the same content, or NULL if this needs a copy after all. */
+    void *(*resize)(const rd_buffer *buffer, int64_t bytes);
     /* With RD_CAN_BORROW only. The handle is never released. */
     void *(*borrow)(const void *memory);
 

@@ -60,6 +60,9 @@ raddle_status rd_queue_return(rd_queue *queue, raddle_status status);
  * if the slots together would pass `budget`. */
 raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_SLOTS], int64_t budget);
 
+/* Gives a buffer that only this queue uses another size, and memory of its own. Its first `kept` bytes stay. */
+raddle_status rd_buffer_resize(rd_queue *queue, rd_buffer *buffer, int64_t bytes, int64_t kept);
+
 raddle_status rd_queue_finish(rd_queue *queue);
 
 /* Offsets and sizes are bytes, and are checked. The host's memory may be reused once upload returns; download returns

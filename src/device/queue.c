@@ -1,6 +1,4 @@
 /* Buffers, queues with their scratch memory, and transfers. */
-#include <stdio.h>
-
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sizes.h"
@@ -40,9 +38,24 @@ raddle_status rd_buffer_borrow(raddle_device *device, const void *memory, int64_
 }
 
 void rd_buffer_free(raddle_device *device, rd_buffer *buffer) {
-    if (buffer->handle && !buffer->is_borrowed && rd_device_is_ours(device))
-        device->backend->release(device, buffer->handle);
+    if (buffer->handle && !buffer->is_borrowed && rd_device_is_ours(device)) device->backend->release(device, buffer);
     *buffer = (rd_buffer){0};
+}
+
+raddle_status rd_buffer_resize(rd_queue *queue, rd_buffer *buffer, int64_t bytes, int64_t kept) {
+    raddle_device *device = queue->device;
+    RD_TRY(rd_queue_finish(queue));
+    const bool may_stay = device->backend->resize && !buffer->is_borrowed && bytes <= device->info.memory_bytes;
+    rd_buffer resized = {may_stay ? device->backend->resize(buffer, bytes) : NULL, bytes, false};
+    raddle_status status = RADDLE_OK;
+    if (!resized.handle) {
+        RD_TRY(rd_buffer_create(device, bytes, 1, &resized));
+        status = rd_copy(queue, &resized, 0, buffer, 0, rd_min(kept, buffer->bytes));
+        if (status == RADDLE_OK) status = rd_queue_finish(queue);
+        rd_buffer_free(device, status == RADDLE_OK ? buffer : &resized);
+    }
+    if (status == RADDLE_OK) *buffer = resized;
+    return status;
 }
 
 static void destroy(rd_queue *queue) {
@@ -86,8 +99,8 @@ static int64_t scratch_bytes(const rd_queue *queue) {
 raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
     if (!queue) return status;
     raddle_device *device = queue->device;
-    char first_failure[RD_MESSAGE_BYTES];
-    if (status != RADDLE_OK) (void)snprintf(first_failure, sizeof first_failure, "%s", raddle_last_error());
+    rd_failure first;
+    rd_keep_failure(&first, status);
     const raddle_status finished = rd_queue_finish(queue);
     int64_t idle_bytes = scratch_bytes(queue);
     rd_runtime_lock();
@@ -99,7 +112,7 @@ raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
     }
     rd_runtime_unlock();
     if (!keep) destroy(queue);
-    return status != RADDLE_OK ? rd_fail(status, "%s", first_failure) : finished;
+    return status != RADDLE_OK ? rd_restore_failure(&first) : finished;
 }
 
 raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_SLOTS], int64_t budget) {

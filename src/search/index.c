@@ -123,10 +123,6 @@ static raddle_status read_vectors(const rd_store *store, const raddle_array *giv
     return RADDLE_OK;
 }
 
-static raddle_status wrong_type(const char *what, raddle_type given, const char *wanted) {
-    return rd_fail(RADDLE_INVALID, "the %s are %s; they must be %s", what, raddle_type_name(given), wanted);
-}
-
 static raddle_status add(raddle_index *index, const raddle_array *given_vectors, const raddle_array *given_ids,
                          const raddle_change_options *options) {
     rd_store *store = &index->store;
@@ -138,7 +134,8 @@ static raddle_status add(raddle_index *index, const raddle_array *given_vectors,
                        raddle_type_name(vectors.type), raddle_type_name(storage));
     if (given_ids) {
         RD_TRY(rd_array_read_shaped(given_ids, "ids", vectors.rows, 1, &ids));
-        if (ids.type != RADDLE_I64 && ids.type != RADDLE_I32) return wrong_type("ids", ids.type, "i64 or i32");
+        if (ids.type != RADDLE_I64 && ids.type != RADDLE_I32)
+            return rd_fail(RADDLE_INVALID, "the ids are %s; they must be i64 or i32", raddle_type_name(ids.type));
     }
     if (vectors.rows == 0) return RADDLE_OK;
     rd_queue *queue;
@@ -200,21 +197,15 @@ static raddle_status read_request(const rd_store *store, const raddle_array *que
     return RADDLE_OK;
 }
 
-static raddle_status read_result(const raddle_array *given, const char *what, raddle_type type, int64_t rows, int64_t k,
-                                 raddle_array *out) {
-    RD_TRY(rd_array_read_shaped(given, what, rows, k, out));
-    return out->type == type ? RADDLE_OK : wrong_type(what, out->type, raddle_type_name(type));
-}
-
 static raddle_status search(const rd_store *store, const raddle_array *queries, int64_t k,
                             const raddle_array *given_ids, const raddle_array *given_distances,
                             const raddle_search_options *options) {
     request asked;
     raddle_array ids, distances;
     RD_TRY(read_request(store, queries, options, &asked));
-    if (given_ids) RD_TRY(read_result(given_ids, "result ids", RADDLE_I64, asked.queries.rows, k, &ids));
+    if (given_ids) RD_TRY(rd_array_read_result(given_ids, "result ids", RADDLE_I64, asked.queries.rows, k, &ids));
     if (given_distances)
-        RD_TRY(read_result(given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
+        RD_TRY(rd_array_read_result(given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
     return rd_search_nearest(store, &asked.queries, k, given_ids ? &ids : NULL, given_distances ? &distances : NULL,
                              &asked.options);
 }

@@ -125,7 +125,7 @@ static raddle_status assign(kmeans *job, int64_t *refilled) {
     const raddle_array centroids = centroid_array(job);
     const raddle_search_options options = {.progress = job->options.progress ? report_within_round : NULL,
                                            .progress_context = job};
-    job->store.count = 0;
+    job->store.count = 0; /* the new centroids take the old ones' room */
     RD_TRY(rd_store_add(&job->store, job->queue, &centroids, NULL, 0, &(raddle_change_options){0}));
     RD_TRY(rd_assign(&job->store, &job->assignment, &options));
     RD_TRY(rd_download(job->queue, job->partition.labels, &job->assignment.nearest, 0, job->assignment.nearest.bytes));

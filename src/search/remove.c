@@ -42,6 +42,7 @@ static raddle_status close_holes(rd_store *store, rd_queue *queue, const uint32_
     if (moves) RD_TRY(move_rows(store, queue, sources, targets, moves));
     RD_TRY(rd_queue_finish(queue));
     store->count = left;
+    rd_store_trim(store, queue);
     return RADDLE_OK;
 }
 

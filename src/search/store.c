@@ -16,8 +16,6 @@ _Static_assert((int)RD_F32 == RADDLE_F32 && (int)RD_F16 == RADDLE_F16 && (int)RD
                    (int)RD_U8 == RADDLE_U8 && (int)RD_I8 == RADDLE_I8,
                "types");
 
-#define PIECE_BYTES (32 * RD_MIB)
-
 int64_t rd_store_row_bytes(const rd_store *store) {
     return store->space.depth * raddle_type_bytes((raddle_type)store->space.storage);
 }
@@ -38,7 +36,8 @@ static int64_t rows_to_hold(rd_store_array array, int64_t rows) {
 }
 
 raddle_status rd_store_init(rd_store *store, raddle_device *device, const raddle_index_options *options) {
-    *store = (rd_store){.device = rd_device_retain(device), .dim = (int32_t)options->dim};
+    *store = (rd_store){
+        .device = rd_device_retain(device), .dim = (int32_t)options->dim, .asked_capacity = options->capacity};
     store->space = (rd_space){.metric = (i32)options->metric,
                               .storage = (i32)options->storage,
                               .depth = (i32)rd_round_up(options->dim, RD_LANES)};
@@ -66,33 +65,57 @@ int64_t rd_store_borrowed_bytes(const rd_store *store) {
     return bytes;
 }
 
-raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows) {
-    const int64_t size = bytes_per_row(store, array), used = rows_to_hold(array, store->count) * size;
-    rd_buffer *old = &store->arrays[array], resized;
-    RD_TRY(rd_buffer_create(store->device, rows_to_hold(array, rows), size, &resized));
-    raddle_status status = rd_copy(queue, &resized, 0, old, 0, rd_min(used, old->bytes));
-    if (status == RADDLE_OK) status = rd_queue_finish(queue);
-    rd_buffer_free(store->device, status == RADDLE_OK ? old : &resized);
-    if (status == RADDLE_OK) *old = resized;
-    return status;
+static int64_t bytes_to_hold(const rd_store *store, rd_store_array array, int64_t rows) {
+    return rows_to_hold(array, rows) * bytes_per_row(store, array);
 }
 
-/* Arrays grow by a quarter, which keeps f32 vectors and their codes within 1.6 times the vectors alone. */
+raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows) {
+    return rd_buffer_resize(queue, &store->arrays[array], bytes_to_hold(store, array, rows),
+                            bytes_to_hold(store, array, store->count));
+}
+
+static int64_t capacity_of(const rd_store *store) { return store->arrays[RD_IDS].bytes / bytes_per_row(store, RD_IDS); }
+
+/* Gives back the room past `rows` where it can, and then gives `status`, with its message. */
+static raddle_status shrink(rd_store *store, rd_queue *queue, int64_t rows, raddle_status status) {
+    rd_failure kept;
+    rd_keep_failure(&kept, status);
+    for (int array = RD_STORE_ARRAYS - 1; array >= 0; array--)
+        if (store->arrays[array].bytes > bytes_to_hold(store, array, rows))
+            (void)rd_store_resize(store, queue, array, rows);
+    return rd_restore_failure(&kept);
+}
+
+/* Each array that cannot take `rows` gets room for `room`. */
+static raddle_status grow(rd_store *store, rd_queue *queue, int64_t rows, int64_t room) {
+    const int64_t before = capacity_of(store);
+    for (rd_store_array array = 0; array < RD_STORE_ARRAYS; array++) {
+        const rd_buffer *held = &store->arrays[array];
+        if (!held->is_borrowed && bytes_to_hold(store, array, rows) <= held->bytes) continue;
+        const raddle_status status = rd_store_resize(store, queue, array, room);
+        if (status != RADDLE_OK) return shrink(store, queue, before, status);
+    }
+    rd_bytes_release(&store->mapping);
+    return RADDLE_OK;
+}
+
+/* Up to a quarter to spare keeps f32 vectors and their codes within 1.6 times the vectors alone. */
+static int64_t ample_for(int64_t rows) { return rows + rows / 4; }
+
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows) {
     if (rows > RD_MAX_ROWS)
         return rd_fail(RADDLE_INVALID, "%" PRId64 " vectors are too many: an index holds at most %" PRId64, rows,
                        RD_MAX_ROWS);
-    const int64_t ample = rows > store->count ? rd_max(rows, store->count + store->count / 4) : store->count;
-    for (rd_store_array array = 0; array < RD_STORE_ARRAYS; array++) {
-        const rd_buffer *held = &store->arrays[array];
-        if (!held->is_borrowed && rows_to_hold(array, rows) * bytes_per_row(store, array) <= held->bytes) continue;
-        raddle_status status = rd_store_resize(store, queue, array, ample);
-        if (status == RADDLE_NO_MEMORY && ample > rd_max(rows, store->count))
-            status = rd_store_resize(store, queue, array, rows);
-        RD_TRY(status);
-    }
-    rd_bytes_release(&store->mapping);
-    return RADDLE_OK;
+    const int64_t room = rows > store->count ? rd_max(rows, ample_for(store->count)) : rows;
+    const raddle_status status = grow(store, queue, rows, room);
+    return status == RADDLE_NO_MEMORY && room > rows ? grow(store, queue, rows, rows) : status;
+}
+
+/* It leaves half of the spare room, so that changes back and forth do not resize each time. */
+void rd_store_trim(rd_store *store, rd_queue *queue) {
+    if (capacity_of(store) > ample_for(store->count))
+        (void)shrink(store, queue, rd_max(store->asked_capacity, (store->count + ample_for(store->count)) / 2),
+                     RADDLE_OK);
 }
 
 raddle_status rd_store_encode(const rd_store *store, rd_queue *queue, int64_t first, int64_t count,
@@ -106,20 +129,6 @@ raddle_status rd_store_encode(const rd_store *store, rd_queue *queue, int64_t fi
                      RD_BUFFER(rows_listed), RD_BUFFER(store->arrays[RD_VECTORS]), RD_BUFFER(store->centre),
                      RD_BUFFER(store->arrays[RD_CODES]), RD_BUFFER(store->arrays[RD_TERMS]),
                      RD_BUFFER(store->arrays[RD_NORMS]));
-}
-
-static raddle_status write_vectors(const rd_store *store, rd_queue *queue, const raddle_array *vectors,
-                                   const raddle_change_options *options) {
-    const int64_t piece = rd_clamp(PIECE_BYTES / (store->space.depth * (int64_t)sizeof(float)), 1, vectors->rows);
-    const rd_import_target target = {&store->arrays[RD_VECTORS], (raddle_type)store->space.storage, store->space.depth};
-    const int64_t scratch[RD_SCRATCH_SLOTS] = {piece * rd_import_scratch_per_row(vectors, &target)};
-    RD_TRY(rd_queue_reserve(queue, scratch, INT64_MAX));
-    for (int64_t first = 0; first < vectors->rows; first += piece) {
-        RD_TRY(rd_report_progress(options->progress, options->progress_context, (double)first / (double)vectors->rows));
-        const raddle_array rows = rd_array_rows(vectors, first, rd_min(piece, vectors->rows - first));
-        RD_TRY(rd_import_rows(queue, &rows, &queue->scratch[0], &target, store->count + first));
-    }
-    return rd_report_progress(options->progress, options->progress_context, 1);
 }
 
 static raddle_status number_rows(const rd_store *store, rd_queue *queue, int64_t count, int64_t first_id) {
@@ -156,11 +165,11 @@ static raddle_status write_ids(const rd_store *store, rd_queue *queue, const rad
 /* New rows lie past `count`, and a new frame in a buffer of its own, so the store is unchanged until they are encoded.
  * The frame is fitted again whenever as many rows have been added as it was fitted to. That follows drifting data, and
  * costs a constant for each row. */
-raddle_status rd_store_add(rd_store *store, rd_queue *queue, const raddle_array *vectors, const raddle_array *ids,
-                           int64_t first_id, const raddle_change_options *options) {
-    RD_TRY(rd_store_reserve(store, queue, store->count + rd_min(vectors->rows, INT64_MAX - store->count)));
+static raddle_status append(rd_store *store, rd_queue *queue, const raddle_array *vectors, const raddle_array *ids,
+                            int64_t first_id, const raddle_change_options *options) {
+    const rd_import_target target = {&store->arrays[RD_VECTORS], (raddle_type)store->space.storage, store->space.depth};
     RD_TRY(ids ? write_ids(store, queue, ids) : number_rows(store, queue, vectors->rows, first_id));
-    RD_TRY(write_vectors(store, queue, vectors, options));
+    RD_TRY(rd_import_all(queue, vectors, &target, store->count, options->progress, options->progress_context));
 
     rd_store grown = *store;
     grown.count += vectors->rows;
@@ -178,4 +187,12 @@ raddle_status rd_store_add(rd_store *store, rd_queue *queue, const raddle_array 
     if (refit) rd_buffer_free(store->device, status == RADDLE_OK ? &store->centre : &grown.centre);
     if (status == RADDLE_OK) *store = grown;
     return status;
+}
+
+raddle_status rd_store_add(rd_store *store, rd_queue *queue, const raddle_array *vectors, const raddle_array *ids,
+                           int64_t first_id, const raddle_change_options *options) {
+    const int64_t before = capacity_of(store);
+    RD_TRY(rd_store_reserve(store, queue, store->count + rd_min(vectors->rows, INT64_MAX - store->count)));
+    const raddle_status status = append(store, queue, vectors, ids, first_id, options);
+    return status == RADDLE_OK ? status : shrink(store, queue, before, status);
 }

@@ -18,7 +18,7 @@ typedef struct {
     const rd_variant *variant;
     int32_t dim;
     rd_space space;
-    int64_t count;
+    int64_t count, asked_capacity;
     int64_t framed, added_since; /* rows held when the frame was last fitted, and rows added after that */
     rd_buffer centre;
     rd_buffer arrays[RD_STORE_ARRAYS]; /* with a variant that has no filter, codes and terms may be missing or stale */
@@ -33,11 +33,14 @@ int64_t rd_store_bytes(const rd_store *store);
 int64_t rd_store_borrowed_bytes(const rd_store *store);
 int64_t rd_store_row_bytes(const rd_store *store);
 
-/* Moves one array to a buffer of its own, with room for `rows`. */
+/* Gives one array a buffer of its own, with room for `rows`. */
 raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows);
 
 /* Makes room for `rows` in all, which may be written: borrowed arrays are copied, and their file is let go. */
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows);
+
+/* Gives back room that removals have left, but not what the caller asked for. */
+void rd_store_trim(rd_store *store, rd_queue *queue);
 
 /* The arrays have been checked. Without `ids`, rows are numbered from `first_id`. */
 raddle_status rd_store_add(rd_store *store, rd_queue *queue, const raddle_array *vectors, const raddle_array *ids,

@@ -18,7 +18,16 @@ static raddle_index *small_index(void) {
     return index_of(device, NULL, &base);
 }
 
+static raddle_index_info described(const raddle_index *index) {
+    raddle_index_info info = {.size = sizeof info};
+    OK(raddle_index_describe(index, &info));
+    return info;
+}
+
 static void expect_unchanged_and_free(raddle_index *index) {
+    raddle_index *untouched = small_index();
+    assert_int_equal(described(index).memory_bytes, described(untouched).memory_bytes);
+    raddle_index_free(untouched);
     assert_true(nearest_agree(index, &base, vectors, 3, ROWS + 1, NULL));
     raddle_index_free(index);
 }
@@ -126,18 +135,25 @@ TEST(a_nearly_full_gpu_serves_a_small_index) {
     free(zeros);
 }
 
-TEST(memory_stays_within_its_promise_as_an_index_grows) {
-    enum { WIDE = 100, PADDED = 128, STEP = 1500 };
-    const raddle_array rows = raddle_host_array(zeroed((int64_t)STEP * WIDE, sizeof(float)), RADDLE_F32, STEP, WIDE);
-    raddle_index *index = index_of(device, NULL, &(collection){.metric = RADDLE_COSINE, .dim = WIDE});
-    for (int step = 0; step < 30; step++) {
-        raddle_index_info info = {.size = sizeof info};
-        OK(raddle_index_add(index, &rows, NULL, NULL));
-        OK(raddle_index_describe(index, &info));
-        assert_in_range(info.memory_bytes, info.count * PADDED * 4, info.count * (PADDED * 64 / 10 + 32));
+/* The arrays pass the size from which the CPU resizes them in place. */
+TEST(memory_stays_within_its_promise_as_an_index_grows_and_shrinks) {
+    enum { WIDE = 100, PADDED = 128, STEP = 2000, STEPS = 24 };
+    uint64_t seed = 2;
+    const int64_t values = (int64_t)STEPS * STEP * WIDE;
+    collection held = {RADDLE_COSINE, WIDE, 0, fill_normal(&seed, zeroed(values, sizeof(float)), values), NULL};
+    raddle_index *index = index_of(device, NULL, &held);
+    for (int step = 1; step < 2 * STEPS; step++) {
+        const raddle_array next = raddle_host_array(held.vectors + held.count * WIDE, RADDLE_F32, STEP, WIDE);
+        const raddle_id_set last = {
+            .size = sizeof last, .kind = RADDLE_ID_RANGE, .first = held.count - STEP, .count = STEP};
+        OK(step <= STEPS ? raddle_index_add(index, &next, NULL, NULL) : raddle_index_remove(index, &last, NULL, NULL));
+        held.count += step <= STEPS ? STEP : -STEP;
+        assert_in_range(described(index).memory_bytes, held.count * PADDED * 4, held.count * (PADDED * 64 / 10 + 32));
+        if (step % 8 == 0)
+            assert_true(nearest_agree(index, &held, held.vectors + (held.count - 1) * WIDE, 1, 20, NULL));
     }
     raddle_index_free(index);
-    free(rows.data);
+    free(held.vectors);
 }
 
 int main(void) {
@@ -146,6 +162,6 @@ int main(void) {
                                        cmocka_unit_test(a_cancelled_call_changes_nothing),
                                        cmocka_unit_test(more_than_the_device_holds_is_an_error),
                                        cmocka_unit_test(a_nearly_full_gpu_serves_a_small_index),
-                                       cmocka_unit_test(memory_stays_within_its_promise_as_an_index_grows)};
+                                       cmocka_unit_test(memory_stays_within_its_promise_as_an_index_grows_and_shrinks)};
     RUN_ON_DEVICE(tests);
 }

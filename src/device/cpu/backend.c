@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/sizes.h"
+
+#define PAGED_BYTES (4 * RD_MIB)
 
 _Thread_local rd_cpu_group rd_this_group;
 
@@ -37,13 +40,18 @@ static void close_cpu(raddle_device *device) { (void)device; }
 
 static raddle_status allocate(raddle_device *device, int64_t bytes, void **handle) {
     (void)device;
-    *handle = rd_allocate_aligned(bytes);
+    *handle = bytes >= PAGED_BYTES ? rd_pages_allocate(bytes) : rd_allocate_aligned(bytes);
     return *handle ? RADDLE_OK : RADDLE_NO_MEMORY;
 }
 
-static void release(raddle_device *device, void *handle) {
+static void release(raddle_device *device, const rd_buffer *buffer) {
     (void)device;
-    free(handle);
+    if (buffer->bytes >= PAGED_BYTES) rd_pages_free(buffer->handle, buffer->bytes);
+    else free(buffer->handle);
+}
+
+static void *resize(const rd_buffer *buffer, int64_t bytes) {
+    return rd_min(buffer->bytes, bytes) >= PAGED_BYTES ? rd_pages_resize(buffer->handle, buffer->bytes, bytes) : NULL;
 }
 
 static void *borrow(const void *memory) { return (void *)memory; }
@@ -134,6 +142,7 @@ const rd_backend rd_cpu_backend = {.name = "cpu",
                                    .close = close_cpu,
                                    .allocate = allocate,
                                    .release = release,
+                                   .resize = resize,
                                    .borrow = borrow,
                                    .create_queue = nothing_to_do,
                                    .destroy_queue = destroy_queue,

@@ -100,8 +100,8 @@ static raddle_status allocate(raddle_device *device, int64_t bytes, void **handl
     return RADDLE_OK;
 }
 
-static void release(raddle_device *device, void *handle) {
-    (void)RD_CUDA_IN(device, "free memory", rd_cuda.cuMemFree_v2(rd_cuda_address(handle, 0)));
+static void release(raddle_device *device, const rd_buffer *buffer) {
+    (void)RD_CUDA_IN(device, "free memory", rd_cuda.cuMemFree_v2(rd_cuda_address(buffer->handle, 0)));
 }
 
 static raddle_status load_binary(raddle_device *device, const rd_bytes *binary, void **handle) {

@@ -31,9 +31,9 @@ static raddle_status allocate(raddle_device *device, int64_t bytes, void **handl
     return rd_opencl_check(result, "allocate");
 }
 
-static void release(raddle_device *device, void *handle) {
+static void release(raddle_device *device, const rd_buffer *buffer) {
     (void)device;
-    (void)rd_cl.clReleaseMemObject(handle);
+    (void)rd_cl.clReleaseMemObject(buffer->handle);
 }
 
 static raddle_status create_queue(rd_queue *queue) {

@@ -49,11 +49,11 @@ RD_FUNCTION void rd_group_sort(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count)
     else rd_group_sort_bitonic(keys, ids, count);
 }
 
-/* Merges `count` > 0 sorted entries into a sorted list of `length`, in place, keeping the first `limit`.
- * Gives the new length. `ranks` is room for `count` words. */
+/* Merges `fresh` > 0 sorted entries into a sorted list of `length`, in place, keeping the first `limit`.
+ * Gives the new length. `ranks` is room for `fresh` words. */
 RD_FUNCTION u32 rd_group_merge(RD_GLOBAL u32 *list_keys, RD_GLOBAL i64 *list_ids, u32 length, u32 limit,
-                               RD_LOCAL const u32 *keys, RD_LOCAL const i64 *ids, int count, RD_LOCAL u32 *ranks) {
-    RD_FOR_GROUP (entry, count) {
+                               RD_LOCAL const u32 *keys, RD_LOCAL const i64 *ids, int fresh, RD_LOCAL u32 *ranks) {
+    RD_FOR_GROUP (entry, fresh) {
         u32 low = 0;
         for (u32 high = length; low < high;) {
             const u32 middle = low + (high - low) / 2, key = list_keys[middle];
@@ -65,7 +65,7 @@ RD_FUNCTION u32 rd_group_merge(RD_GLOBAL u32 *list_keys, RD_GLOBAL i64 *list_ids
     rd_barrier();
 
     /* Old entries move up by the number of new ones before them; from the back, so that none is overwritten unread. */
-    int before = count;
+    int before = fresh;
     const i64 first_to_move = ranks[0];
     for (i64 end = length; end > first_to_move; end -= rd_local_size()) {
         const i64 from = end - 1 - rd_local_id();
@@ -81,12 +81,12 @@ RD_FUNCTION u32 rd_group_merge(RD_GLOBAL u32 *list_keys, RD_GLOBAL i64 *list_ids
         if (moves && from + before < limit) list_keys[from + before] = key, list_ids[from + before] = id;
     }
 
-    RD_FOR_GROUP (entry, count) {
+    RD_FOR_GROUP (entry, fresh) {
         const i64 to = (i64)ranks[entry] + entry;
         if (to < limit) list_keys[to] = keys[entry], list_ids[to] = ids[entry];
     }
     rd_barrier();
-    return (i64)length + count < limit ? length + (u32)count : limit;
+    return (i64)length + fresh < limit ? length + (u32)fresh : limit;
 }
 
 #endif

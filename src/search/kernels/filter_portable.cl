@@ -80,7 +80,7 @@ RD_KERNEL(GROUP)
 void filter_few(rd_round round, i32 depth, RD_GLOBAL const rd_u32x4 *restrict codes,
                 RD_GLOBAL const float *restrict terms, RD_GLOBAL const rd_u32x4 *restrict query_codes,
                 RD_GLOBAL const rd_query_terms *restrict query_terms, RD_GLOBAL u32 *restrict bits) {
-    RD_SHARED rd_atomic survivors[FEW * RD_TILE_WORDS];
+    RD_SHARED rd_atomic survivors[FEW][RD_TILE_WORDS];
     const filter_share share = share_of(round);
     const int chunks = depth / CHUNK;
     for (u32 turn = share.first_turn; turn < share.end_turn; turn++)
@@ -88,7 +88,8 @@ void filter_few(rd_round round, i32 depth, RD_GLOBAL const rd_u32x4 *restrict co
             const i64 tile = tile_at(round, turn);
             const u32 first_query = share.first_query + (u32)first;
             const int count = rd_least(FEW, share.queries - first);
-            RD_FOR_GROUP (word, count * RD_TILE_WORDS) rd_atomic_store(&survivors[word], 0, RD_RELAXED, RD_GROUP);
+            RD_FOR_GROUP (word, FEW * RD_TILE_WORDS)
+                rd_atomic_store(&survivors[word / RD_TILE_WORDS][word % RD_TILE_WORDS], 0, RD_RELAXED, RD_GROUP);
             rd_barrier();
             RD_FOR_GROUP (row, RD_TILE_ROWS) {
                 i32 products[FEW] = {0};
@@ -105,11 +106,11 @@ void filter_few(rd_round round, i32 depth, RD_GLOBAL const rd_u32x4 *restrict co
                 for (int q = 0; q < FEW; q++)
                     if (q < count &&
                         survives(products[q], terms + tile * TILE_TERMS, row, query_terms[first_query + q]))
-                        rd_atomic_or(&survivors[q * RD_TILE_WORDS + row / 32], 1U << row % 32, RD_RELAXED, RD_GROUP);
+                        rd_atomic_or(&survivors[q][row / 32], 1U << (row & 31), RD_RELAXED, RD_GROUP);
             }
             rd_barrier();
             RD_FOR_GROUP (word, count * RD_TILE_WORDS)
                 bits[first_word_of(round, first_query + (u32)word / RD_TILE_WORDS, turn) + word % RD_TILE_WORDS] =
-                    rd_atomic_load(&survivors[word], RD_RELAXED, RD_GROUP);
+                    rd_atomic_load(&survivors[word / RD_TILE_WORDS][word % RD_TILE_WORDS], RD_RELAXED, RD_GROUP);
         }
 }
