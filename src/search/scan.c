@@ -55,12 +55,15 @@ static int64_t end_of_round(const rd_scan *scan, int64_t first, int64_t places) 
 }
 
 /* Cuts the tiles so that the groups fill whole waves of the device, counting one tile's time to start a group. */
-static int64_t choose_splits(const rd_scan *scan, int64_t blocks, int64_t tiles) {
+static int64_t choose_splits(const rd_scan *scan, int64_t queries, int64_t blocks, int64_t tiles) {
+    const int64_t products = queries / blocks * tiles * RD_TILE_ROWS * scan->store->space.depth;
+    const int64_t least_share = rd_max(1024 * rd_kernel_parameter(scan->filter, "LEAST_KILOPRODUCTS", 0), 1);
+    const int64_t most = rd_clamp(products / least_share, 1, tiles);
     const int64_t wave = raddle_device_describe(scan->store->device)->compute_units *
                          rd_kernel_parameter(scan->filter, "GROUPS_PER_UNIT", 1);
     int64_t best = 1, least = INT64_MAX;
     for (int64_t waves = 1; waves <= MOST_WAVES; waves++) {
-        const int64_t splits = rd_clamp(waves * wave / blocks, 1, tiles);
+        const int64_t splits = rd_clamp(waves * wave / blocks, 1, most);
         const int64_t cost = rd_divide_up(blocks * splits, wave) * (rd_divide_up(tiles, splits) + 1);
         if (cost < least) least = cost, best = splits;
     }
@@ -99,7 +102,7 @@ raddle_status rd_batch_filter(rd_scan *scan, rd_batch *batch) {
     round->words = (u32)(tiles | 1) * RD_TILE_WORDS; /* rows of bits a power of two apart would share cache sets */
     round->block_queries = (u32)rd_kernel_parameter(scan->filter, "QUERIES", 1);
     const int64_t blocks = rd_divide_up(round->queries, round->block_queries);
-    round->splits = (u32)choose_splits(scan, blocks, tiles);
+    round->splits = (u32)choose_splits(scan, round->queries, blocks, tiles);
     const rd_store *store = scan->store;
     const rd_buffer *scratch = batch->queue->scratch;
     return rd_launch(batch->queue, scan->filter, blocks * round->splits, RD_VALUE(*round), RD_VALUE(store->space.depth),

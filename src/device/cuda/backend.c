@@ -1,6 +1,7 @@
 /* The cuda back end: devices, memory and kernels. Queues and transfers are in stream.c. */
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -137,10 +138,9 @@ static CUresult read_kernel(rd_kernel *kernel) {
     kernel->handle = function;
     if (!result)
         result = rd_cuda.cuFuncGetAttribute(&kernel->group_size, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    if (result) return result;
+    if (result || !strstr(kernel->program->source->text, "\nRD_DYNAMIC_SHARED(")) return result;
     result = rd_cuda.cuModuleGetGlobal_v2(&symbol, &size, module, "rd_dynamic_shared_size");
     kernel->shared_bytes = (int)size;
-    if (result == CUDA_ERROR_NOT_FOUND) return 0;
     if (result) return result;
     return rd_cuda.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->shared_bytes);
 }

@@ -7,7 +7,6 @@
 
 RD_VERSION(1)
 RD_SETTING(QUERIES, 192, 48, 96, 384, 768, 1536)
-RD_SETTING(GROUPS_PER_UNIT, 8, 2, 4, 16, 32)
 
 /* With few queries the rows stream from memory, faster than the hardware fetches ahead by itself. */
 enum { QUERY_PANEL = 4, ROW_OFFSET = 64, STREAM_AHEAD = 4096 };

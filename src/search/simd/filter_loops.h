@@ -6,6 +6,9 @@
  * which tests 32 rows against `count` queries of a panel, and writes their words at steps of RD_TILE_WORDS. */
 #include <string.h>
 
+RD_SETTING(GROUPS_PER_UNIT, 8, 2, 4, 16, 32)
+RD_SETTING(LEAST_KILOPRODUCTS, 256, 0, 64, 1024) /* a smaller share is not worth another thread */
+
 enum { MOST_QUERIES = 1536, QUERY_CHUNK = 4 };
 
 /* Each call of test_word has a constant count, so that its sums stay in registers. */

@@ -5,7 +5,6 @@
 
 RD_VERSION(1)
 RD_SETTING(QUERIES, 192, 48, 96, 384, 768, 1536)
-RD_SETTING(GROUPS_PER_UNIT, 8, 2, 4, 16, 32)
 
 RD_FUNCTION void test_word(const u8 *rows, const float *terms, const u8 *queries, const rd_query_terms *limits,
                            int depth, int count, u32 *survivors) {
