@@ -3,6 +3,7 @@
 # shellcheck source=common.sh
 . "$(dirname "$0")/common.sh"
 
+script -qec true /dev/null </dev/null || skip 'no pseudo-terminal can be made here'
 numbers 3000 100 >base.csv
 
 # The reader holds the first piece's rows back, so the bar is due when the second piece reports.

@@ -1,12 +1,21 @@
 /* Sorting and selecting within one group. An entry is a 32-bit key and a 64-bit id; the id breaks ties.
  * Every thread of the group calls these together, after a barrier that follows the last write to their input.
- * They end with a barrier. */
+ * They end with a barrier.
+ *
+ * rd_group_sort sorts up to RD_MOST_SORTED entries. rd_group_merge merges `fresh` > 0 sorted entries into a sorted list
+ * of `length`, in place, keeps the first `limit`, and gives the new length; `ranks` is room for `fresh` words. */
 #ifndef RD_PARALLEL_SORTED_CL
 #define RD_PARALLEL_SORTED_CL
 
 RD_FUNCTION int rd_precedes(u32 key, i64 id, u32 other_key, i64 other_id) {
     return (key < other_key) | ((key == other_key) & (id < other_id));
 }
+
+enum { RD_MOST_SORTED = 1024 };
+
+#if RD_THREADS(2) == 1
+#include "parallel/kernels/sorted_alone.cl"
+#else
 
 /* Each of `count` threads counts the entries before its own. */
 RD_FUNCTION void rd_group_sort_by_rank(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count) {
@@ -49,8 +58,6 @@ RD_FUNCTION void rd_group_sort(RD_LOCAL u32 *keys, RD_LOCAL i64 *ids, int count)
     else rd_group_sort_bitonic(keys, ids, count);
 }
 
-/* Merges `fresh` > 0 sorted entries into a sorted list of `length`, in place, keeping the first `limit`.
- * Gives the new length. `ranks` is room for `fresh` words. */
 RD_FUNCTION u32 rd_group_merge(RD_GLOBAL u32 *list_keys, RD_GLOBAL i64 *list_ids, u32 length, u32 limit,
                                RD_LOCAL const u32 *keys, RD_LOCAL const i64 *ids, int fresh, RD_LOCAL u32 *ranks) {
     RD_FOR_GROUP (entry, fresh) {
@@ -89,4 +96,5 @@ RD_FUNCTION u32 rd_group_merge(RD_GLOBAL u32 *list_keys, RD_GLOBAL i64 *list_ids
     return (i64)length + fresh < limit ? length + (u32)fresh : limit;
 }
 
+#endif
 #endif

@@ -49,10 +49,13 @@ RD_FUNCTION float take_in(int metric, float q, float x, float sum) {
 }
 
 /* The fixed tree: lane l takes in lane l + 16, then l + 8, l + 4, l + 2 and l + 1. This is all but its first level. */
-RD_FUNCTION float add_sixteen(float *sums) {
+RD_FUNCTION float add_sixteen(const float *sums) {
+    float eight[8], four[4];
     RD_UNROLL
-    for (int l = 0; l < 4; l++) sums[l] = (sums[l] + sums[l + 8]) + (sums[l + 4] + sums[l + 12]);
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (int l = 0; l < 8; l++) eight[l] = sums[l] + sums[l + 8];
+    RD_UNROLL
+    for (int l = 0; l < 4; l++) four[l] = eight[l] + eight[l + 4];
+    return (four[0] + four[2]) + (four[1] + four[3]);
 }
 
 RD_FUNCTION float add_lanes(RD_LOCAL const float *lanes) {

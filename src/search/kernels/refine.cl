@@ -13,7 +13,7 @@ RD_TUNE(MEASURED, 32, 16, 64, 128)    /* distances computed at a time */
 RD_TUNE(FRESH, 256, 128, 512, 1024)   /* results gathered before a merge */
 RD_TUNE(UNROLL, 4, 1, 2, 8)
 RD_TUNE(THREADS_PER_UNIT, 1024, 1280, 1536, 2048) /* which limits the registers of each */
-RD_REQUIRE(FRESH >= 2 * MEASURED)
+RD_REQUIRE(FRESH >= 2 * MEASURED && FRESH <= (int)RD_MOST_SORTED)
 
 RD_SETTING(BATCH, 5120, 512, 1024, 2048, 2560, 3584, 10240) /* most queries in flight on one queue */
 RD_SETTING(BATCH_MIB, 8, 2, 4, 16, 32)                      /* and the most that they may take to upload */
