@@ -165,6 +165,8 @@ TEST(thousands_of_copies_go_to_the_lowest_ids) {
         raddle_index *index = index_of(device, variant, &base);
         for (int size = 0; size < 3; size++)
             assert_true(nearest_agree(index, &base, base.vectors, batch_sizes[size], 700, NULL));
+        if (metric == RADDLE_L2 && variant_number == 0)
+            assert_true(nearest_agree(index, &base, base.vectors, batch_sizes[3], 10, NULL));
         raddle_index_free(index);
     }
 }

@@ -6,11 +6,26 @@
 #include "support/oracle.h"
 #include "support/random.h"
 
-enum { DIM = 2048, PIECE = 10000, QUERIES = 30 };
+enum { DIM = 2048, PIECE = 10000, QUERIES = 3000 };
 
 /* Every piece is the same random rows, but for three components that spell the piece's number. */
 static void stamp(uint8_t *row, int64_t piece) {
     for (int digit = 0; digit < 3; digit++, piece /= 8) row[DIM - 1 - digit] = (uint8_t)(piece % 8 * 36);
+}
+
+/* Each query's own row comes first, and then the same row of a piece whose number differs by one step. */
+static void expect_found(const raddle_index *index, const uint8_t *queries, const int64_t *wanted, int64_t count) {
+    static int64_t ids[QUERIES][2];
+    static float distances[QUERIES][2];
+    const raddle_array asked = raddle_host_array(queries, RADDLE_U8, count, DIM);
+    const raddle_array id_array = raddle_host_array(ids, RADDLE_I64, count, 2);
+    const raddle_array distance_array = raddle_host_array(distances, RADDLE_F32, count, 2);
+    OK(raddle_index_search(index, &asked, 2, &id_array, &distance_array, NULL));
+    for (int query = 0; query < count; query++) {
+        assert_int_equal(ids[query][0], wanted[query]);
+        assert_int_equal(ids[query][1] % PIECE, wanted[query] % PIECE);
+        assert_true(distances[query][0] == 0 && distances[query][1] == 36 * 36);
+    }
 }
 
 static void search_a_large_index(raddle_type storage, int64_t pieces) {
@@ -25,7 +40,8 @@ static void search_a_large_index(raddle_type storage, int64_t pieces) {
         device,
         &(raddle_index_options){.size = sizeof(raddle_index_options), .dim = DIM, .storage = storage, .capacity = rows},
         &index));
-    uint8_t *bytes = zeroed(PIECE, DIM), queries[QUERIES][DIM];
+    static uint8_t queries[QUERIES][DIM];
+    uint8_t *bytes = zeroed(PIECE, DIM);
     uint64_t seed = 1;
     for (int64_t i = 0; i < (int64_t)PIECE * DIM; i++) bytes[i] = (uint8_t)random_bits(&seed);
     const raddle_array piece = raddle_host_array(bytes, RADDLE_U8, PIECE, DIM);
@@ -33,27 +49,18 @@ static void search_a_large_index(raddle_type storage, int64_t pieces) {
         for (int64_t row = 0; row < PIECE; row++) stamp(bytes + row * DIM, number);
         OK(raddle_index_add(index, &piece, NULL, NULL));
     }
-    int64_t wanted[QUERIES], ids[QUERIES][2];
-    float distances[QUERIES][2];
+    int64_t wanted[QUERIES];
     for (int query = 0; query < QUERIES; query++) {
-        wanted[query] = rows - 1 - query * (rows / QUERIES - 1);
+        wanted[query] = rows - 1 - query * INT64_C(104729) % (rows - 1);
         memcpy(queries[query], bytes + wanted[query] % PIECE * DIM, DIM);
         stamp(queries[query], wanted[query] / PIECE);
     }
-    const raddle_array asked = raddle_host_array(queries, RADDLE_U8, QUERIES, DIM),
-                       id_array = raddle_host_array(ids, RADDLE_I64, QUERIES, 2);
-    const raddle_array distance_array = raddle_host_array(distances, RADDLE_F32, QUERIES, 2);
-    for (int64_t removed = 0; removed <= 1; removed++) { /* removing the first row moves the last */
-        OK(raddle_index_remove(
-            index, &(raddle_id_set){.size = sizeof(raddle_id_set), .kind = RADDLE_ID_RANGE, .count = removed}, NULL,
-            NULL));
-        OK(raddle_index_search(index, &asked, 2, &id_array, &distance_array, NULL));
-        for (int query = 0; query < QUERIES; query++) {
-            assert_int_equal(ids[query][0], wanted[query]);
-            assert_int_equal(ids[query][1] % PIECE, wanted[query] % PIECE);
-            assert_true(distances[query][0] == 0 && distances[query][1] == 36 * 36);
-        }
-    }
+    expect_found(index, (const uint8_t *)queries, wanted, 1);
+    expect_found(index, (const uint8_t *)queries, wanted, 19);
+    if (about->is_gpu) expect_found(index, (const uint8_t *)queries, wanted, QUERIES); /* a CPU would take minutes */
+    const raddle_id_set first_row = {.size = sizeof first_row, .kind = RADDLE_ID_RANGE, .count = 1};
+    OK(raddle_index_remove(index, &first_row, NULL, NULL)); /* which moves the last */
+    expect_found(index, (const uint8_t *)queries, wanted, 20);
     raddle_index_free(index);
     free(bytes);
 }
