@@ -21,8 +21,8 @@ endfunction()
 # Runs embed.cmake with the -D options that follow. Any kernel file or header may be included by the inputs.
 function(raddle_generate outputs inputs)
     file(GLOB_RECURSE includable CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.cl)
-    file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/kernels/*.h ${PROJECT_SOURCE_DIR}/src/*/simd/*.h
-         ${PROJECT_SOURCE_DIR}/src/device/dialect/*.h)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.h)
+    list(FILTER headers INCLUDE REGEX "/(kernels|simd|dialect)/[^/]+$")
     string(REPLACE ";" "|" joined "${inputs}")
     list(GET outputs 0 first)
     add_custom_command(OUTPUT ${outputs}

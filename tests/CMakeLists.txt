@@ -57,6 +57,7 @@ function(raddle_device_test name)
     endforeach()
 endfunction()
 
-foreach(folder base io device parallel search search/formats cli)
+foreach(folder base io device parallel search search/formats search/product search/transform search/graph
+        search/pipeline search/faiss search/choose cli)
     include(${folder}/tests.cmake OPTIONAL)
 endforeach()

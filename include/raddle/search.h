@@ -19,6 +19,7 @@ typedef enum {
     RADDLE_L2 = 0,            /* squared Euclidean distance, lowest first */
     RADDLE_INNER_PRODUCT = 1, /* highest first */
     RADDLE_COSINE = 2,        /* similarity from -1 to 1, highest first; a zero vector scores 0 */
+    RADDLE_HAMMING = 3,       /* differing bits, lowest first; a vector is dim / 8 columns of u8 */
     RADDLE_METRIC_MAX_ENUM = 0x7fffffff
 } raddle_metric;
 
@@ -29,8 +30,18 @@ typedef struct {
     raddle_type storage; /* the type of whole vectors: f32 takes any input; f16, bf16, u8, i8 only their own */
     int64_t capacity;    /* vectors to make room for at once; the index grows past it when it must */
     const char *variant; /* one of raddle_search_variant's names; by default the library chooses */
-    const char *factory; /* the kind of index, as a factory string; "Flat", the default, is the only one */
+    const char *factory; /* the kind of index, as docs/indexes.md names them; default: "Flat", which is exact */
+    uint64_t seed;       /* for training */
 } raddle_index_options;
+
+/* How hard an approximate index looks. An index ignores those that it has no use for, and 0 keeps the index's own. */
+typedef struct {
+    uint32_t size;
+    uint32_t reserved;    /* must be 0 */
+    int64_t probes;       /* inverted lists to scan: Faiss's nprobe */
+    int64_t breadth;      /* candidates that a walk of a graph keeps: Faiss's efSearch */
+    double refine_factor; /* at least 1; refining ranks this many times k candidates: Faiss's k_factor */
+} raddle_search_settings;
 
 typedef struct {
     uint32_t size; /* set by the caller; the library fills the rest */
@@ -42,6 +53,10 @@ typedef struct {
     const char *variant;  /* valid while the library is loaded */
     const char *factory;  /* valid until the index is freed */
     int64_t mapped_bytes; /* the part of memory_bytes that is used in place from a file */
+    int64_t is_trained;
+    int64_t lists;           /* inverted lists; 0 if it has none */
+    int64_t probes, breadth; /* its own settings; 0 where it has no use for one */
+    double refine_factor;
 } raddle_index_info;
 
 typedef enum {
@@ -75,13 +90,22 @@ typedef struct {
     void *progress_context;
     const raddle_id_set *filter; /* only these ids are returned; default: all */
     int64_t *distances_computed; /* receives how many full distances were computed; it varies between releases */
+    const raddle_search_settings *settings; /* for this call alone */
 } raddle_search_options;
+
+typedef enum {
+    RADDLE_OWN_FORMAT = 0,
+    RADDLE_FAISS_FORMAT = 1, /* which cannot hold every kind of index */
+    RADDLE_INDEX_FORMAT_MAX_ENUM = 0x7fffffff
+} raddle_index_format;
 
 typedef struct {
     uint32_t size;
     uint32_t check_only; /* non-zero: write nothing, but fail now if the name or the folder will not do */
     raddle_progress_fn progress;
     void *progress_context;
+    raddle_index_format format;
+    uint32_t reserved; /* must be 0 */
 } raddle_index_save_options;
 
 typedef struct {
@@ -109,9 +133,17 @@ RADDLE_API raddle_status raddle_index_save(const raddle_index *index, const char
 
 /* On the CPU the index uses the file in place until it is first changed, and never writes to it. Until then the file
  * may be replaced or deleted, but nobody may write into it. The bulk of a large file is not checked for damage:
- * raddle_saved_file_verify does that. */
+ * raddle_saved_file_verify does that. A file of Faiss's opens too, by copying. */
 RADDLE_API raddle_status raddle_index_open(raddle_device *device, const char *path,
                                            const raddle_index_open_options *options, raddle_index **out);
+
+/* Learns an empty index's centroids, codebooks and transforms from `vectors`, or from a sample of them. An index with
+ * any of those takes no vectors until then; for the others this does nothing. */
+RADDLE_API raddle_status raddle_index_train(raddle_index *index, const raddle_array *vectors,
+                                            const raddle_change_options *options);
+
+/* Changes the index's own settings, which are saved with it. */
+RADDLE_API raddle_status raddle_index_configure(raddle_index *index, const raddle_search_settings *settings);
 
 /* Copies `vectors`, one a row, into the index. `ids` is one column of i64 or i32, with any values but RADDLE_NO_ID.
  * Without `ids`, a vector's id is the number of vectors added before it, removed ones included.
@@ -122,6 +154,11 @@ RADDLE_API raddle_status raddle_index_add(raddle_index *index, const raddle_arra
 /* Removes every vector whose id is in `ids`; the others keep theirs. `removed`, if given, receives how many went. */
 RADDLE_API raddle_status raddle_index_remove(raddle_index *index, const raddle_id_set *ids, int64_t *removed,
                                              const raddle_change_options *options);
+
+/* Writes the vector that the index holds for each of `ids`, which is one column of i64 or i32, as a row of `vectors`:
+ * f32, or u8 for binary vectors. An absent id is an error, and a shared one gives one of its vectors. */
+RADDLE_API raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_array *ids,
+                                                  const raddle_array *vectors);
 
 /* Finds the `k` nearest vectors to each row of `queries`, nearest first; equal distances go to the lower id.
  * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL. */

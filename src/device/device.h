@@ -40,7 +40,7 @@ raddle_status rd_buffer_borrow(raddle_device *device, const void *memory, int64_
 /* No queue may have unfinished work on it. */
 void rd_buffer_free(raddle_device *device, rd_buffer *buffer);
 
-enum { RD_SCRATCH_SLOTS = 16 };
+enum { RD_SCRATCH_SLOTS = 32 };
 
 /* Work runs in the order in which it was queued. A queue belongs to one thread from take to return, and brings
  * scratch buffers that are kept for its next user. */
@@ -59,6 +59,9 @@ raddle_status rd_queue_return(rd_queue *queue, raddle_status status);
 /* Makes each scratch slot of an idle queue hold at least bytes[slot], with undefined content. Spare room is given up
  * if the slots together would pass `budget`. */
 raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_SLOTS], int64_t budget);
+
+/* The same for one slot of a queue that may be busy: it waits only if the slot must grow. */
+raddle_status rd_queue_reserve_slot(rd_queue *queue, int slot, int64_t bytes);
 
 /* Gives a buffer that only this queue uses another size, and memory of its own. Its first `kept` bytes stay. */
 raddle_status rd_buffer_resize(rd_queue *queue, rd_buffer *buffer, int64_t bytes, int64_t kept);

@@ -129,6 +129,13 @@ raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_S
     return RADDLE_OK;
 }
 
+raddle_status rd_queue_reserve_slot(rd_queue *queue, int slot, int64_t bytes) {
+    if (queue->scratch[slot].bytes >= bytes) return RADDLE_OK;
+    RD_TRY(rd_queue_finish(queue));
+    rd_buffer_free(queue->device, &queue->scratch[slot]);
+    return rd_buffer_create(queue->device, bytes, 1, &queue->scratch[slot]);
+}
+
 raddle_status rd_queue_finish(rd_queue *queue) { return queue->device->backend->finish(queue); }
 
 static raddle_status check_range(const rd_buffer *buffer, int64_t offset, int64_t bytes) {

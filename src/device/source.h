@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { RD_MAX_ARGUMENTS = 16, RD_MAX_LEVELS = 3 };
+enum { RD_MAX_ARGUMENTS = 24, RD_MAX_LEVELS = 3 };
 
 /* One kernel, compiled for the CPU. `arguments` points at each argument's value. */
 typedef struct {

@@ -1,5 +1,5 @@
 raddle_sources(frame.c id_set.c import.c index.c nearest.c plan.c range.c remove.c scan.c store.c variants.c)
-raddle_sources(open.c save.c saved.c)
+raddle_sources(contents.c open.c recipe.c save.c saved.c sections.c)
 raddle_kernel(kernels/encode.cl)
 raddle_kernel(kernels/refine.cl)
 raddle_kernel(kernels/rows.cl)

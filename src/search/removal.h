@@ -1,0 +1,20 @@
+/* Rows that are to go from an index. Rows from the end fill the holes, in every part of the index alike. */
+#ifndef RD_SEARCH_REMOVAL_H
+#define RD_SEARCH_REMOVAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* On the host. */
+typedef struct {
+    int64_t before, after;       /* rows */
+    uint32_t *marks;             /* a bit for each row that goes */
+    int64_t moves;               /* row sources[i], which is `after` or more, becomes row targets[i] */
+    uint32_t *sources, *targets; /* both rising */
+} rd_removal;
+
+static inline bool rd_is_removed(const rd_removal *removal, int64_t row) {
+    return removal->marks[row / 32] >> row % 32 & 1;
+}
+
+#endif
