@@ -8,8 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 import numpy as np
-from binding import LIBRARY, Device
-from numpy.typing import NDArray
+from binding import LIBRARY, Device, Floats
 
 
 def new_parser(description: str | None) -> argparse.ArgumentParser:
@@ -27,9 +26,10 @@ def open_device(args: argparse.Namespace) -> Device:
     return device
 
 
-def read_fbin(path: Path) -> NDArray[np.float32]:
-    rows, columns = np.fromfile(path, dtype="<u4", count=2)
-    return np.fromfile(path, dtype=np.float32, offset=8).reshape(rows, columns)
+def read_fbin(path: Path, most_rows: int | None = None) -> Floats:
+    rows, columns = np.fromfile(path, dtype="<u4", count=2).tolist()
+    rows = min(rows, most_rows or rows)
+    return np.fromfile(path, dtype=np.float32, count=rows * columns, offset=8).reshape(rows, columns)
 
 
 def installed(name: str) -> ModuleType | None:

@@ -11,12 +11,9 @@ from pathlib import Path
 from types import ModuleType
 
 import numpy as np
-from binding import Index
+from binding import Floats, Ids, Index
 from common import find_faiss, installed, new_parser, open_device, read_fbin
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Ids = NDArray[np.int64]
 Search = Callable[[Floats, Ids, Floats], None]
 
 
@@ -82,7 +79,7 @@ def main() -> None:
 
     base, queries = read_fbin(args.base), read_fbin(args.queries)
     device = open_device(args)
-    ours = f"raddle {device.best_variant}", Index(device, base, args.metric, device.best_variant).search
+    ours = f"raddle {device.best_variant}", Index.of(device, base, args.metric).search_into
     contenders = [ours, *peers(base, args.metric, device.name != "cpu", args.threads)]
     print("k\tbatch\tcontender\tcalls\tmedian_ms\tp99_ms\ttimes_raddle\tagreement")
     for k in args.k:

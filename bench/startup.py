@@ -24,7 +24,7 @@ def main() -> None:
     started = time.perf_counter()
     device = Device(library, "cuda:0", 0)
     opened = time.perf_counter()
-    Index(device, base, "l2", device.best_variant).search(base[:1], ids, distances)
+    Index.of(device, base).search_into(base[:1], ids, distances)
     searched = time.perf_counter()
     print("driver_ms\topen_ms\tindex_and_search_ms")
     print(f"{1000 * (started - start):.1f}\t{1000 * (opened - started):.1f}\t{1000 * (searched - opened):.1f}")
