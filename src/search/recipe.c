@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
-enum { DEFAULT_LINKS = 32, MOST_PRODUCT_BITS = 16, NO_NUMBER = -1, LARGEST_MATRIX = 1 << 28 };
+enum { DEFAULT_LINKS = 32, NO_NUMBER = -1 };
 
 typedef struct {
     const char *given, *at;
@@ -60,7 +60,7 @@ static raddle_status check_parts(const reader *in, int64_t parts, int64_t dim) {
 static raddle_status add_transform(reader *in, rd_transform_spec spec) {
     rd_recipe *recipe = in->recipe;
     if (recipe->transform_count == RD_MOST_TRANSFORMS) return refuse(in, "%s", "it has too many transforms");
-    if (spec.kind != RD_NORMALISE && (int64_t)in->dim * rd_max(in->dim, spec.dim_out) > LARGEST_MATRIX)
+    if (spec.kind != RD_NORMALISE && (int64_t)in->dim * rd_max(in->dim, spec.dim_out) > RD_LARGEST_MATRIX)
         return refuse(in, "a transform of %d dimensions would need too large a matrix", (int)in->dim);
     spec.dim_in = in->dim;
     in->dim = spec.dim_out;
@@ -102,8 +102,8 @@ static raddle_status take_product(reader *in, rd_codec_spec *codec) {
     codec->fields = (int32_t)take_number(in, NO_NUMBER);
     RD_TRY(check_parts(in, codec->fields, codec->dim));
     if (take(in, "x")) codec->bits = (int32_t)take_number(in, NO_NUMBER);
-    RD_TRY(check_range(in, "the bits of each part", codec->bits, 1, MOST_PRODUCT_BITS));
-    if (rd_codec_parameter_count(codec) > LARGEST_MATRIX) return refuse(in, "%s", "its codebook would be too large");
+    RD_TRY(check_range(in, "the bits of each part", codec->bits, 1, RD_MOST_PRODUCT_BITS));
+    if (rd_codec_parameter_count(codec) > RD_LARGEST_MATRIX) return refuse(in, "%s", "its codebook would be too large");
     if (take(in, "np") || !take(in, "fs")) return RADDLE_OK;
     if (codec->bits != 4) return refuse(in, "%s", "fast scan takes 4 bits, as in PQ16x4fs");
     codec->is_fast_scan = true;

@@ -7,6 +7,7 @@
 #include <raddle/search.h>
 
 enum { RD_MOST_TRANSFORMS = 8, RD_LONGEST_FACTORY = 255, RD_MOST_LISTS = 1 << 24, RD_MOST_LINKS = 128 };
+enum { RD_MOST_PRODUCT_BITS = 16, RD_LARGEST_MATRIX = 1 << 28 };
 
 typedef enum { RD_NORMALISE, RD_PCA, RD_OPQ, RD_ROTATE, RD_PAD } rd_transform_kind;
 

@@ -1,0 +1,1 @@
+raddle_sources(blocks.c codecs.c decode.c graphs.c input.c levels.c lists.c name.c output.c read.c transforms.c write.c)
