@@ -1,6 +1,6 @@
-/* A graph of near neighbours over numbered rows, with the 8-bit copy of them that a walk reads. It proposes candidates;
- * its owner keeps the vectors and ids, and ranks the candidates exactly. It does no locking, and uses only a stage's
- * scratch slots. A call that fails leaves it as it was. */
+/* A graph of near neighbours over numbered rows, with the rounded copy of them that a walk reads. It proposes
+ * candidates; its owner keeps the vectors and ids, and ranks the candidates exactly. It does no locking, and uses only
+ * a stage's scratch slots. A call that fails leaves it as it was. */
 #ifndef RD_SEARCH_GRAPH_H
 #define RD_SEARCH_GRAPH_H
 
@@ -16,6 +16,8 @@ typedef struct {
     const void *context;
 } rd_row_source;
 
+enum { RD_GRAPH_CENTRE, RD_GRAPH_RECORDS, RD_GRAPH_LINKS, RD_GRAPH_TREE, RD_GRAPH_ARRAYS };
+
 /* All zeros may be freed. */
 typedef struct {
     raddle_device *device; /* its owner's reference */
@@ -23,6 +25,11 @@ typedef struct {
     raddle_metric metric; /* L2 or the inner product */
     uint64_t seed;
     int64_t count;
+    float unit;      /* of the frame */
+    int32_t levels;  /* of the entry tree */
+    int64_t framed;  /* rows held when the frame was fitted */
+    int64_t changes; /* rows added or removed since the tree was grown */
+    rd_buffer arrays[RD_GRAPH_ARRAYS];
 } rd_graph;
 
 void rd_graph_init(rd_graph *graph, raddle_device *device, int32_t dim, raddle_metric metric, int32_t degree,
@@ -36,8 +43,8 @@ void rd_graph_measure(const rd_graph *graph, int64_t *bytes, int64_t *borrowed);
 raddle_status rd_graph_add(rd_graph *graph, rd_queue *queue, const rd_row_source *source, int64_t count,
                            const rd_progress *progress);
 
-/* The same for an empty graph whose links are given: `degree` rows for each row, on the host, with RD_NO_ROW for none.
- * They have been checked. */
+/* The same for an empty graph whose links are given: `degree` rows for each row, on the host, with RD_NO_ROW after
+ * the last. They have been checked. */
 raddle_status rd_graph_adopt(rd_graph *graph, rd_queue *queue, const rd_row_source *source, int64_t count,
                              const uint32_t *links);
 

@@ -1,0 +1,15 @@
+raddle_sources(codes.c draft.c graph.c graph_add.c graph_file.c graph_remove.c linker.c tree.c walk.c)
+raddle_kernel(kernels/graph_encode.cl)
+raddle_kernel(kernels/graph_renumber.cl)
+raddle_kernel(kernels/graph_walk_narrow.cl)
+raddle_kernel(kernels/graph_walk_wide.cl)
+
+# These are the levels at which simd/graph_products.h has something to gain.
+if(DEFINED RADDLE_FLAGS_neon)
+    set(graph_levels neon neon_dot)
+else()
+    set(graph_levels avx2 avx512_vnni)
+endif()
+raddle_kernel(kernels/graph_link.cl LEVELS baseline ${graph_levels})
+raddle_kernel(kernels/graph_route.cl LEVELS baseline ${graph_levels})
+raddle_kernel(simd/graph_walk_interleaved.c LEVELS ${graph_levels})
