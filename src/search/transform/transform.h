@@ -3,14 +3,17 @@
 #define RD_SEARCH_TRANSFORM_H
 
 #include "base/progress.h"
-#include "device/device.h"
+#include "device/kernel.h"
 #include "search/recipe.h"
+
+extern const rd_source rd_unit_length_source;
 
 /* All zeros may be freed. */
 typedef struct {
     rd_transform_spec spec;
     float *matrix, *bias; /* on the host: dim_out rows of dim_in, and dim_out. NULL for RD_NORMALISE. */
     rd_buffer on_device;
+    struct rd_undoer *undoer;
 } rd_transform;
 
 /* The rows that it would like to learn from; 0 if it learns nothing. */

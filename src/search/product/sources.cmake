@@ -1,0 +1,2 @@
+raddle_sources(codewords.c lloyd.c product.c)
+raddle_kernel(kernels/nearest_codewords.cl)

@@ -1,0 +1,1 @@
+raddle_device_test(product EACH_ISA product.c)
