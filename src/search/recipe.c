@@ -1,9 +1,7 @@
 /* Reads a factory string into a recipe, spelling it again as it goes. Letter case and spaces do not matter. */
 #include "search/recipe.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/error.h"
 #include "base/sizes.h"
@@ -18,16 +16,31 @@ typedef struct {
 
 #define refuse(in, format, ...) rd_fail(RADDLE_INVALID, "index \"%s\": " format, (in)->given, __VA_ARGS__)
 
-static const char *next(reader *in) { return in->at += strspn(in->at, " \t"); }
+static const char *after_spaces(const char *text) { return text + strspn(text, " \t\r\n"); }
+static const char *next(reader *in) { return in->at = after_spaces(in->at); }
 
-/* The name is never longer than the string that it came from. */
-static void spell(const reader *in, const char *text, size_t length) { strncat(in->recipe->name, text, length); }
+/* Not tolower, for which I and i are different letters in a Turkish locale. */
+static int lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
+/* Where the word ends, if it comes next. */
+static const char *end_of(const reader *in, const char *word) {
+    const char *at = in->at;
+    for (; *word; word++, at++)
+        if (lower(*(at = after_spaces(at))) != lower(*word)) return NULL;
+    return at;
+}
+
+/* The name starts as zeros, and is never longer than the string that it came from. */
+static void spell(const reader *in, const char *text, size_t length) {
+    char *name = in->recipe->name;
+    memcpy(name + strlen(name), text, length);
+}
 
 static bool take(reader *in, const char *word) {
-    const size_t length = strlen(word);
-    if (strncasecmp(next(in), word, length) != 0) return false;
-    in->at += length;
-    spell(in, word, length);
+    const char *end = end_of(in, word);
+    if (!end) return false;
+    in->at = end;
+    spell(in, word, strlen(word));
     return true;
 }
 
@@ -79,6 +92,7 @@ static raddle_status take_transform(reader *in, bool *found) {
     } else if (take(in, "OPQ")) {
         spec = (rd_transform_spec){.kind = RD_OPQ, .parts = (int32_t)take_number(in, NO_NUMBER)};
         if (take(in, "_")) dim = take_number(in, NO_NUMBER);
+        RD_TRY(check_range(in, "OPQ's dimension", dim, 1, RADDLE_MAX_DIM));
         RD_TRY(check_parts(in, spec.parts, dim));
     } else if (take(in, "RR")) {
         spec.kind = RD_ROTATE;
@@ -148,8 +162,8 @@ static raddle_status take_lists(reader *in) {
     return take(in, "_HNSW") || take(in, "_BHNSW") ? take_links(in, &recipe->list_links) : RADDLE_OK;
 }
 
-static bool take_id_map(reader *in, const char *word) {
-    if (!take(in, word)) return false;
+static bool take_id_map(reader *in) {
+    if (!take(in, "IDMap")) return false;
     (void)take(in, "2");
     return in->recipe->has_id_map = true;
 }
@@ -174,9 +188,8 @@ static raddle_status take_body(reader *in, bool *has_comma) {
     } else if (take(in, "HNSW")) {
         RD_TRY(take_links(in, &recipe->links));
         *has_comma = take(in, ",");
-        const bool follows =
-            !strncasecmp(next(in), "RFlat", 5) || !strncasecmp(in->at, "Refine", 6) || !strncasecmp(in->at, "IDMap", 5);
-        if (*has_comma ? follows : !take(in, "_")) return RADDLE_OK;
+        const bool lacks_codec = end_of(in, "RFlat") || end_of(in, "Refine") || end_of(in, "IDMap");
+        if (*has_comma ? lacks_codec : !take(in, "_")) return RADDLE_OK;
     }
     RD_TRY(take_codec(in, recipe->lists > 0, &recipe->codec));
     *has_comma = take(in, ",");
@@ -197,8 +210,8 @@ static raddle_status take_index(reader *in) {
     bool has_comma = false;
     RD_TRY(take_body(in, &has_comma));
     if (has_comma) RD_TRY(take_refiner(in));
-    if (has_comma && !recipe->has_refiner && !take_id_map(in, "IDMap")) return expected(in, "RFlat, Refine or IDMap");
-    if (recipe->has_refiner) (void)take_id_map(in, ",IDMap");
+    if (has_comma && !recipe->has_refiner && !take_id_map(in)) return expected(in, "RFlat, Refine or IDMap");
+    if (recipe->has_refiner && take(in, ",") && !take_id_map(in)) return expected(in, "IDMap");
     if (recipe->codec.kind != RD_RABITQ || ends_rotated(recipe)) return RADDLE_OK;
     return add_transform(in, (rd_transform_spec){.kind = RD_ROTATE, .dim_out = in->dim});
 }
@@ -234,7 +247,7 @@ raddle_status rd_recipe_read(const raddle_index_options *options, rd_recipe *out
         .dim = (int32_t)options->dim, .metric = options->metric, .storage = is_binary ? RADDLE_U8 : options->storage};
     const char *text = options->factory ? options->factory : "Flat";
     reader in = {text, text, out, out->dim};
-    if (take_id_map(&in, "IDMap") && !take(&in, ",")) return expected(&in, "a comma and an index");
+    if (take_id_map(&in) && !take(&in, ",")) return expected(&in, "a comma and an index");
     if (!is_binary && (take(&in, "BFlat") || take(&in, "BIVF")))
         return refuse(&in, "%s", "it is for binary vectors, whose metric is Hamming");
     RD_TRY(is_binary ? take_binary_index(&in) : take_index(&in));

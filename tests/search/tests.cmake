@@ -1,6 +1,7 @@
 foreach(name bound hard_inputs changes)
     raddle_device_test(${name} EACH_ISA ${name}.c)
 endforeach()
+raddle_test(recipe recipe.c)
 raddle_device_test(failures failures.c)
 raddle_device_test(large large.c)
 raddle_device_test(cluster EACH_ISA cluster.c)
