@@ -135,7 +135,7 @@ raddle_status rd_faiss_read_codes(rd_faiss_input *in, const char *role, const rd
     out->count = header->count;
     out->recipe.metric = header->metric;
     out->is_trained &= header->is_trained;
-    if (rd_tag_is(tag, "IxF2") || rd_tag_is(tag, "IxFI") || rd_tag_is(tag, "IxFl") || rd_tag_is(tag, "IBxF")) {
+    if (rd_tag_is_among(tag, RD_FLAT_TAGS)) {
         out->recipe.codec = rd_faiss_flat_codec(header->dim, header->metric);
         return read_array_of_codes(in, out);
     }
@@ -143,7 +143,7 @@ raddle_status rd_faiss_read_codes(rd_faiss_input *in, const char *role, const rd
         RD_TRY(rd_faiss_read_scalar(in, header, out));
         return read_array_of_codes(in, out);
     }
-    if (!rd_tag_is(tag, "IxPq") && !rd_tag_is(tag, "IPfs")) return rd_faiss_refuse_tag(in, role, tag);
+    if (!rd_tag_is_among(tag, RD_CODED_TAGS)) return rd_faiss_refuse_tag(in, role, tag);
     RD_TRY(rd_faiss_read_product(in, header, out));
     if (rd_tag_is(tag, "IPfs")) return read_fast_scan(in, out);
     RD_TRY(read_array_of_codes(in, out));

@@ -86,8 +86,10 @@ static raddle_status read_graph(rd_faiss_input *in, int64_t count, rd_contents *
 raddle_status rd_faiss_read_rows(rd_faiss_input *in, const char *role, const rd_faiss_header *header,
                                  rd_contents *out) {
     const rd_faiss_tag tag = header->tag;
-    if (!rd_tag_is(tag, "IHNf") && !rd_tag_is(tag, "IHNs") && !rd_tag_is(tag, "IHNp") && !rd_tag_is(tag, "IBHf"))
-        return rd_faiss_read_codes(in, role, header, out);
+    if (!rd_tag_is_among(tag, RD_GRAPH_TAGS)) return rd_faiss_read_codes(in, role, header, out);
+    if (rd_tag_is_among(tag, "IHNc IHc2")) /* CAGRA: two flags, and how many vectors a walk may start from */
+        (void)rd_take_u8(in), (void)rd_take_u8(in), (void)rd_take_i32(in);
+    if (rd_tag_is(tag, "IHc2")) (void)rd_take_i32(in); /* the type of its vectors, which their own record repeats */
     RD_TRY(read_graph(in, header->count, out));
     rd_faiss_header storage;
     RD_TRY(rd_take_inner_header(in, "graph's storage", header->dim, header->count, &storage));

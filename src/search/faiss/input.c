@@ -3,46 +3,9 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "search/faiss/faiss.h"
 #include "search/faiss/stream.h"
 
 enum { MOST_VECTORS = INT32_MAX };
-
-/* What the tags that are refused stand for, in lists that spaces divide. */
-static const struct {
-    const char *tags, *meaning;
-} refused_tags[] = {
-    {"Ixrq Ixrr Iwrq Iwrr Iwrn Iwrf Irfn Irfs IHNr", "RaBitQ"},
-    {"IxRq IxLS IxPR IxPL IwRQ IwLS IwPR IwPL ImRQ ILfs IRfs IPRf IPLf IVLf IVRf", "an additive quantiser"},
-    {"IxFP IwP2 IwPn IHfP IxRP ilp2 ilpn", "Panorama"},
-    {"INSf INSp INSs", "NSG"},
-    {"IxHe", "LSH"},
-    {"Imiq", "a multi-index"},
-    {"IwQR", "IVFPQR"},
-    {"IBHf", "HNSW over binary vectors"},
-    {"IBHh IBHm", "a binary hash table"},
-    {"Viqt Viqm", "ITQ"},
-    {"HRot", "a Hadamard rotation"},
-    {"ilod", "kept in another file"},
-    {"il00", "left out of the file"},
-    {"IvFl IvFL IvPQ IvQR IvSQ IwSQ IxPQ IxPo PCAm PcAm", "an old layout; load and save it with a current Faiss"},
-};
-
-raddle_status rd_faiss_refuse_tag(const rd_faiss_input *in, const char *role, rd_faiss_tag tag) {
-    for (int i = 0; i < RD_COUNT(refused_tags); i++)
-        if (strstr(refused_tags[i].tags, tag.text))
-            return rd_faiss_refuse(in, "whose %s has the tag \"%s\" (%s)", role, tag.text, refused_tags[i].meaning);
-    return rd_faiss_refuse(in, "whose %s has the tag \"%s\"", role, tag.text);
-}
-
-static bool is_tag_letter(char c) { return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); }
-
-/* There is no magic number. A tag that starts with I is followed by the dimension, whose high byte is 0: no text has
- * that, and as the start of a file of vectors the tag would be a count above 800 million. */
-bool rd_is_faiss_file(const rd_bytes *file) {
-    if (file->size < 8 || file->data[0] != 'I' || file->data[7] != 0) return false;
-    return is_tag_letter(file->data[1]) && is_tag_letter(file->data[2]) && is_tag_letter(file->data[3]);
-}
 
 void rd_take_bytes(rd_faiss_input *in, void *to, int64_t bytes) {
     in->is_cut |= bytes > in->file->size - in->at;
@@ -78,14 +41,6 @@ float rd_take_f32(rd_faiss_input *in) {
     return value;
 }
 
-rd_faiss_tag rd_take_tag(rd_faiss_input *in) {
-    rd_faiss_tag tag = {0};
-    rd_take_bytes(in, tag.text, RD_FAISS_TAG_BYTES);
-    for (int i = 0; i < RD_FAISS_TAG_BYTES; i++)
-        if (!is_tag_letter(tag.text[i])) tag.text[i] = '?';
-    return tag;
-}
-
 static raddle_status refuse_metric(const rd_faiss_input *in, int32_t metric) {
     static const char *const names[] = {[2] = "L1",        [3] = "Linf",          [4] = "Lp",
                                         [20] = "Canberra", [21] = "BrayCurtis",   [22] = "JensenShannon",
@@ -94,9 +49,12 @@ static raddle_status refuse_metric(const rd_faiss_input *in, int32_t metric) {
     return rd_faiss_refuse(in, "whose metric is %d (%s); it takes L2 and the inner product", (int)metric, name);
 }
 
-raddle_status rd_take_header(rd_faiss_input *in, rd_faiss_header *out) {
+/* Other records may begin differently, so their tags are refused before any field is read. */
+raddle_status rd_take_header(rd_faiss_input *in, const char *role, rd_faiss_header *out) {
     out->tag = rd_take_tag(in);
-    if (out->tag.text[0] != 'I') return rd_faiss_damaged(in, "\"%s\" is not the tag of an index", out->tag.text);
+    if (!rd_tag_is_among(out->tag,
+                         RD_ID_MAP_TAGS RD_WRAPPER_TAGS RD_LISTS_TAGS RD_GRAPH_TAGS RD_FLAT_TAGS RD_CODED_TAGS))
+        return rd_faiss_refuse_tag(in, role, out->tag);
     const bool is_binary = out->tag.text[1] == 'B';
     out->dim = rd_take_i32(in);
     const int64_t binary_bytes = is_binary ? rd_take_i32(in) : 0;
@@ -117,7 +75,7 @@ raddle_status rd_take_header(rd_faiss_input *in, rd_faiss_header *out) {
 
 raddle_status rd_take_inner_header(rd_faiss_input *in, const char *role, int32_t dim, int64_t count,
                                    rd_faiss_header *out) {
-    RD_TRY(rd_take_header(in, out));
+    RD_TRY(rd_take_header(in, role, out));
     if (out->dim != dim) return rd_faiss_damaged(in, "its %s has dimension %d, not %d", role, (int)out->dim, (int)dim);
     if (count == RD_ANY_COUNT || out->count == count) return RADDLE_OK;
     return rd_faiss_damaged(in, "its %s has %" PRId64 " vectors, not %" PRId64, role, out->count, count);

@@ -7,8 +7,6 @@
 
 enum { NO_DIRECT_MAP, DIRECT_MAP_ARRAY, DIRECT_MAP_HASH };
 
-bool rd_faiss_has_lists(rd_faiss_tag tag) { return strstr("IwFl IwSq IwPQ IwPf IBwF", tag.text); }
-
 /* L2 and the inner product put such centroids in the same order. */
 static bool have_one_length(const float *centroids, int64_t count, int64_t dim) {
     double least = INFINITY, most = 0;
@@ -150,6 +148,8 @@ static raddle_status read_members(rd_faiss_input *in, int64_t block_rows, rd_con
 /* Our whole vectors are never residuals, and the sum of one and its centroid needs more than 16 bits. */
 static raddle_status add_centroids(rd_contents *out) {
     const int64_t dim = out->recipe.codec.dim;
+    out->recipe.codec.by_residual = false;
+    if (out->count == 0) return RADDLE_OK;
     float *vectors = rd_allocate(out->count * dim, sizeof *vectors);
     if (!vectors) return RADDLE_NO_MEMORY;
     for (int64_t row = 0; out->centroids && row < out->count; row++) {

@@ -20,14 +20,12 @@ typedef struct {
     bool refines_unit_vectors;
 } reader;
 
-static bool is_id_map(rd_faiss_tag tag) { return strstr("IxMp IxM2 IBMp IBM2", tag.text); }
-
 /* Leaves the body's header in `header`. A wrapper's count and flags may be stale, so those of the body are used. */
 static raddle_status enter_wrappers(reader *job, rd_faiss_header *header, rd_contents *out) {
     rd_faiss_input *in = &job->in;
-    RD_TRY(rd_take_header(in, header));
+    RD_TRY(rd_take_header(in, "body", header));
     out->recipe.dim = header->dim;
-    while (is_id_map(header->tag) || rd_tag_is(header->tag, "IxRF") || rd_tag_is(header->tag, "IxPT")) {
+    while (rd_tag_is_among(header->tag, RD_ID_MAP_TAGS RD_WRAPPER_TAGS)) {
         if (job->depth == MOST_WRAPPERS) return rd_faiss_refuse(in, "inside more than %d others", MOST_WRAPPERS);
         job->wrappers[job->depth++] = (wrapper){*header, out->recipe.transform_count};
         int32_t dim = header->dim;
@@ -41,7 +39,7 @@ static raddle_status enter_wrappers(reader *job, rd_faiss_header *header, rd_con
 }
 
 static raddle_status read_body(rd_faiss_input *in, const rd_faiss_header *header, rd_contents *out) {
-    if (rd_faiss_has_lists(header->tag)) return rd_faiss_read_lists(in, header, out);
+    if (rd_tag_is_among(header->tag, RD_LISTS_TAGS)) return rd_faiss_read_lists(in, header, out);
     if (rd_tag_is(header->tag, "IBHf")) return rd_faiss_refuse_tag(in, "body", header->tag);
     RD_TRY(rd_faiss_read_rows(in, "body", header, out));
     if ((out->recipe.metric == RADDLE_HAMMING) != (header->metric == RADDLE_HAMMING))
@@ -114,7 +112,7 @@ static raddle_status read_refiner_into(reader *job, const wrapper *around, rd_co
 }
 
 static raddle_status leave_wrapper(reader *job, const wrapper *around, rd_contents *out) {
-    if (is_id_map(around->header.tag)) return read_id_map(job, around, out);
+    if (rd_tag_is_among(around->header.tag, RD_ID_MAP_TAGS)) return read_id_map(job, around, out);
     if (!rd_tag_is(around->header.tag, "IxRF")) return RADDLE_OK;
     rd_contents refiner = {.is_trained = true};
     const raddle_status status = read_refiner_into(job, around, &refiner, out);

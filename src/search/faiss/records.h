@@ -74,7 +74,6 @@ raddle_status rd_faiss_link_level(raddle_device *device, const rd_contents *cont
                                   int64_t count, int32_t degree, const rd_progress *progress, uint32_t *links);
 
 /* lists.c: IVF. `ids` is what the lists call each row; NULL for its number. */
-bool rd_faiss_has_lists(rd_faiss_tag tag);
 raddle_status rd_faiss_read_lists(rd_faiss_input *in, const rd_faiss_header *header, rd_contents *out);
 void rd_faiss_write_lists(rd_faiss_output *out, raddle_device *device, const rd_contents *contents, const int64_t *ids,
                           const rd_progress *progress);

@@ -1,1 +1,2 @@
-raddle_sources(blocks.c codecs.c decode.c graphs.c input.c levels.c lists.c name.c output.c read.c transforms.c write.c)
+raddle_sources(blocks.c codecs.c decode.c graphs.c input.c levels.c lists.c name.c output.c read.c)
+raddle_sources(tags.c transforms.c write.c)

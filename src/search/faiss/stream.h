@@ -18,6 +18,15 @@ typedef struct {
 } rd_faiss_tag;
 
 static inline bool rd_tag_is(rd_faiss_tag tag, const char *text) { return strcmp(tag.text, text) == 0; }
+static inline bool rd_tag_is_among(rd_faiss_tag tag, const char *tags) { return strstr(tags, tag.text); }
+
+/* The indexes that are read. */
+#define RD_ID_MAP_TAGS "IxMp IxM2 IBMp IBM2 "
+#define RD_WRAPPER_TAGS "IxRF IxPT "
+#define RD_LISTS_TAGS "IwFl IwSq IwPQ IwPf IBwF "
+#define RD_GRAPH_TAGS "IHNf IHNs IHNp IH00 IHNc IHc2 IBHf "
+#define RD_FLAT_TAGS "IxF2 IxFI IxFl IBxF "
+#define RD_CODED_TAGS "IxSQ IxPq IPfs "
 
 /* How the record of every index begins. */
 typedef struct {
@@ -60,7 +69,7 @@ int32_t rd_take_i32(rd_faiss_input *in);
 int64_t rd_take_i64(rd_faiss_input *in);
 float rd_take_f32(rd_faiss_input *in);
 rd_faiss_tag rd_take_tag(rd_faiss_input *in);
-raddle_status rd_take_header(rd_faiss_input *in, rd_faiss_header *out);
+raddle_status rd_take_header(rd_faiss_input *in, const char *role, rd_faiss_header *out);
 
 /* The header of a record inside another, which has `count` vectors (or RD_ANY_COUNT) of `dim` components. */
 raddle_status rd_take_inner_header(rd_faiss_input *in, const char *role, int32_t dim, int64_t count,
