@@ -53,6 +53,7 @@ raddle_status rd_linker_open(rd_linker *linker, rd_graph *graph, rd_queue *queue
     for (rd_effort effort = 0; effort < RD_EFFORTS; effort++)
         RD_TRY(rd_walker_open(&linker->walkers[effort], graph, queue, plan_for(graph, effort), allowed, linker->batch));
     RD_TRY(rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_CANDIDATES, linker->batch * candidates * (int64_t)sizeof(i64)));
+    RD_TRY(rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_COUNTER, sizeof(u32)));
     for (int slot = RD_GRAPH_SLOT_TURNS; slot <= RD_GRAPH_SLOT_OFFERS; slot++)
         RD_TRY(rd_queue_reserve_slot(queue, slot, linker->batch * linker->width * (int64_t)sizeof(u32)));
     RD_TRY(rd_buffer_create(graph->device, most_rows, sizeof(u32), &linker->list));

@@ -43,13 +43,12 @@ raddle_status rd_walker_open(rd_walker *walker, const rd_graph *graph, rd_queue 
     *walker = (rd_walker){.plan = plan, .allowed = allowed ? *allowed : (rd_buffer){0}};
     RD_TRY(rd_kernel_get(graph->device, variant->source, "walk", NULL, &walker->kernel));
     const int64_t bytes = bytes_for_a_group(variant, plan);
-    const int64_t resident =
-        raddle_device_describe(graph->device)->compute_units * rd_kernel_parameter(walker->kernel, "GROUPS_A_UNIT", 1);
-    walker->most_groups = rd_clamp(BEAM_BYTES / bytes, 1, rd_min(resident, batch));
+    walker->draws_tickets = variant->source == &rd_graph_walk_interleaved_source;
+    const int64_t wanted = walker->draws_tickets ? raddle_device_describe(graph->device)->compute_units : batch;
+    walker->most_groups = rd_clamp(BEAM_BYTES / bytes, 1, rd_min(wanted, batch));
     RD_TRY(rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_STARTS, batch * (int64_t)sizeof(u32[RD_STARTS])));
     RD_TRY(rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_NODES, batch * (int64_t)sizeof(u32)));
-    RD_TRY(rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_COUNTER, sizeof(u32)));
-    return rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_BEAMS, walker->most_groups * bytes);
+    return rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_BEAMS, RD_TICKET_BYTES + walker->most_groups * bytes);
 }
 
 raddle_status rd_walker_run(const rd_walker *walker, const rd_graph *graph, rd_queue *queue, rd_probes probes,
@@ -59,13 +58,12 @@ raddle_status rd_walker_run(const rd_walker *walker, const rd_graph *graph, rd_q
     rd_walk_plan plan = walker->plan;
     plan.first_written = (u32)first;
     if (!plan.only_scans) RD_TRY(rd_tree_route(graph, queue, probes, list));
-    RD_TRY(rd_fill(queue, &scratch[RD_GRAPH_SLOT_COUNTER], 0, 0, sizeof(u32)));
+    if (walker->draws_tickets) RD_TRY(rd_fill(queue, &scratch[RD_GRAPH_SLOT_BEAMS], 0, 0, sizeof(u32)));
     return rd_launch(
         queue, walker->kernel, rd_min(walker->most_groups, probes.count), RD_VALUE(shape), RD_VALUE(probes),
         RD_VALUE(plan), RD_BUFFER(*(probes.are_rows ? records : &scratch[RD_GRAPH_SLOT_VECTORS])), RD_BUFFER(*list),
         RD_BUFFER(*records), RD_BUFFER(graph->arrays[RD_GRAPH_LINKS]), RD_BUFFER(scratch[RD_GRAPH_SLOT_STARTS]),
-        RD_BUFFER(walker->allowed), RD_BUFFER(scratch[RD_GRAPH_SLOT_COUNTER]), RD_BUFFER(scratch[RD_GRAPH_SLOT_BEAMS]),
-        RD_BUFFER(*candidates));
+        RD_BUFFER(walker->allowed), RD_BUFFER(scratch[RD_GRAPH_SLOT_BEAMS]), RD_BUFFER(*candidates));
 }
 
 /* Rounding can put a true neighbour just outside the first k. The allowance for that grows with the breadth, so that

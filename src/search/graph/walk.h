@@ -8,6 +8,7 @@ typedef struct {
     rd_walk_plan plan;
     const rd_kernel *kernel;
     int64_t most_groups;
+    bool draws_tickets;
     rd_buffer allowed;
 } rd_walker;
 

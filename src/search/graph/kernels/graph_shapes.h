@@ -5,13 +5,14 @@
 #include "search/kernels/shapes.h"
 
 enum {
-    RD_PIECE = 64,        /* rows that are measured together */
-    RD_MOST_KEPT = 256,   /* links that pruning can leave */
-    RD_NARROW_BEAM = 256, /* the widest beam that shared memory holds */
-    RD_FANOUT = 16,       /* of the entry tree */
-    RD_TREE_LEVELS = 4,   /* at most */
-    RD_STARTS = 8,        /* rows that a walk starts from */
-    RD_INTERLEAVED = 3    /* walks that a CPU's thread takes turns at */
+    RD_PIECE = 64,         /* rows that are measured together */
+    RD_MOST_KEPT = 256,    /* links that pruning can leave */
+    RD_NARROW_BEAM = 256,  /* the widest beam that shared memory holds */
+    RD_FANOUT = 16,        /* of the entry tree */
+    RD_TREE_LEVELS = 4,    /* at most */
+    RD_STARTS = 8,         /* rows that a walk starts from */
+    RD_TICKET_BYTES = 128, /* at the start of interleaved walks' scratch, for the count of probes taken */
+    RD_INTERLEAVED = 3     /* walks that a CPU's thread takes turns at */
 };
 
 /* A record is a vector's codes and then these. In the frame, the vector is near scale * codes. */

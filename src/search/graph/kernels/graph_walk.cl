@@ -3,8 +3,14 @@
  * approximate nearest neighbor search for GPUs", 2023). As there, the table of rows seen may forget: a row that is
  * measured again is either in the beam or still too far for it, so the table's size changes no result.
  *
- * The file that includes this one says where the beam lies, with BEAM_SPACE. */
+ * The file that includes this one says where the beam lies, with BEAM_IS_SHARED. */
 #include "search/graph/kernels/graph_measure.cl"
+
+#if BEAM_IS_SHARED
+#define BEAM_SPACE RD_LOCAL
+#else
+#define BEAM_SPACE RD_GLOBAL
+#endif
 
 typedef struct {
     u64 admitted[RD_PIECE];
@@ -13,7 +19,6 @@ typedef struct {
     i32 products[PRODUCT_WORDS];
     rd_atomic seen[1 << SEEN_LOG2];
     rd_atomic row_count, admitted_count;
-    u32 number;
 } walk_room;
 
 typedef struct {
@@ -90,39 +95,36 @@ RD_FUNCTION void offer_unless_seen(rd_graph_shape shape, u32 row, RD_LOCAL walk_
     append_if(1, room->rows, &room->row_count, row);
 }
 
-RD_FUNCTION beam follow_links(rd_graph_shape shape, rd_walk_plan plan, RD_GLOBAL const u8 *records,
-                              RD_GLOBAL const u32 *links, RD_GLOBAL const u32 *starts, probe from, beam kept,
-                              RD_LOCAL walk_room *room) {
-    RD_GLOBAL const u32 *offered = starts;
-    u32 followed = RD_NO_ROW;
-    for (int left = RD_STARTS; left > 0;) {
-        RD_FOR_GROUP (i, rd_least(left, RD_PIECE)) offer_unless_seen(shape, offered[i], room);
-        rd_barrier();
-        admit(shape, records, from, kept, plan.ties, room);
-        kept = merge(kept, followed, room);
-        offered += RD_PIECE, left -= RD_PIECE, followed = RD_NO_ROW;
-        while (left <= 0 && kept.next < kept.length) {
-            const u64 entry = kept.entries[kept.next++];
-            if (entry & FOLLOWED) continue;
-            offered = links + (i64)row_of(entry) * shape.degree, left = shape.degree, followed = kept.next - 1;
-        }
-    }
-    return kept;
-}
+/* What a group works with while it serves one probe. */
+typedef struct {
+    rd_graph_shape shape;
+    rd_walk_plan plan;
+    RD_GLOBAL const u8 *records;
+    RD_GLOBAL const u32 *links, *allowed, *starts;
+    probe from;
+} walk_job;
 
-RD_FUNCTION beam scan_rows(rd_graph_shape shape, rd_walk_plan plan, RD_GLOBAL const u8 *records,
-                           RD_GLOBAL const u32 *allowed, probe from, beam kept, RD_LOCAL walk_room *room) {
-    kept.length = 0, kept.width = plan.candidates;
-    for (u32 first = 0; first < shape.rows; first += RD_PIECE) {
-        RD_FOR_GROUP (i, RD_PIECE) {
-            const u32 row = first + (u32)i;
-            append_if(row < shape.rows && (!plan.has_filter || is_allowed(allowed, row)), room->rows, &room->row_count,
-                      row);
+/* Fills an empty beam by following links from the starts, or by a scan of the allowed rows. */
+RD_FUNCTION beam explore(walk_job job, int scans, beam kept, RD_LOCAL walk_room *room) {
+    RD_GLOBAL const u32 *offered = job.starts;
+    u32 followed = RD_NO_ROW, first = 0, end = scans ? job.shape.rows : RD_STARTS;
+    do {
+        RD_FOR_GROUP (i, (int)(end - first < RD_PIECE ? end - first : RD_PIECE)) {
+            const u32 at = first + (u32)i;
+            if (!scans) offer_unless_seen(job.shape, offered[at], room);
+            else append_if(!job.plan.has_filter || is_allowed(job.allowed, at), room->rows, &room->row_count, at);
         }
         rd_barrier();
-        admit(shape, records, from, kept, RD_NO_ROW, room);
-        kept = merge(kept, RD_NO_ROW, room);
-    }
+        admit(job.shape, job.records, job.from, kept, scans ? RD_NO_ROW : job.plan.ties, room);
+        kept = merge(kept, followed, room);
+        first += RD_PIECE, followed = RD_NO_ROW;
+        while (kept.next < kept.length && kept.entries[kept.next] & FOLLOWED) kept.next++;
+        if (!scans && first >= end && kept.next < kept.length) {
+            followed = kept.next, first = 0, end = (u32)job.shape.degree;
+            offered = job.links + (i64)row_of(kept.entries[followed]) * job.shape.degree;
+        }
+        rd_barrier();
+    } while (first < end);
     return kept;
 }
 
@@ -142,26 +144,42 @@ RD_FUNCTION u32 propose(rd_walk_plan plan, RD_GLOBAL const u32 *allowed, beam ke
     return found;
 }
 
-/* Groups take probes by drawing tickets. `space` has room for two beams. */
-RD_FUNCTION void walk_probes(rd_graph_shape shape, rd_probes probes, rd_walk_plan plan,
-                             RD_GLOBAL const u8 *probe_records, RD_GLOBAL const u32 *list, RD_GLOBAL const u8 *records,
-                             RD_GLOBAL const u32 *links, RD_GLOBAL const u32 *starts, RD_GLOBAL const u32 *allowed,
-                             RD_GLOBAL rd_atomic *tickets, RD_GLOBAL i64 *candidates, BEAM_SPACE u64 *space,
-                             RD_LOCAL walk_room *room) {
+/* `space` has room for two beams. */
+RD_FUNCTION void walk_probe(walk_job job, RD_GLOBAL i64 *candidates, BEAM_SPACE u64 *space, RD_LOCAL walk_room *room) {
+    RD_FOR_GROUP (i, 1 << SEEN_LOG2) rd_atomic_store(room->seen + i, RD_NO_ROW, RD_RELAXED, RD_GROUP);
     reset(&room->row_count);
-    for (;;) {
-        if (rd_local_id() == 0) room->number = rd_atomic_add(tickets, 1, RD_RELAXED, RD_DEVICE);
-        RD_FOR_GROUP (i, 1 << SEEN_LOG2) rd_atomic_store(room->seen + i, RD_NO_ROW, RD_RELAXED, RD_GROUP);
-        rd_barrier();
-        const u32 number = room->number;
-        if (number >= probes.count) break;
-        const probe from = probe_of(shape, probes, probe_records, list, number);
-        RD_GLOBAL i64 *mine = candidates + ((i64)plan.first_written + number) * plan.candidates;
-        beam kept = {0, 0, plan.width, 0, 0};
-        kept.entries = space, kept.spare = space + plan.width;
-        if (is_finite(from) && !plan.only_scans)
-            kept = follow_links(shape, plan, records, links, starts + (i64)number * RD_STARTS, from, kept, room);
-        if (propose(plan, allowed, kept, mine) < plan.least && is_finite(from))
-            propose(plan, allowed, scan_rows(shape, plan, records, allowed, from, kept, room), mine);
+    rd_barrier();
+    if (!is_finite(job.from)) job.shape.rows = job.plan.least = 0;
+    int scans = job.plan.only_scans, is_short;
+    do {
+        beam kept = {0, 0, scans ? job.plan.candidates : job.plan.width, 0, 0};
+        kept.entries = space, kept.spare = space + job.plan.width;
+        is_short = propose(job.plan, job.allowed, explore(job, scans, kept, room), candidates) < job.plan.least;
+    } while (is_short && !scans++);
+}
+
+/* The groups take the probes in turn. NOLINTBEGIN(readability-non-const-parameter): a wide beam writes `scratch` */
+RD_KERNEL(GROUP)
+void walk(rd_graph_shape shape, rd_probes probes, rd_walk_plan plan, RD_GLOBAL const u8 *probe_records,
+          RD_GLOBAL const u32 *list, RD_GLOBAL const u8 *records, RD_GLOBAL const u32 *links,
+          RD_GLOBAL const u32 *starts, RD_GLOBAL const u32 *allowed, RD_GLOBAL u64 *scratch,
+          RD_GLOBAL i64 *candidates) {
+    RD_SHARED walk_room room;
+#if BEAM_IS_SHARED
+    RD_SHARED u64 space[2 * RD_NARROW_BEAM];
+    (void)scratch;
+#else
+    RD_GLOBAL u64 *space = scratch + rd_group_id() * 2 * plan.width;
+#endif
+    RD_FOR_GROUPS (number, probes.count) {
+        const walk_job job = {shape,
+                              plan,
+                              records,
+                              links,
+                              allowed,
+                              starts + number * RD_STARTS,
+                              probe_of(shape, probes, probe_records, list, (u32)number)};
+        walk_probe(job, candidates + (plan.first_written + number) * plan.candidates, space, &room);
     }
 }
+/* NOLINTEND(readability-non-const-parameter) */

@@ -2,19 +2,6 @@
 RD_VERSION(1)
 RD_TUNE(GROUP, 128, 32, 64, 256)
 RD_TUNE(SEEN_LOG2, 11, 10, 12)
-RD_SETTING(GROUPS_A_UNIT, 16, 8, 32)
 
-#define BEAM_SPACE RD_LOCAL
+#define BEAM_IS_SHARED 1
 #include "search/graph/kernels/graph_walk.cl"
-
-RD_KERNEL(GROUP)
-void walk(rd_graph_shape shape, rd_probes probes, rd_walk_plan plan, RD_GLOBAL const u8 *probe_records,
-          RD_GLOBAL const u32 *list, RD_GLOBAL const u8 *records, RD_GLOBAL const u32 *links,
-          RD_GLOBAL const u32 *starts, RD_GLOBAL const u32 *allowed, RD_GLOBAL rd_atomic *tickets,
-          RD_GLOBAL const u64 *scratch, RD_GLOBAL i64 *candidates) {
-    RD_SHARED walk_room room;
-    RD_SHARED u64 space[2 * RD_NARROW_BEAM];
-    (void)scratch;
-    walk_probes(shape, probes, plan, probe_records, list, records, links, starts, allowed, tickets, candidates, space,
-                &room);
-}

@@ -6,7 +6,6 @@
 #include "search/graph/simd/graph_products.h"
 
 RD_VERSION(1)
-RD_SETTING(GROUPS_A_UNIT, 1)
 
 enum { LINE_BYTES = 64 };
 
@@ -169,8 +168,9 @@ RD_FUNCTION void advance(const walk_job *job, walker *walk) {
 
 RD_KERNEL(1)
 void walk(rd_graph_shape shape, rd_probes probes, rd_walk_plan plan, const u8 *probe_records, const u32 *list,
-          const u8 *records, const u32 *links, const u32 *starts, const u32 *allowed, rd_atomic *tickets, u64 *scratch,
+          const u8 *records, const u32 *links, const u32 *starts, const u32 *allowed, u64 *scratch,
           i64 *candidates) { /* NOLINT(readability-non-const-parameter): written through the job */
+    rd_atomic *tickets = (rd_atomic *)scratch;
     const walk_job job = {shape, probes, plan,    probe_records, records,   list,
                           links, starts, allowed, tickets,       candidates};
     const i64 words = plan.width + 1 + ((i64)1 << plan.seen_log2) / 2;
@@ -179,7 +179,7 @@ void walk(rd_graph_shape shape, rd_probes probes, rd_walk_plan plan, const u8 *p
     walker walks[RD_INTERLEAVED];
     int live = 0;
     for (int i = 0; i < RD_INTERLEAVED; i++) {
-        u64 *room = scratch + (rd_group_id() * RD_INTERLEAVED + i) * words;
+        u64 *room = scratch + RD_TICKET_BYTES / sizeof *scratch + (rd_group_id() * RD_INTERLEAVED + i) * words;
         walks[i] = (walker){.number = RD_NO_ROW, .beam = room, .seen = (u32 *)(room + plan.width + 1)};
         if (i < interleaved) start(&job, walks + i);
         live += walks[i].number != RD_NO_ROW;

@@ -1,0 +1,1 @@
+raddle_device_test(graph_walks EACH_ISA walks.c fixture.c)
