@@ -8,6 +8,9 @@ enum { SQ8, SQ4, SQ8_UNIFORM, SQ4_UNIFORM, SQ_FP16, SQ8_DIRECT, SQ6, SQ_BF16, SQ
 
 enum { SIGN_BIT = 0x80, SIGNS_A_PIECE = 256 };
 
+/* The minimum with which codes decode to whole numbers: a code stands for the middle of its step. */
+static float least_of_bytes(bool is_signed) { return is_signed ? -128.5F : -0.5F; }
+
 static raddle_status spread_range(int32_t dim, float minimum, float span, float **parameters) {
     *parameters = rd_allocate(2 * (int64_t)dim, sizeof **parameters);
     if (!*parameters) return RADDLE_NO_MEMORY;
@@ -17,8 +20,8 @@ static raddle_status spread_range(int32_t dim, float minimum, float span, float 
 
 static raddle_status read_ranges(const rd_faiss_input *in, int32_t type, int32_t dim, rd_faiss_array ranges,
                                  float **parameters) {
-    if (type == SQ8_DIRECT || type == SQ8_DIRECT_SIGNED) /* a code stands for the middle of its step */
-        return spread_range(dim, type == SQ8_DIRECT ? -0.5F : -128.5F, UINT8_MAX, parameters);
+    if (type == SQ8_DIRECT || type == SQ8_DIRECT_SIGNED)
+        return spread_range(dim, least_of_bytes(type == SQ8_DIRECT_SIGNED), UINT8_MAX, parameters);
     if (type != SQ8_UNIFORM && type != SQ4_UNIFORM)
         return rd_faiss_copy_floats(in, "minima and spans", ranges, 2 * (int64_t)dim, parameters);
     float *shared = NULL;
@@ -48,9 +51,10 @@ raddle_status rd_faiss_read_scalar(rd_faiss_input *in, const rd_faiss_header *he
     return read_ranges(in, type, header->dim, ranges, &out->body.parameters);
 }
 
+/* Faiss's direct types would cut queries to bytes too, so bytes are written as steps of 1. */
 static int32_t scalar_type(const rd_codec_spec *codec) {
     static const int32_t of_whole[] = {
-        [RADDLE_F16] = SQ_FP16, [RADDLE_BF16] = SQ_BF16, [RADDLE_U8] = SQ8_DIRECT, [RADDLE_I8] = SQ8_DIRECT_SIGNED};
+        [RADDLE_F16] = SQ_FP16, [RADDLE_BF16] = SQ_BF16, [RADDLE_U8] = SQ8_UNIFORM, [RADDLE_I8] = SQ8_UNIFORM};
     if (codec->kind == RD_WHOLE) return of_whole[codec->storage];
     return codec->bits == 4 ? SQ4 : codec->bits == 6 ? SQ6 : SQ8;
 }
@@ -61,7 +65,9 @@ void rd_faiss_write_scalar(rd_faiss_output *out, const rd_contents *contents) {
     rd_put_i32(out, 0), rd_put_f32(out, 0); /* ranges run from the least value to the greatest */
     rd_put_i64(out, codec->dim);
     rd_put_i64(out, rd_code_bytes(codec));
-    rd_put_array(out, contents->body.parameters, rd_codec_parameter_count(codec), sizeof(float));
+    const float range[] = {least_of_bytes(codec->storage == RADDLE_I8), UINT8_MAX};
+    if (scalar_type(codec) == SQ8_UNIFORM) rd_put_array(out, range, RD_COUNT(range), sizeof *range);
+    else rd_put_array(out, contents->body.parameters, rd_codec_parameter_count(codec), sizeof(float));
 }
 
 raddle_status rd_faiss_read_product(rd_faiss_input *in, const rd_faiss_header *header, rd_contents *out) {
@@ -158,7 +164,7 @@ void rd_faiss_write_code(rd_faiss_output *out, const rd_contents *contents, int6
         rd_put_bytes(out, code, bytes);
         return;
     }
-    for (int64_t first = 0; first < bytes; first += SIGNS_A_PIECE) { /* Faiss stores the value plus 128 */
+    for (int64_t first = 0; first < bytes; first += SIGNS_A_PIECE) { /* a code is the value plus 128 */
         uint8_t piece[SIGNS_A_PIECE];
         const int64_t length = rd_min(SIGNS_A_PIECE, bytes - first);
         for (int64_t j = 0; j < length; j++) piece[j] = code[first + j] ^ SIGN_BIT;
