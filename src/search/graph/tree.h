@@ -19,6 +19,9 @@ raddle_status rd_tree_sort(const rd_graph *graph, rd_queue *queue, u32 *rows, in
 raddle_status rd_tree_grow(rd_graph *graph, rd_queue *queue, int64_t settled, const rd_shuffle *others, int64_t taken);
 int32_t rd_tree_levels(int64_t rows);
 
-static inline bool rd_tree_is_stale(const rd_graph *graph, int64_t rows) { return graph->changes > rows / 8; }
+/* By then, growing it again costs little beside the changes themselves. */
+static inline bool rd_tree_is_stale(const rd_graph *graph, int64_t rows) {
+    return graph->changes > rd_tree_nodes(rd_tree_levels(rows)) / 2;
+}
 
 #endif
