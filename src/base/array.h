@@ -18,6 +18,13 @@ raddle_status rd_array_read_result(const raddle_array *given, const char *what, 
 /* Rows `first` to `first + count` of an array that rd_array_read gave. */
 raddle_array rd_array_rows(const raddle_array *array, int64_t first, int64_t count);
 
+/* Packed rows on the host, as rd_array_read would give them. */
+static inline raddle_array rd_packed_array(const void *data, raddle_type type, int64_t rows, int64_t columns) {
+    raddle_array array = raddle_host_array(data, type, rows, columns);
+    array.row_bytes = columns * raddle_type_bytes(type);
+    return array;
+}
+
 bool rd_array_is_packed(const raddle_array *array);
 
 /* raddle_array_convert for a piece of a larger array: messages count rows from `first_row`. */

@@ -68,6 +68,9 @@ raddle_status rd_buffer_resize(rd_queue *queue, rd_buffer *buffer, int64_t bytes
 
 raddle_status rd_queue_finish(rd_queue *queue);
 
+/* Waits for the queue, which may be NULL, so that buffers can be freed. Returns as rd_queue_return does. */
+raddle_status rd_queue_settle(rd_queue *queue, raddle_status status);
+
 /* Offsets and sizes are bytes, and are checked. The host's memory may be reused once upload returns; download returns
  * when the data has arrived. */
 raddle_status rd_upload(rd_queue *queue, const rd_buffer *to, int64_t offset, const void *from, int64_t bytes);

@@ -138,6 +138,15 @@ raddle_status rd_queue_reserve_slot(rd_queue *queue, int slot, int64_t bytes) {
 
 raddle_status rd_queue_finish(rd_queue *queue) { return queue->device->backend->finish(queue); }
 
+raddle_status rd_queue_settle(rd_queue *queue, raddle_status status) {
+    if (!queue) return status;
+    if (status == RADDLE_OK) return rd_queue_finish(queue);
+    rd_failure first;
+    rd_keep_failure(&first, status);
+    (void)rd_queue_finish(queue);
+    return rd_restore_failure(&first);
+}
+
 static raddle_status check_range(const rd_buffer *buffer, int64_t offset, int64_t bytes) {
     if (offset >= 0 && bytes >= 0 && offset <= buffer->bytes - bytes) return RADDLE_OK;
     return rd_fail(RADDLE_INVALID, "%" PRId64 " bytes at offset %" PRId64 " do not lie in a buffer of %" PRId64, bytes,

@@ -146,11 +146,19 @@ static raddle_status map(const char *path, rd_container *out) {
     return read_table(out);
 }
 
+raddle_status rd_container_check(rd_container *container, const char *kind) {
+    RD_TRY(read_header(container));
+    RD_TRY(read_table(container));
+    if (strcmp(kind, container->header.kind) != 0)
+        return rd_fail(RADDLE_BAD_FILE, "%s: its kind is \"%s\", not \"%s\"", container->path, container->header.kind,
+                       kind);
+    return container->bytes.size <= SMALL_FILE_BYTES ? verify(container, &(raddle_verify_options){0}) : RADDLE_OK;
+}
+
 raddle_status rd_container_open(const char *path, const char *kind, rd_container *out) {
-    RD_TRY(map(path, out));
-    if (strcmp(kind, out->header.kind) != 0)
-        return rd_fail(RADDLE_BAD_FILE, "%s: its kind is \"%s\", not \"%s\"", path, out->header.kind, kind);
-    return out->bytes.size <= SMALL_FILE_BYTES ? verify(out, &(raddle_verify_options){0}) : RADDLE_OK;
+    *out = (rd_container){.path = path};
+    RD_TRY(rd_file_map(path, &out->bytes));
+    return rd_container_check(out, kind);
 }
 
 void rd_container_close(rd_container *container) {

@@ -63,6 +63,9 @@ typedef struct {
 raddle_status rd_container_open(const char *path, const char *kind, rd_container *out);
 void rd_container_close(rd_container *container);
 
+/* The rest of rd_container_open, for a container that is all zeros but for its path and its bytes. */
+raddle_status rd_container_check(rd_container *container, const char *kind);
+
 enum { RD_ANY_SIZE = -1 };
 
 /* The section with the name, type, rows and columns of `wanted`; either size may be RD_ANY_SIZE. If there is none,

@@ -25,7 +25,13 @@ int64_t rd_id_set_bytes(const raddle_id_set *set) {
     return set->kind == RADDLE_ID_BITMAP ? rd_divide_up(set->count, 8) : 0;
 }
 
-int64_t rd_marks_bytes(const rd_store *store) { return rd_round_up(store->count, RD_TILE_ROWS) / 8; }
+int64_t rd_marks_bytes(int64_t rows) { return rd_round_up(rows, RD_TILE_ROWS) / 8; }
+
+int64_t rd_count_marks(const uint32_t *marks, int64_t rows) {
+    int64_t count = 0;
+    for (int64_t word = 0; word < rd_divide_up(rows, 32); word++) count += __builtin_popcount(marks[word]);
+    return count;
+}
 
 static int compare_ids(const void *a, const void *b) {
     const int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
@@ -46,13 +52,13 @@ static raddle_status upload_members(rd_queue *queue, const raddle_id_set *set, c
     return status;
 }
 
-raddle_status rd_mark_rows(const rd_store *store, rd_queue *queue, const raddle_id_set *set, const rd_buffer *members,
-                           const rd_buffer *marks) {
+raddle_status rd_mark_rows(rd_queue *queue, const rd_buffer *ids, int64_t count, const raddle_id_set *set,
+                           const rd_buffer *members, const rd_buffer *marks) {
     const rd_kernel *mark;
-    RD_TRY(rd_kernel_get(store->device, &rd_rows_source, "mark_rows", NULL, &mark));
+    RD_TRY(rd_kernel_get(queue->device, &rd_rows_source, "mark_rows", NULL, &mark));
     RD_TRY(upload_members(queue, set, members));
     const rd_id_test test = {set->first, set->count, (i32)set->kind, set->complement != 0};
-    const u32 rows = (u32)store->count;
-    return rd_launch(queue, mark, rd_divide_up(store->count, RD_TILE_ROWS), RD_VALUE(test), RD_VALUE(rows),
-                     RD_BUFFER(*members), RD_BUFFER(store->arrays[RD_IDS]), RD_BUFFER(*marks));
+    const u32 rows = (u32)count;
+    return rd_launch(queue, mark, rd_divide_up(count, RD_TILE_ROWS), RD_VALUE(test), RD_VALUE(rows),
+                     RD_BUFFER(*members), RD_BUFFER(*ids), RD_BUFFER(*marks));
 }

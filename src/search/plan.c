@@ -87,7 +87,7 @@ static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_S
 
     int64_t most = setting(scan->refine, "BATCH");
     if (wide) most = rd_min(most, rd_max(RD_MIB * setting(scan->refine, "BATCH_MIB") / wide, block));
-    most = rd_clamp(budget / queues / 2 / per_query, 1, most);
+    most = scan->resident ? queries : rd_clamp(budget / queues / 2 / per_query, 1, most);
     scan->batch = rd_divide_up(queries, rd_divide_up(queries, most));
     if (scan->batch < queries && scan->batch > block) scan->batch = rd_round_up(scan->batch, block);
     scan->queue_count = scan->batch < queries ? queues : 1;
@@ -96,7 +96,7 @@ static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_S
         scan->sink.capacity =
             (u32)rd_clamp(scan->batch * store->count, 1, rd_max(budget / 8 / POOL_ENTRY_BYTES, 32 * scan->batch));
 
-    const int64_t entries = k ? scan->batch * k : scan->sink.capacity;
+    const int64_t entries = scan->resident ? 0 : k ? scan->batch * k : scan->sink.capacity;
     const int64_t spare = budget / scan->queue_count - scan->batch * per_query - (k ? 0 : entries * POOL_ENTRY_BYTES);
     const int64_t for_bits = rd_min(spare, RD_MIB * setting(scan->refine, "BITS_MIB"));
     const int64_t tiles_for_bits = for_bits / (scan->batch * RD_TILE_ROWS / 8) - 1;
@@ -115,7 +115,7 @@ static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_S
     bytes[RD_SCAN_OWNERS] = k ? 0 : entries * (int64_t)sizeof(u32);
     bytes[RD_SCAN_POOLED] = k ? 0 : (int64_t)sizeof(u32);
     bytes[RD_SCAN_MEMBERS] = scan->options->filter ? rd_id_set_bytes(scan->options->filter) : 0;
-    bytes[RD_SCAN_ALLOWED] = scan->options->filter ? rd_marks_bytes(store) : 0;
+    bytes[RD_SCAN_ALLOWED] = scan->options->filter ? rd_marks_bytes(store->count) : 0;
 }
 
 static raddle_status take_memory(rd_scan *scan, int64_t budget) {
@@ -139,8 +139,8 @@ static raddle_status plan(rd_scan *scan) {
         status = take_memory(scan, budget);
     for (int i = 0; i < scan->queue_count && options->filter && status == RADDLE_OK; i++) {
         const rd_buffer *scratch = scan->queues[i]->scratch;
-        status =
-            rd_mark_rows(store, scan->queues[i], options->filter, &scratch[RD_SCAN_MEMBERS], &scratch[RD_SCAN_ALLOWED]);
+        status = rd_mark_rows(scan->queues[i], &store->arrays[RD_IDS], store->count, options->filter,
+                              &scratch[RD_SCAN_MEMBERS], &scratch[RD_SCAN_ALLOWED]);
     }
     return status;
 }
@@ -165,6 +165,21 @@ raddle_status rd_scan_open_to_assign(rd_scan *scan, const rd_store *store, const
                       .options = options,
                       .sink.k = 1};
     return plan(scan);
+}
+
+raddle_status rd_scan_plan_resident(rd_scan *scan, const rd_store *store, rd_queue *queue,
+                                    const rd_resident_search *search, const raddle_search_options *options) {
+    *scan = (rd_scan){.store = store,
+                      .resident = search,
+                      .query_count = search->count,
+                      .options = options,
+                      .sink.k = (u32)search->k,
+                      .tile_step = choose_tile_step(rd_divide_up(store->count, RD_TILE_ROWS))};
+    int64_t bytes[RD_SCRATCH_SLOTS] = {0};
+    RD_TRY(choose_kernels(scan));
+    fit_budget(scan, SCRATCH_BYTES / 4, bytes);
+    for (int slot = 0; slot <= RD_SCAN_ALLOWED; slot++) RD_TRY(rd_queue_reserve_slot(queue, slot, bytes[slot]));
+    return RADDLE_OK;
 }
 
 raddle_status rd_scan_close(rd_scan *scan, raddle_status status) {

@@ -9,6 +9,10 @@ struct raddle_matches {
     float *distances;
 };
 
+/* No matches for any query. Free it even if this fails. */
+raddle_status rd_matches_new(int64_t queries, raddle_matches **out);
+raddle_status rd_matches_resize(raddle_matches *matches, int64_t count);
+
 /* Either result may be NULL. */
 raddle_status rd_search_nearest(const rd_store *store, const raddle_array *queries, int64_t k, const raddle_array *ids,
                                 const raddle_array *distances, const raddle_search_options *options);

@@ -95,8 +95,7 @@ static void sort_query(void *context, int64_t query) {
 static raddle_status append_sorted(const rd_scan *scan, const rd_batch *batch, const heap *found, raddle_matches *out) {
     int64_t *offsets = out->offsets + batch->first_query;
     const int64_t queries = batch->round.queries, start = offsets[0];
-    RD_TRY(resize(&out->ids, start + found->count, sizeof *out->ids));
-    RD_TRY(resize(&out->distances, start + found->count, sizeof *out->distances));
+    RD_TRY(rd_matches_resize(out, start + found->count));
     sorting job = {rd_allocate(found->count, sizeof(match)), offsets, out, scan->store->space.metric};
     if (!job.grouped) return RADDLE_NO_MEMORY;
     /* A counting sort: offsets[q + 1] is q's count, then its start, and after the scatter its end. */
@@ -130,10 +129,6 @@ static raddle_status search_batches(rd_scan *scan, uint32_t cutoff_key, heap *fo
 
 static raddle_status search(const rd_store *store, const raddle_array *queries, uint32_t cutoff_key,
                             const raddle_search_options *options, raddle_matches *out) {
-    out->offsets = rd_allocate(queries->rows + 1, sizeof *out->offsets);
-    out->ids = rd_allocate(0, sizeof *out->ids);
-    out->distances = rd_allocate(0, sizeof *out->distances);
-    if (!out->offsets || !out->ids || !out->distances) return RADDLE_NO_MEMORY;
     if (store->count == 0 || queries->rows == 0) return RADDLE_OK;
     rd_scan scan;
     heap found = {0};
@@ -147,12 +142,24 @@ static raddle_status search(const rd_store *store, const raddle_array *queries, 
 
 raddle_status rd_search_within(const rd_store *store, const raddle_array *queries, uint32_t cutoff_key,
                                const raddle_search_options *options, raddle_matches **out) {
-    raddle_matches *matches = rd_allocate(1, sizeof *matches);
-    if (!matches) return RADDLE_NO_MEMORY;
-    const raddle_status status = search(store, queries, cutoff_key, options, matches);
+    raddle_matches *matches;
+    raddle_status status = rd_matches_new(queries->rows, &matches);
+    if (status == RADDLE_OK) status = search(store, queries, cutoff_key, options, matches);
     if (status == RADDLE_OK) *out = matches;
     else raddle_matches_free(matches);
     return status;
+}
+
+raddle_status rd_matches_new(int64_t queries, raddle_matches **out) {
+    *out = rd_allocate(1, sizeof **out);
+    if (!*out) return RADDLE_NO_MEMORY;
+    (*out)->offsets = rd_allocate(queries + 1, sizeof(int64_t));
+    return (*out)->offsets ? rd_matches_resize(*out, 0) : RADDLE_NO_MEMORY;
+}
+
+raddle_status rd_matches_resize(raddle_matches *matches, int64_t count) {
+    RD_TRY(resize(&matches->ids, count, sizeof *matches->ids));
+    return resize(&matches->distances, count, sizeof *matches->distances);
 }
 
 const int64_t *raddle_matches_offsets(const raddle_matches *matches) { return matches ? matches->offsets : NULL; }

@@ -1,29 +1,6 @@
-/* Writes a store's sections, a piece at a time through host memory. */
-#include <string.h>
-
-#include "base/memory.h"
+/* Writes a store's sections. */
 #include "base/sizes.h"
 #include "search/saved.h"
-
-#define PIECE_BYTES (4 * RD_MIB)
-
-typedef struct {
-    rd_container_writer *writer;
-    const raddle_index_save_options *options;
-    rd_queue *queue;
-    void *piece;
-} saving;
-
-static raddle_status write_buffer(const saving *job, const rd_buffer *buffer, int64_t bytes) {
-    for (int64_t at = 0; at < bytes; at += PIECE_BYTES) {
-        const int64_t size = rd_min(PIECE_BYTES, bytes - at);
-        RD_TRY(rd_report_progress(job->options->progress, job->options->progress_context,
-                                  (double)job->writer->written / (double)job->writer->table_offset));
-        RD_TRY(rd_download(job->queue, job->piece, buffer, at, size));
-        RD_TRY(rd_container_write(job->writer, job->piece, size));
-    }
-    return RADDLE_OK;
-}
 
 /* The spare places of the last tile hold whatever the memory held, removed rows perhaps. So that none of that reaches
  * the file, the tile's rows are encoded again, over zeros. */
@@ -38,48 +15,36 @@ static raddle_status encode_last_tile(const rd_store *store, rd_queue *queue, rd
     return rd_store_encode(tile, queue, 0, rows, NULL);
 }
 
-static raddle_status write_tiles(const saving *job, const rd_buffer *all, const rd_buffer *last, int64_t bytes) {
-    RD_TRY(write_buffer(job, all, bytes - last->bytes));
-    return write_buffer(job, last, last->bytes);
+static raddle_status save_tiles(rd_saver *saver, rd_section section, const rd_buffer *all, const rd_buffer *last) {
+    RD_TRY(rd_save_begin(saver, section));
+    RD_TRY(rd_save_part(saver, all, 0, rd_section_bytes(&section) - last->bytes));
+    return rd_save_part(saver, last, 0, last->bytes);
 }
 
-static raddle_status write_sections(const saving *job, const rd_store *store, int64_t ever_added, rd_store *tile) {
-    const rd_section *sections = job->writer->sections;
-    const rd_space *space = &store->space;
-    const rd_saved_shape shape = {store->dim, space->metric, space->storage, store->count, ever_added};
-    RD_TRY(rd_container_write(job->writer, RD_FLAT, sections[RD_SAVED_FACTORY].bytes));
-    RD_TRY(rd_container_write(job->writer, &shape, sizeof shape));
-    RD_TRY(write_buffer(job, &store->arrays[RD_IDS], sections[RD_SAVED_IDS].bytes));
-    RD_TRY(write_buffer(job, &store->arrays[RD_VECTORS], sections[RD_SAVED_VECTORS].bytes));
+static raddle_status save_sections(const rd_store *store, rd_saver *saver, const char *prefix, rd_store *tile) {
+    rd_section sections[RD_SAVED_SECTIONS];
+    for (rd_saved_section i = 0; i < RD_SAVED_SECTIONS; i++) sections[i] = rd_saved_section_of(store, prefix, i);
+    RD_TRY(rd_save_buffer(saver, sections[RD_SAVED_VECTORS], &store->arrays[RD_VECTORS]));
     if (rd_saved_end(store) == RD_SAVED_ENCODING) return RADDLE_OK;
 
+    const rd_space *space = &store->space;
     const rd_saved_encoding encoding = rd_saved_encoding_of(store);
     const rd_saved_frame frame = {space->unit, space->reach, space->slack, space->weight};
-    RD_TRY(rd_container_write(job->writer, &encoding, sizeof encoding));
-    RD_TRY(rd_container_write(job->writer, &frame, sizeof frame));
-    RD_TRY(write_buffer(job, &store->centre, sections[RD_SAVED_CENTRE].bytes));
-    RD_TRY(write_buffer(job, &store->arrays[RD_NORMS], sections[RD_SAVED_NORMS].bytes));
+    RD_TRY(rd_save_host(saver, sections[RD_SAVED_ENCODING], &encoding));
+    RD_TRY(rd_save_host(saver, sections[RD_SAVED_FRAME], &frame));
+    RD_TRY(rd_save_buffer(saver, sections[RD_SAVED_CENTRE], &store->centre));
+    RD_TRY(rd_save_buffer(saver, sections[RD_SAVED_NORMS], &store->arrays[RD_NORMS]));
     if (rd_saved_end(store) == RD_SAVED_CODES) return RADDLE_OK;
 
-    RD_TRY(encode_last_tile(store, job->queue, tile));
-    RD_TRY(write_tiles(job, &store->arrays[RD_CODES], &tile->arrays[RD_CODES], sections[RD_SAVED_CODES].bytes));
-    return write_tiles(job, &store->arrays[RD_TERMS], &tile->arrays[RD_TERMS], sections[RD_SAVED_TERMS].bytes);
+    if (rd_saver_queue(saver)) RD_TRY(encode_last_tile(store, rd_saver_queue(saver), tile));
+    RD_TRY(save_tiles(saver, sections[RD_SAVED_CODES], &store->arrays[RD_CODES], &tile->arrays[RD_CODES]));
+    return save_tiles(saver, sections[RD_SAVED_TERMS], &store->arrays[RD_TERMS], &tile->arrays[RD_TERMS]);
 }
 
-raddle_status rd_store_save(const rd_store *store, int64_t ever_added, const char *path,
-                            const raddle_index_save_options *options, rd_container_writer *writer) {
-    rd_section sections[RD_SAVED_SECTIONS];
-    for (rd_saved_section i = 0; i < RD_SAVED_SECTIONS; i++) sections[i] = rd_saved_section_of(store, i);
-    sections[RD_SAVED_FACTORY].columns = (int64_t)strlen(RD_FLAT);
-    RD_TRY(rd_container_start(writer, path, RD_INDEX_FILE_KIND, sections, (int)rd_saved_end(store)));
-
+raddle_status rd_store_save(const rd_store *store, rd_saver *saver, const char *prefix) {
     rd_store tile = {
         .device = store->device, .variant = store->variant, .space = store->space, .centre = store->centre};
-    saving job = {writer, options, NULL, rd_allocate_aligned(rd_min(PIECE_BYTES, writer->table_offset))};
-    raddle_status status = job.piece ? rd_queue_take(store->device, &job.queue) : RADDLE_NO_MEMORY;
-    if (status == RADDLE_OK) status = rd_queue_return(job.queue, write_sections(&job, store, ever_added, &tile));
+    const raddle_status status = rd_queue_settle(rd_saver_queue(saver), save_sections(store, saver, prefix, &tile));
     for (int array = 0; array < RD_STORE_ARRAYS; array++) rd_buffer_free(store->device, &tile.arrays[array]);
-    free(job.piece);
-    RD_TRY(status);
-    return rd_report_progress(options->progress, options->progress_context, 1);
+    return status;
 }

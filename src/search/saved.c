@@ -4,24 +4,25 @@
 #include "base/sizes.h"
 
 #define COLUMNS(type, element) ((int64_t)(sizeof(type) / sizeof(element)))
-#define REQUIRED(name, type, rows, columns) ((rd_section){name, type, 0, rows, columns, 0, 0, 0})
-#define OPTIONAL(name, type, rows, columns) ((rd_section){name, type, RD_SECTION_OPTIONAL, rows, columns, 0, 0, 0})
 
-rd_section rd_saved_section_of(const rd_store *store, rd_saved_section section) {
+static rd_section optional(const char *prefix, const char *name, raddle_type type, int64_t rows, int64_t columns) {
+    rd_section section = rd_section_named(prefix, name, type, rows, columns);
+    section.flags = RD_SECTION_OPTIONAL;
+    return section;
+}
+
+rd_section rd_saved_section_of(const rd_store *store, const char *prefix, rd_saved_section section) {
     const int64_t count = store->count, depth = store->space.depth, tiles = rd_divide_up(count, RD_TILE_ROWS);
+    const int64_t norms = store->space.metric == RD_COSINE ? count : 0;
     switch (section) {
-    case RD_SAVED_FACTORY: return REQUIRED("factory", RADDLE_U8, 1, RD_ANY_SIZE);
-    case RD_SAVED_SHAPE: return REQUIRED("shape", RADDLE_I64, 1, COLUMNS(rd_saved_shape, int64_t));
-    case RD_SAVED_IDS: return REQUIRED("ids", RADDLE_I64, count, 1);
-    case RD_SAVED_VECTORS: return REQUIRED("vectors", (uint32_t)store->space.storage, count, depth);
-    case RD_SAVED_ENCODING: return OPTIONAL("scan.encoding", RADDLE_I64, 1, COLUMNS(rd_saved_encoding, int64_t));
-    case RD_SAVED_FRAME: return OPTIONAL("scan.frame", RADDLE_F32, 1, COLUMNS(rd_saved_frame, float));
-    case RD_SAVED_CENTRE: return OPTIONAL("scan.centre", RADDLE_F32, 1, depth);
-    case RD_SAVED_NORMS:
-        return OPTIONAL("scan.norms", RADDLE_F32, store->space.metric == RD_COSINE ? count : 0,
-                        COLUMNS(rd_norm, float));
-    case RD_SAVED_CODES: return OPTIONAL("scan.codes", RADDLE_U8, tiles, RD_TILE_ROWS * depth);
-    default: return OPTIONAL("scan.terms", RADDLE_F32, tiles, (int64_t)RD_ROW_TERMS * RD_TILE_ROWS);
+    case RD_SAVED_VECTORS: return rd_section_named(prefix, "vectors", (raddle_type)store->space.storage, count, depth);
+    case RD_SAVED_ENCODING:
+        return optional(prefix, "scan.encoding", RADDLE_I64, 1, COLUMNS(rd_saved_encoding, int64_t));
+    case RD_SAVED_FRAME: return optional(prefix, "scan.frame", RADDLE_F32, 1, COLUMNS(rd_saved_frame, float));
+    case RD_SAVED_CENTRE: return optional(prefix, "scan.centre", RADDLE_F32, 1, depth);
+    case RD_SAVED_NORMS: return optional(prefix, "scan.norms", RADDLE_F32, norms, COLUMNS(rd_norm, float));
+    case RD_SAVED_CODES: return optional(prefix, "scan.codes", RADDLE_U8, tiles, RD_TILE_ROWS * depth);
+    default: return optional(prefix, "scan.terms", RADDLE_F32, tiles, (int64_t)RD_ROW_TERMS * RD_TILE_ROWS);
     }
 }
 

@@ -13,6 +13,11 @@
 
 enum { MOST_WAVES = 8 };
 
+static const rd_buffer *queries_of(const rd_scan *scan, const rd_queue *queue) {
+    if (scan->queries) return &queue->scratch[RD_SCAN_QUERIES];
+    return scan->resident ? scan->resident->queries : &scan->assignment->vectors;
+}
+
 raddle_status rd_batch_start(const rd_scan *scan, rd_queue *queue, int64_t first_query, uint32_t cutoff_key,
                              rd_batch *out) {
     const rd_store *store = scan->store;
@@ -24,8 +29,7 @@ raddle_status rd_batch_start(const rd_scan *scan, rd_queue *queue, int64_t first
                        .tiles = (u32)rd_divide_up(store->count, RD_TILE_ROWS),
                        .tile_step = scan->tile_step,
                        .queries = (u32)count}};
-    const rd_import_target target = {scan->queries ? &scratch[RD_SCAN_QUERIES] : &scan->assignment->vectors, RADDLE_F32,
-                                     store->space.depth};
+    const rd_import_target target = {queries_of(scan, queue), RADDLE_F32, store->space.depth};
     const u32 first = scan->queries ? 0 : (u32)first_query;
     if (scan->queries) {
         const raddle_array queries = rd_array_rows(scan->queries, first_query, count);
@@ -114,14 +118,16 @@ raddle_status rd_batch_filter(rd_scan *scan, rd_batch *batch) {
 raddle_status rd_batch_refine(const rd_scan *scan, const rd_batch *batch, const rd_round *part) {
     const rd_store *store = scan->store;
     const rd_buffer *scratch = batch->queue->scratch;
+    const rd_buffer *keys = scan->resident ? scan->resident->distances : &scratch[RD_SCAN_KEYS];
+    const rd_buffer *ids = scan->resident ? scan->resident->ids : &scratch[RD_SCAN_IDS];
     rd_sink sink = scan->sink;
     sink.is_last = part->end == places_in(part);
-    return rd_launch(
-        batch->queue, scan->refine, part->queries, RD_VALUE(store->space), RD_VALUE(*part), RD_VALUE(sink),
-        RD_BUFFER(store->arrays[RD_VECTORS]), RD_BUFFER(store->arrays[RD_NORMS]), RD_BUFFER(store->arrays[RD_IDS]),
-        RD_BUFFER(scratch[RD_SCAN_ALLOWED]), RD_BUFFER(scratch[RD_SCAN_QUERIES]), RD_BUFFER(scratch[RD_SCAN_BITS]),
-        RD_BUFFER(scratch[RD_SCAN_STATES]), RD_BUFFER(scratch[RD_SCAN_QUERY_TERMS]), RD_BUFFER(scratch[RD_SCAN_KEYS]),
-        RD_BUFFER(scratch[RD_SCAN_IDS]), RD_BUFFER(scratch[RD_SCAN_OWNERS]), RD_BUFFER(scratch[RD_SCAN_POOLED]));
+    return rd_launch(batch->queue, scan->refine, part->queries, RD_VALUE(store->space), RD_VALUE(*part), RD_VALUE(sink),
+                     RD_BUFFER(store->arrays[RD_VECTORS]), RD_BUFFER(store->arrays[RD_NORMS]),
+                     RD_BUFFER(store->arrays[RD_IDS]), RD_BUFFER(scratch[RD_SCAN_ALLOWED]),
+                     RD_BUFFER(*queries_of(scan, batch->queue)), RD_BUFFER(scratch[RD_SCAN_BITS]),
+                     RD_BUFFER(scratch[RD_SCAN_STATES]), RD_BUFFER(scratch[RD_SCAN_QUERY_TERMS]), RD_BUFFER(*keys),
+                     RD_BUFFER(*ids), RD_BUFFER(scratch[RD_SCAN_OWNERS]), RD_BUFFER(scratch[RD_SCAN_POOLED]));
 }
 
 raddle_status rd_batch_end(rd_scan *scan, const rd_batch *batch) {

@@ -23,10 +23,21 @@ enum {
 
 enum { RD_SCAN_QUEUES = 2 };
 
+/* One batch that is already on the device, where its results stay. k is at most the store's count. */
+typedef struct {
+    const rd_buffer *queries; /* f32, padded */
+    int64_t count, k;
+    const rd_buffer *ids, *distances;
+} rd_resident_search;
+
+/* Queues it, with only a stage's scratch slots. */
+raddle_status rd_scan_resident(const rd_store *store, rd_queue *queue, const rd_resident_search *search);
+
 typedef struct {
     const rd_store *store;
     const raddle_array *queries;     /* on the host, */
     const rd_assignment *assignment; /* or on the device */
+    const rd_resident_search *resident;
     int64_t query_count;
     bool starts_with_cutoffs;
     const raddle_search_options *options; /* with its filter checked */
@@ -49,6 +60,10 @@ raddle_status rd_scan_open(rd_scan *scan, const rd_store *store, const raddle_ar
 raddle_status rd_scan_open_to_assign(rd_scan *scan, const rd_store *store, const rd_assignment *assignment,
                                      const raddle_search_options *options);
 raddle_status rd_scan_close(rd_scan *scan, raddle_status status);
+
+/* The same on the caller's queue, which leaves nothing to close. */
+raddle_status rd_scan_plan_resident(rd_scan *scan, const rd_store *store, rd_queue *queue,
+                                    const rd_resident_search *search, const raddle_search_options *options);
 
 typedef struct {
     rd_queue *queue;

@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "search/saved.h"
 
 #define SAVED_PIECE_BYTES (4 * RD_MIB)
 #define LOADED_PIECE_BYTES (64 * RD_MIB)
@@ -26,7 +25,7 @@ rd_section rd_section_named(const char *prefix, const char *name, raddle_type ty
     return section;
 }
 
-static int64_t bytes_of(const rd_section *section) {
+int64_t rd_section_bytes(const rd_section *section) {
     return section->rows * section->columns * raddle_type_bytes((raddle_type)section->type);
 }
 
@@ -46,17 +45,21 @@ raddle_status rd_save_bytes(rd_saver *saver, const void *data, int64_t bytes) {
 
 raddle_status rd_save_host(rd_saver *saver, rd_section section, const void *data) {
     RD_TRY(rd_save_begin(saver, section));
-    return saver->queue ? rd_save_bytes(saver, data, bytes_of(&section)) : RADDLE_OK;
+    return saver->queue ? rd_save_bytes(saver, data, rd_section_bytes(&section)) : RADDLE_OK;
+}
+
+raddle_status rd_save_part(rd_saver *saver, const rd_buffer *buffer, int64_t offset, int64_t bytes) {
+    for (int64_t at = 0; saver->queue && at < bytes; at += SAVED_PIECE_BYTES) {
+        const int64_t some = rd_min(SAVED_PIECE_BYTES, bytes - at);
+        RD_TRY(rd_download(saver->queue, saver->piece, buffer, offset + at, some));
+        RD_TRY(rd_save_bytes(saver, saver->piece, some));
+    }
+    return RADDLE_OK;
 }
 
 raddle_status rd_save_buffer(rd_saver *saver, rd_section section, const rd_buffer *buffer) {
     RD_TRY(rd_save_begin(saver, section));
-    for (int64_t at = 0; saver->queue && at < bytes_of(&section); at += SAVED_PIECE_BYTES) {
-        const int64_t bytes = rd_min(SAVED_PIECE_BYTES, bytes_of(&section) - at);
-        RD_TRY(rd_download(saver->queue, saver->piece, buffer, at, bytes));
-        RD_TRY(rd_save_bytes(saver, saver->piece, bytes));
-    }
-    return RADDLE_OK;
+    return rd_save_part(saver, buffer, 0, rd_section_bytes(&section));
 }
 
 raddle_status rd_save_sections(raddle_device *device, const char *path, const rd_progress *progress,

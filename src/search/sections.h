@@ -6,8 +6,11 @@
 #include "device/device.h"
 #include "io/container.h"
 
+#define RD_INDEX_FILE_KIND "index"
+
 /* The section `prefix`.`name`, or `name` if the prefix is empty. */
 rd_section rd_section_named(const char *prefix, const char *name, raddle_type type, int64_t rows, int64_t columns);
+int64_t rd_section_bytes(const rd_section *section);
 
 /* An index is asked to save itself twice, and must name the same sections: once for the table, once for the bytes. */
 typedef struct rd_saver rd_saver;
@@ -24,6 +27,9 @@ raddle_status rd_save_buffer(rd_saver *saver, rd_section section, const rd_buffe
 raddle_status rd_save_begin(rd_saver *saver, rd_section section);
 rd_queue *rd_saver_queue(const rd_saver *saver);
 raddle_status rd_save_bytes(rd_saver *saver, const void *data, int64_t bytes);
+
+/* The same from a buffer. It does nothing while only the table is wanted. */
+raddle_status rd_save_part(rd_saver *saver, const rd_buffer *buffer, int64_t offset, int64_t bytes);
 
 typedef struct {
     rd_container *file;

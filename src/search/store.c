@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "search/frame.h"
+#include "search/ids.h"
 #include "search/import.h"
 
 _Static_assert((int)RD_L2 == RADDLE_L2 && (int)RD_INNER_PRODUCT == RADDLE_INNER_PRODUCT &&
@@ -48,7 +49,6 @@ void rd_store_free(rd_store *store) {
     if (!store->device) return;
     for (int array = 0; array < RD_STORE_ARRAYS; array++) rd_buffer_free(store->device, &store->arrays[array]);
     rd_buffer_free(store->device, &store->centre);
-    rd_bytes_release(&store->mapping);
     raddle_device_close(store->device);
 }
 
@@ -95,17 +95,20 @@ static raddle_status grow(rd_store *store, rd_queue *queue, int64_t rows, int64_
         const raddle_status status = rd_store_resize(store, queue, array, room);
         if (status != RADDLE_OK) return shrink(store, queue, before, status);
     }
-    rd_bytes_release(&store->mapping);
     return RADDLE_OK;
 }
 
 /* Up to a quarter to spare keeps f32 vectors and their codes within 1.6 times the vectors alone. */
 static int64_t ample_for(int64_t rows) { return rows + rows / 4; }
 
+raddle_status rd_check_row_count(int64_t rows) {
+    if (rows <= RD_MAX_ROWS) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "%" PRId64 " vectors are too many: an index holds at most %" PRId64, rows,
+                   RD_MAX_ROWS);
+}
+
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows) {
-    if (rows > RD_MAX_ROWS)
-        return rd_fail(RADDLE_INVALID, "%" PRId64 " vectors are too many: an index holds at most %" PRId64, rows,
-                       RD_MAX_ROWS);
+    RD_TRY(rd_check_row_count(rows));
     const int64_t room = rows > store->count ? rd_max(rows, ample_for(store->count)) : rows;
     const raddle_status status = grow(store, queue, rows, room);
     return status == RADDLE_NO_MEMORY && room > rows ? grow(store, queue, rows, rows) : status;
@@ -131,44 +134,13 @@ raddle_status rd_store_encode(const rd_store *store, rd_queue *queue, int64_t fi
                      RD_BUFFER(store->arrays[RD_NORMS]));
 }
 
-static raddle_status number_rows(const rd_store *store, rd_queue *queue, int64_t count, int64_t first_id) {
-    const rd_kernel *number;
-    RD_TRY(rd_kernel_get(store->device, &rd_rows_source, "number_rows", NULL, &number));
-    const u32 first = (u32)store->count, rows = (u32)count;
-    return rd_launch(queue, number, rd_groups_for(number, count), RD_VALUE(first), RD_VALUE(rows), RD_VALUE(first_id),
-                     RD_BUFFER(store->arrays[RD_IDS]));
-}
-
-static raddle_status write_id_piece(const rd_store *store, rd_queue *queue, const raddle_array *ids, int64_t first,
-                                    const raddle_array *room) {
-    const raddle_array given = rd_array_rows(ids, first, rd_min(room->rows, ids->rows - first));
-    const raddle_array wide = rd_array_rows(room, 0, given.rows);
-    RD_TRY(rd_array_convert(&given, &wide, first));
-    for (int64_t row = 0; row < wide.rows; row++)
-        if (((const int64_t *)wide.data)[row] == RADDLE_NO_ID)
-            return rd_fail(RADDLE_INVALID, "vector %" PRId64 " has id -1, which stands for no result", first + row);
-    return rd_upload(queue, &store->arrays[RD_IDS], (store->count + first) * wide.row_bytes, wide.data,
-                     wide.rows * wide.row_bytes);
-}
-
-static raddle_status write_ids(const rd_store *store, rd_queue *queue, const raddle_array *ids) {
-    raddle_array room = raddle_host_array(NULL, RADDLE_I64, rd_min(ids->rows, RD_MIB), 1);
-    room.row_bytes = sizeof(int64_t);
-    room.data = rd_allocate(room.rows, room.row_bytes);
-    raddle_status status = room.data ? RADDLE_OK : RADDLE_NO_MEMORY;
-    for (int64_t first = 0; first < ids->rows && status == RADDLE_OK; first += room.rows)
-        status = write_id_piece(store, queue, ids, first, &room);
-    free(room.data);
-    return status;
-}
-
 /* New rows lie past `count`, and a new frame in a buffer of its own, so the store is unchanged until they are encoded.
  * The frame is fitted again whenever as many rows have been added as it was fitted to. That follows drifting data, and
  * costs a constant for each row. */
 static raddle_status append(rd_store *store, rd_queue *queue, const raddle_array *vectors, const raddle_array *ids,
                             int64_t first_id, const raddle_change_options *options) {
     const rd_import_target target = {&store->arrays[RD_VECTORS], (raddle_type)store->space.storage, store->space.depth};
-    RD_TRY(ids ? write_ids(store, queue, ids) : number_rows(store, queue, vectors->rows, first_id));
+    RD_TRY(rd_write_ids(queue, &store->arrays[RD_IDS], store->count, vectors->rows, ids, first_id));
     RD_TRY(rd_import_all(queue, vectors, &target, store->count, options->progress, options->progress_context));
 
     rd_store grown = *store;

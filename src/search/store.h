@@ -5,11 +5,11 @@
 
 #include <raddle/search.h>
 
-#include "io/file.h"
 #include "search/variants.h"
 
 /* Kernels number rows in 32 bits. */
 #define RD_MAX_ROWS INT64_C(4000000000)
+raddle_status rd_check_row_count(int64_t rows);
 
 typedef enum { RD_VECTORS, RD_IDS, RD_NORMS, RD_CODES, RD_TERMS, RD_STORE_ARRAYS } rd_store_array;
 
@@ -22,7 +22,6 @@ typedef struct {
     int64_t framed, added_since; /* rows held when the frame was last fitted, and rows added after that */
     rd_buffer centre;
     rd_buffer arrays[RD_STORE_ARRAYS]; /* with a variant that has no filter, codes and terms may be missing or stale */
-    rd_bytes mapping;                  /* the file that borrowed arrays lie in */
 } rd_store;
 
 /* The store must be freed even if this fails. */
@@ -36,7 +35,7 @@ int64_t rd_store_row_bytes(const rd_store *store);
 /* Gives one array a buffer of its own, with room for `rows`. */
 raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows);
 
-/* Makes room for `rows` in all, which may be written: borrowed arrays are copied, and their file is let go. */
+/* Makes room for `rows` in all, which may be written: borrowed arrays are copied. */
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows);
 
 /* Gives back room that removals have left, but not what the caller asked for. */

@@ -115,6 +115,10 @@ static bool tightest_radii_agree(const raddle_index *index, const collection *ba
     return agree;
 }
 
+float *attack_rows(int number, int dim, uint64_t flavour, bool are_queries, int64_t rows, uint64_t *seed) {
+    return make(number, (cell){.dim = dim, .flavour = flavour, .is_query = are_queries}, rows, seed);
+}
+
 bool withstands_attack(raddle_device *device, const char *variant, int number, raddle_metric metric,
                        uint64_t first_seed) {
     static const int dims[] = {1, 2, 3, 7, 31, 32, 50, 128, 150}, ks[] = {1, 2, 10, 33, 100},

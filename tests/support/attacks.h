@@ -9,6 +9,9 @@
 /* The name of kind `number`, from 0; NULL past the last. */
 const char *attack_name(int number);
 
+/* New rows of that kind. The flavour picks its magnitudes. */
+float *attack_rows(int number, int dim, uint64_t flavour, bool are_queries, int64_t rows, uint64_t *seed);
+
 /* Makes one case of that kind, with a shape drawn from the seed, and compares nearest and range searches of it with
  * the oracle. Prints what differs, and how to repeat it. */
 bool withstands_attack(raddle_device *device, const char *variant, int number, raddle_metric metric, uint64_t seed);

@@ -57,11 +57,10 @@ void gather_rows(i32 type, i32 depth, u32 count, RD_GLOBAL const u32 *list, RD_G
 /* No row is in both lists. */
 RD_KERNEL(GROUP)
 void move_rows(i32 row_words, u32 count, RD_GLOBAL const u32 *sources, RD_GLOBAL const u32 *targets,
-               RD_GLOBAL u32 *vectors, RD_GLOBAL i64 *ids) {
+               RD_GLOBAL u32 *rows) {
     FOR_ROW_PARTS(item, count) {
         const i64 source = sources[item / ROW_THREADS], target = targets[item / ROW_THREADS];
-        FOR_MY_PART(j, item, row_words) vectors[target * row_words + j] = vectors[source * row_words + j];
-        if (item % ROW_THREADS == 0) ids[target] = ids[source];
+        FOR_MY_PART(j, item, row_words) rows[target * row_words + j] = rows[source * row_words + j];
     }
 }
 

@@ -62,7 +62,26 @@ static inline image read_image(void) {
     return (image){data, bytes.size, (rd_section *)(data + bytes.size - rd_container_table_bytes(sections)), sections};
 }
 
-static inline void *section_in(const image *file, rd_saved_section section) {
+/* The sections of a Flat index, in their order. */
+typedef enum {
+    SAVED_FACTORY,
+    SAVED_SHAPE,
+    SAVED_IDS,
+    SAVED_VECTORS,
+    SAVED_ENCODING,
+    SAVED_FRAME,
+    SAVED_CENTRE,
+    SAVED_NORMS,
+    SAVED_CODES,
+    SAVED_TERMS,
+    SAVED_SECTIONS
+} saved_section;
+
+typedef struct {
+    int64_t dim, metric, storage, count, ever_added;
+} saved_shape;
+
+static inline void *section_in(const image *file, saved_section section) {
     return file->data + file->table[section].offset;
 }
 
@@ -71,7 +90,7 @@ static inline void reseal(const image *file, bool table_is_sound) {
     rd_container_header *header = (rd_container_header *)file->data;
     header->checksum = rd_checksum_of(header, offsetof(rd_container_header, checksum));
     for (int i = 0; i < file->sections && table_is_sound; i++)
-        file->table[i].checksum = rd_checksum_of(section_in(file, (rd_saved_section)i), file->table[i].bytes);
+        file->table[i].checksum = rd_checksum_of(section_in(file, (saved_section)i), file->table[i].bytes);
     *(uint64_t *)(file->table + file->sections) =
         rd_checksum_of(file->table, file->sections * (int64_t)sizeof(rd_section));
 }

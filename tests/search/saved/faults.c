@@ -72,7 +72,7 @@ static void use_and_free(raddle_index *index) {
 /* Bytes that are 0 in the bulk of the file are spare places, and a few stand for all. */
 TEST(a_flipped_bit_with_checksums_to_match_is_refused_or_safe) {
     const image file = small_file();
-    const int64_t table = (char *)file.table - file.data, bulk = file.table[RD_SAVED_IDS].offset;
+    const int64_t table = (char *)file.table - file.data, bulk = file.table[SAVED_IDS].offset;
     char *sound = memcpy(zeroed(file.size, 1), file.data, (size_t)file.size);
     int refused = 0, used = 0;
     for (int64_t at = 0; at < file.size; at++) {
@@ -90,9 +90,9 @@ TEST(a_flipped_bit_with_checksums_to_match_is_refused_or_safe) {
     free(sound), free(file.data);
 }
 
-static raddle_status refusal_of_shape(rd_saved_shape shape) {
+static raddle_status refusal_of_shape(saved_shape shape) {
     const image file = small_file();
-    *(rd_saved_shape *)section_in(&file, RD_SAVED_SHAPE) = shape;
+    *(saved_shape *)section_in(&file, SAVED_SHAPE) = shape;
     put_resealed(&file);
     free(file.data);
     return refusal();
@@ -100,12 +100,12 @@ static raddle_status refusal_of_shape(rd_saved_shape shape) {
 
 TEST(a_shape_that_the_file_cannot_hold_is_refused) {
     const int64_t most = RD_MAX_ROWS;
-    FAILS(refusal_of_shape((rd_saved_shape){2, 2, 0, most, most}), RADDLE_BAD_FILE, "\"ids\" has the wrong");
-    FAILS(refusal_of_shape((rd_saved_shape){33, 2, 0, 3, 3}), RADDLE_BAD_FILE, "\"vectors\" has the wrong");
-    FAILS(refusal_of_shape((rd_saved_shape){2, 2, 0, -3, 3}), RADDLE_BAD_FILE, "no index has -3 vectors");
-    FAILS(refusal_of_shape((rd_saved_shape){0, 2, 0, 3, 3}), RADDLE_BAD_FILE, "of 0 dimensions");
-    FAILS(refusal_of_shape((rd_saved_shape){2, 2, 0, 3, INT64_MAX}), RADDLE_BAD_FILE, "after adding 9223");
-    FAILS(refusal_of_shape((rd_saved_shape){2, 3, 0, 3, 3}), RADDLE_UNAVAILABLE, "metric 3");
+    FAILS(refusal_of_shape((saved_shape){2, 2, 0, most, most}), RADDLE_BAD_FILE, "\"ids\" has the wrong");
+    FAILS(refusal_of_shape((saved_shape){33, 2, 0, 3, 3}), RADDLE_BAD_FILE, "\"vectors\" has the wrong");
+    FAILS(refusal_of_shape((saved_shape){2, 2, 0, -3, 3}), RADDLE_BAD_FILE, "no index has -3 vectors");
+    FAILS(refusal_of_shape((saved_shape){0, 2, 0, 3, 3}), RADDLE_BAD_FILE, "of 0 dimensions");
+    FAILS(refusal_of_shape((saved_shape){2, 2, 0, 3, INT64_MAX}), RADDLE_BAD_FILE, "after adding 9223");
+    FAILS(refusal_of_shape((saved_shape){2, 4, 0, 3, 3}), RADDLE_UNAVAILABLE, "metric 4");
 }
 
 TEST(a_large_file_opens_safely_whatever_its_bulk_holds) {
@@ -113,9 +113,9 @@ TEST(a_large_file_opens_safely_whatever_its_bulk_holds) {
     save_and_free(index_of(device, NULL, &base));
     const image file = read_image();
     uint64_t seed = 1;
-    for (int section = RD_SAVED_SECTIONS - 1; section >= 0; section--) {
+    for (int section = SAVED_SECTIONS - 1; section >= 0; section--) {
         const rd_section *entry = &file.table[section];
-        char *data = section_in(&file, (rd_saved_section)section);
+        char *data = section_in(&file, (saved_section)section);
         char *noise = zeroed(entry->bytes, 1);
         for (int64_t at = 0; at < entry->bytes; at++) noise[at] = (char)random_bits(&seed);
         overwrite(noise, entry->offset, entry->bytes);
@@ -153,7 +153,8 @@ TEST(a_failed_or_cancelled_save_leaves_the_old_file) {
     const collection base = random_collection(RADDLE_L2, 9, 1000, 1000);
     raddle_index *index = index_of(device, NULL, &base);
     countdown stop = {INT32_MAX, 0};
-    const raddle_index_save_options counting = {sizeof counting, 0, count_down, &stop};
+    const raddle_index_save_options counting = {
+        .size = sizeof counting, .progress = count_down, .progress_context = &stop};
     OK(raddle_index_save(index, PATH, &counting));
     const int reports = INT32_MAX - stop.reports_left;
     assert_true(reports > 1 && stop.done == 1);
@@ -194,7 +195,8 @@ TEST(a_killed_save_leaves_the_old_file) {
     OK(raddle_device_open("cpu", NULL, &cpu));
     raddle_index *index = index_of(cpu, NULL, &base);
     for (int halves = 0; halves <= 2; halves++) {
-        const raddle_index_save_options dying = {sizeof dying, 0, die_at, &(double){halves / 2.0}};
+        const raddle_index_save_options dying = {
+            .size = sizeof dying, .progress = die_at, .progress_context = &(double){halves / 2.0}};
         const pid_t child = fork();
         if (child == 0) _exit((int)raddle_index_save(index, PATH, &dying));
         int outcome = 0;
@@ -231,9 +233,9 @@ TEST(opening_and_verifying_can_be_cancelled) {
 TEST(bad_arguments_are_named) {
     free(small_file().data);
     raddle_index *index;
-    const raddle_index_options other_kind = {.size = sizeof other_kind, .dim = 4, .factory = "IVF8,Flat"};
+    const raddle_index_options other_kind = {.size = sizeof other_kind, .dim = 4, .factory = "LSH"};
     const raddle_index_open_options other_variant = {.size = sizeof other_variant, .variant = "magic"};
-    FAILS(raddle_index_create(device, &other_kind, &index), RADDLE_UNAVAILABLE, "no index \"IVF8,Flat\"");
+    FAILS(raddle_index_create(device, &other_kind, &index), RADDLE_UNAVAILABLE, "no index \"LSH\"");
     FAILS(raddle_index_open(device, PATH, &other_variant, &index), RADDLE_UNAVAILABLE, "variant \"magic\"");
     FAILS(raddle_index_open(device, "absent", NULL, &index), RADDLE_IO_FAILED, "absent: cannot open");
     FAILS(raddle_index_open(device, NULL, NULL, &index), RADDLE_INVALID, "path is NULL");

@@ -42,15 +42,15 @@ TEST(codes_that_do_not_fit_are_rebuilt) {
     for (int change = 0; change < CHANGES; change++) {
         save_and_free(index_of(device, NULL, &base));
         const image file = read_image();
-        float *terms = section_in(&file, RD_SAVED_TERMS);
-        for (int64_t i = 0; i < file.table[RD_SAVED_TERMS].bytes / 4; i++)
+        float *terms = section_in(&file, SAVED_TERMS);
+        for (int64_t i = 0; i < file.table[SAVED_TERMS].bytes / 4; i++)
             terms[i] = i / RD_TILE_ROWS % RD_ROW_TERMS == RD_TERM_BIAS ? -1e20F : 0;
-        rd_saved_encoding *encoding = section_in(&file, RD_SAVED_ENCODING);
+        rd_saved_encoding *encoding = section_in(&file, SAVED_ENCODING);
         encoding->version += change == VERSION;
         encoding->flushes_denormals ^= change == DENORMALS;
         encoding->layout[4] ^= change == LAYOUT;
-        file.table[RD_SAVED_CENTRE].name[0] = change == MISSING ? 'x' : 's';
-        file.table[RD_SAVED_FRAME].type = change == RESHAPED ? RADDLE_I32 : RADDLE_F32;
+        file.table[SAVED_CENTRE].name[0] = change == MISSING ? 'x' : 's';
+        file.table[SAVED_FRAME].type = change == RESHAPED ? RADDLE_I32 : RADDLE_F32;
         put_resealed(&file);
         raddle_index *index = opened(device, NULL);
         assert_true(range_agrees(index, &base, base.vectors, 3, 0.5F, NULL));
@@ -63,11 +63,11 @@ TEST(what_a_later_release_needs_is_named) {
     raddle_index *index;
     put_flat_v1();
     const image file = read_image();
-    file.table[RD_SAVED_TERMS].name[0] = 'x';
-    file.table[RD_SAVED_TERMS].flags = 0;
+    file.table[SAVED_TERMS].name[0] = 'x';
+    file.table[SAVED_TERMS].flags = 0;
     put_resealed(&file);
     FAILS(raddle_index_open(device, PATH, NULL, &index), RADDLE_UNAVAILABLE, "its section \"xcan.terms\"");
-    memcpy(section_in(&file, RD_SAVED_FACTORY), (char[]){'Z', 'Q', '1', '6'}, 4);
+    memcpy(section_in(&file, SAVED_FACTORY), (char[]){'Z', 'Q', '1', '6'}, 4);
     put_resealed(&file);
     FAILS(raddle_index_open(device, PATH, NULL, &index), RADDLE_UNAVAILABLE, "an index \"ZQ16\"");
     free(file.data);
@@ -82,7 +82,7 @@ TEST(the_encoding_changes_only_with_its_version) {
     for (base.metric = RADDLE_L2; base.metric <= RADDLE_COSINE; base.metric++) {
         save_and_free(index_of(cpu, "portable", &base));
         const image file = read_image();
-        for (int section = RD_SAVED_FRAME; section < RD_SAVED_SECTIONS; section++)
+        for (int section = SAVED_FRAME; section < SAVED_SECTIONS; section++)
             rd_checksum_add(&sum, &file.table[section].checksum, sizeof(uint64_t));
         free(file.data);
     }

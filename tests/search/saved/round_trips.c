@@ -221,7 +221,8 @@ TEST(searches_go_on_during_a_save) {
     const collection base = random_collection(RADDLE_L2, DIM, ROWS, ROWS);
     raddle_index *index = index_of(device, NULL, &base);
     bystander job = {index, &base, 0};
-    const raddle_index_save_options options = {sizeof options, 0, wait_for_a_search, &job};
+    const raddle_index_save_options options = {
+        .size = sizeof options, .progress = wait_for_a_search, .progress_context = &job};
     OK(raddle_index_save(index, PATH, &options));
     assert_true(job.searches > 3);
     raddle_index_free(index);
@@ -239,7 +240,7 @@ TEST(a_file_keeps_no_codes_of_removed_rows) {
         save_and_free(index);
         const image file = read_image();
         int64_t not_zero = 0;
-        for (const char *at = section_in(&file, RD_SAVED_NORMS); at < (char *)file.table; at++) not_zero += *at != 0;
+        for (const char *at = section_in(&file, SAVED_NORMS); at < (char *)file.table; at++) not_zero += *at != 0;
         assert_in_range(not_zero, 0, 64 + RD_ROW_TERMS * sizeof(float));
         free(file.data);
         release(&base);

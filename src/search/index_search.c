@@ -1,0 +1,86 @@
+/* The public face of an index, for asking it things: it checks arguments and takes the lock. */
+#include <math.h>
+
+#include "base/array.h"
+#include "base/half.h"
+#include "search/arguments.h"
+#include "search/exchange.h"
+#include "search/id_set.h"
+#include "search/queries.h"
+
+/* What both searches are asked, checked. */
+typedef struct {
+    raddle_array queries;
+    raddle_search_options options;
+    raddle_id_set filter;
+    raddle_search_settings settings;
+} request;
+
+static raddle_status read_request(const raddle_index *index, const raddle_array *queries,
+                                  const raddle_search_options *options, request *out) {
+    RD_TRY(rd_read_vectors(&index->recipe, queries, "queries", &out->queries));
+    RD_TRY(rd_read_sized_reserved(&out->options, sizeof out->options, options, "raddle_search_options"));
+    if (out->options.distances_computed) *out->options.distances_computed = 0;
+    RD_TRY(rd_read_settings(out->options.settings, &out->settings));
+    out->options.settings = &out->settings;
+    if (!out->options.filter) return RADDLE_OK;
+    RD_TRY(rd_id_set_read(out->options.filter, &out->filter));
+    out->options.filter = &out->filter;
+    return RADDLE_OK;
+}
+
+raddle_status raddle_index_search(const raddle_index *index, const raddle_array *queries, int64_t k,
+                                  const raddle_array *given_ids, const raddle_array *given_distances,
+                                  const raddle_search_options *options) {
+    RD_REQUIRE_POINTER(index);
+    if (k < 1) return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be at least 1", k);
+    request asked;
+    raddle_array ids, distances;
+    RD_TRY(read_request(index, queries, options, &asked));
+    if (given_ids) RD_TRY(rd_array_read_result(given_ids, "result ids", RADDLE_I64, asked.queries.rows, k, &ids));
+    if (given_distances)
+        RD_TRY(rd_array_read_result(given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
+    const rd_results out = {given_ids ? &ids : NULL, given_distances ? &distances : NULL, k,
+                            (int)rd_plain_metric(&index->recipe)};
+    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
+    return rd_unlock(rd_lock_of(index),
+                     index->is_flat
+                         ? rd_search_nearest(&index->store, &asked.queries, k, out.ids, out.distances, &asked.options)
+                         : rd_pipeline_search(&index->pipeline, &asked.queries, RD_NO_CUTOFF, &out, &asked.options));
+}
+
+raddle_status raddle_index_search_range(const raddle_index *index, const raddle_array *queries, float radius,
+                                        const raddle_search_options *options, raddle_matches **out) {
+    RD_REQUIRE_POINTER(out);
+    *out = NULL;
+    RD_REQUIRE_POINTER(index);
+    if (isnan(radius)) return rd_fail(RADDLE_INVALID, "the radius is NaN");
+    request asked;
+    RD_TRY(read_request(index, queries, options, &asked));
+    const uint32_t cutoff = rd_key_of(rd_float_to_bits(radius), (int)rd_plain_metric(&index->recipe));
+    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
+    return rd_unlock(rd_lock_of(index),
+                     index->is_flat
+                         ? rd_search_within(&index->store, &asked.queries, cutoff, &asked.options, out)
+                         : rd_pipeline_search_within(&index->pipeline, &asked.queries, cutoff, &asked.options, out));
+}
+
+static raddle_status reconstruct(const raddle_index *index, const raddle_array *ids, const raddle_array *vectors) {
+    if (ids->rows == 0) return RADDLE_OK;
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(index->device, &queue));
+    return rd_queue_return(queue, rd_index_reconstruct(index, queue, ids, vectors));
+}
+
+raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_array *given_ids,
+                                       const raddle_array *given_vectors) {
+    RD_REQUIRE_POINTER(index);
+    raddle_array ids, vectors;
+    RD_TRY(rd_array_read(given_ids, "ids", &ids));
+    RD_TRY(rd_read_ids(given_ids, ids.rows, &ids));
+    RD_TRY(rd_array_read_result(given_vectors, "vectors",
+                                index->recipe.metric == RADDLE_HAMMING ? RADDLE_U8 : RADDLE_F32, ids.rows,
+                                rd_columns_of(&index->recipe), &vectors));
+    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
+    return rd_unlock(rd_lock_of(index), reconstruct(index, &ids, &vectors));
+}

@@ -1,0 +1,178 @@
+/* New rows are encoded into a staging buffer, in their own order. Once every list's growth is known, room is made for
+ * all of them, and they go to their slots. */
+#include "base/array.h"
+#include "base/memory.h"
+#include "search/dense.h"
+#include "search/import.h"
+#include "search/lists/lists.h"
+#include "search/product/product.h"
+
+#define PIECE_BYTES (8 * RD_MIB)
+
+enum { FIELDS_SLOT };
+
+raddle_status rd_addition_begin(rd_lists *lists, rd_queue *queue, int64_t count, rd_addition *out) {
+    *out = (rd_addition){.count = count};
+    RD_TRY(rd_lists_reserve(lists, queue, lists->shape.rows + count));
+    if (lists->spec.kind == RD_WHOLE) return RADDLE_OK;
+    return rd_buffer_create(lists->device, count, lists->shape.columns * (int64_t)sizeof(u32), &out->staged);
+}
+
+static raddle_status encoder(const rd_lists *lists, const char *name, const rd_kernel **out) {
+    return rd_kernel_get(lists->device, &rd_encode_codes_source, name, NULL, out);
+}
+
+static raddle_status stage_whole(const rd_lists *lists, rd_queue *queue, int64_t first, int64_t count,
+                                 const rd_buffer *vectors) {
+    const int64_t row = lists->shape.rows + first, row_bytes = rd_lists_whole_bytes(lists);
+    if (lists->spec.storage == RADDLE_F32)
+        return rd_copy(queue, &lists->whole, row * row_bytes, vectors, 0, count * row_bytes);
+    const i64 first_value = row * lists->shape.depth, values = count * lists->shape.depth;
+    const rd_kernel *narrow;
+    RD_TRY(encoder(lists, "narrow_values", &narrow));
+    return rd_launch(queue, narrow, rd_groups_for(narrow, values), RD_VALUE(lists->shape.storage),
+                     RD_VALUE(first_value), RD_VALUE(values), RD_BUFFER(*vectors), RD_BUFFER(lists->whole));
+}
+
+static raddle_status find_fields(const rd_lists *lists, rd_queue *queue, const rd_addition *addition, u32 first,
+                                 u32 count, const rd_buffer *vectors) {
+    const rd_buffer *fields = &queue->scratch[FIELDS_SLOT];
+    const rd_kernel *encode;
+    if (lists->spec.kind == RD_PRODUCT)
+        return rd_product_encode(queue, &lists->spec, &lists->codewords, vectors, count, fields);
+    if (lists->spec.kind == RD_SCALAR) {
+        RD_TRY(encoder(lists, "encode_scalars", &encode));
+        return rd_launch(queue, encode, rd_groups_for(encode, (int64_t)count * RD_LANES), RD_VALUE(lists->shape),
+                         RD_VALUE(count), RD_BUFFER(lists->tables), RD_BUFFER(*vectors), RD_BUFFER(*fields));
+    }
+    RD_TRY(encoder(lists, "encode_rabitq", &encode));
+    return rd_launch(queue, encode, rd_groups_for(encode, count), RD_VALUE(lists->shape), RD_VALUE(first),
+                     RD_VALUE(count), RD_BUFFER(*vectors), RD_BUFFER(*fields), RD_BUFFER(addition->staged));
+}
+
+static raddle_status pack_fields(const rd_lists *lists, rd_queue *queue, const rd_addition *addition, u32 first,
+                                 u32 count) {
+    const rd_kernel *pack;
+    RD_TRY(encoder(lists, "pack_fields", &pack));
+    return rd_launch(queue, pack, rd_groups_for(pack, count), RD_VALUE(lists->shape), RD_VALUE(first), RD_VALUE(count),
+                     RD_BUFFER(queue->scratch[FIELDS_SLOT]), RD_BUFFER(addition->staged));
+}
+
+raddle_status rd_stage_vectors(const rd_lists *lists, rd_queue *queue, const rd_addition *addition, int64_t first,
+                               int64_t count, const rd_buffer *vectors, const rd_buffer *nearest) {
+    if (lists->spec.kind == RD_WHOLE) return stage_whole(lists, queue, first, count, vectors);
+    const u32 first_row = (u32)first, rows = (u32)count;
+    const rd_kernel *kernel;
+    RD_TRY(rd_queue_reserve_slot(queue, FIELDS_SLOT, count * lists->spec.fields * (int64_t)sizeof(u16)));
+    if (lists->shape.by_residual || lists->spec.kind == RD_RABITQ) {
+        RD_TRY(encoder(lists, "subtract_centroids", &kernel));
+        RD_TRY(rd_launch(queue, kernel, rd_groups_for(kernel, count * RD_LANES), RD_VALUE(lists->shape), RD_VALUE(rows),
+                         RD_BUFFER(*nearest), RD_BUFFER(lists->centroids), RD_BUFFER(lists->tables),
+                         RD_BUFFER(*vectors)));
+    }
+    RD_TRY(encoder(lists, "begin_rows", &kernel));
+    RD_TRY(rd_launch(queue, kernel, rd_groups_for(kernel, count), RD_VALUE(lists->shape), RD_VALUE(first_row),
+                     RD_VALUE(rows), RD_BUFFER(*vectors), RD_BUFFER(addition->staged)));
+    RD_TRY(find_fields(lists, queue, addition, first_row, rows, vectors));
+    return pack_fields(lists, queue, addition, first_row, rows);
+}
+
+static void unpack_code(const rd_codec_spec *spec, const uint8_t *code, uint16_t *fields) {
+    uint32_t bits = 0;
+    for (int field = 0, held = 0; field < spec->fields; field++, held -= spec->bits, bits >>= spec->bits) {
+        for (; held < spec->bits; held += 8) bits |= (uint32_t)*code++ << held;
+        fields[field] = (uint16_t)(bits & ((1U << spec->bits) - 1));
+    }
+}
+
+raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_addition *addition,
+                             const uint8_t *codes) {
+    const rd_codec_spec *spec = &lists->spec;
+    if (spec->kind == RD_WHOLE) {
+        const raddle_array rows = rd_packed_array(codes, spec->storage, addition->count, spec->dim);
+        const rd_import_target target = {&lists->whole, spec->storage, lists->shape.depth};
+        return rd_import_all(queue, &rows, &target, lists->shape.rows, NULL, NULL);
+    }
+    const int64_t row_bytes = spec->fields * (int64_t)sizeof(u16);
+    const int64_t piece = rd_clamp(PIECE_BYTES / row_bytes, 1, addition->count);
+    RD_TRY(rd_queue_reserve_slot(queue, FIELDS_SLOT, piece * row_bytes));
+    RD_TRY(rd_fill(queue, &addition->staged, 0, 0, addition->staged.bytes));
+    uint16_t *fields = rd_allocate(piece, row_bytes);
+    raddle_status status = fields ? RADDLE_OK : RADDLE_NO_MEMORY;
+    for (int64_t first = 0; first < addition->count && status == RADDLE_OK; first += piece) {
+        const int64_t count = rd_min(piece, addition->count - first);
+        for (int64_t row = 0; row < count; row++)
+            unpack_code(spec, codes + (first + row) * rd_code_bytes(spec), fields + row * spec->fields);
+        status = rd_upload(queue, &queue->scratch[FIELDS_SLOT], 0, fields, count * row_bytes);
+        if (status == RADDLE_OK) status = pack_fields(lists, queue, addition, (u32)first, (u32)count);
+    }
+    free(fields);
+    return status;
+}
+
+static int64_t list_of(const rd_lists *lists, const uint32_t *nearest, int64_t row) {
+    return nearest && nearest[row] < lists->shape.lists ? nearest[row] : 0;
+}
+
+/* A counting sort by list, so that neighbouring threads fill neighbouring slots. */
+static raddle_status choose_slots(const rd_lists *lists, rd_queue *queue, rd_addition *addition,
+                                  const uint32_t *nearest) {
+    const rd_arena *arena = &lists->arena;
+    uint32_t *sources = rd_allocate_aligned((2 * addition->count + arena->list_count) * (int64_t)sizeof(uint32_t));
+    if (!sources) return RADDLE_NO_MEMORY;
+    uint32_t *targets = sources + addition->count, *next = targets + addition->count;
+    for (int64_t list = 0, at = 0; list < arena->list_count; list++) {
+        next[list] = (uint32_t)at;
+        for (uint32_t i = 0; i < addition->added[list]; i++)
+            targets[at++] = arena->runs[list].first * RD_BLOCK_SLOTS + arena->runs[list].size + i;
+    }
+    for (int64_t row = 0; row < addition->count; row++) sources[next[list_of(lists, nearest, row)]++] = (uint32_t)row;
+    raddle_status status = rd_buffer_of(queue, sources, addition->count, sizeof *sources, &addition->sources);
+    if (status == RADDLE_OK)
+        status = rd_buffer_of(queue, targets, addition->count, sizeof *targets, &addition->targets);
+    free(sources);
+    return status;
+}
+
+static raddle_status fill_slots(rd_lists *lists, rd_queue *queue, rd_addition *addition, const uint32_t *nearest) {
+    const u32 count = (u32)addition->count;
+    const rd_kernel *fill;
+    addition->added = rd_allocate(lists->arena.list_count, sizeof *addition->added);
+    if (!addition->added) return RADDLE_NO_MEMORY;
+    for (int64_t row = 0; row < addition->count; row++) addition->added[list_of(lists, nearest, row)]++;
+    RD_TRY(rd_kernel_get(lists->device, &rd_slots_source, "fill_slots", NULL, &fill));
+    RD_TRY(rd_arena_make_room(&lists->arena, queue, &lists->shape, addition->added));
+    RD_TRY(choose_slots(lists, queue, addition, nearest));
+    return rd_launch(queue, fill, rd_groups_for(fill, count), RD_ROWS_VIEW(lists), RD_VALUE(lists->shape.rows),
+                     RD_VALUE(count), RD_BUFFER(addition->targets), RD_BUFFER(addition->sources),
+                     RD_BUFFER(addition->staged));
+}
+
+raddle_status rd_addition_place(rd_lists *lists, rd_queue *queue, rd_addition *addition, const uint32_t *nearest) {
+    if (lists->has_slots) RD_TRY(fill_slots(lists, queue, addition, nearest));
+    addition->is_placed = true;
+    lists->shape.rows += (u32)addition->count;
+    if (lists->has_slots) RD_TRY(rd_arena_resize(&lists->arena, queue, addition->added, 1));
+    RD_TRY(rd_queue_finish(queue));
+    rd_buffer_free(lists->device, &addition->staged);
+    return RADDLE_OK;
+}
+
+static raddle_status take_out(rd_lists *lists, rd_queue *queue, const rd_addition *addition) {
+    lists->shape.rows -= (u32)addition->count;
+    if (!lists->has_slots) return RADDLE_OK;
+    RD_TRY(rd_arena_resize(&lists->arena, queue, addition->added, -1));
+    RD_TRY(rd_fill(queue, &addition->sources, 0, 0xff, addition->sources.bytes));
+    return rd_arena_move(&lists->arena, queue, &lists->shape, addition->count, &addition->sources, &addition->targets);
+}
+
+raddle_status rd_addition_end(rd_lists *lists, rd_queue *queue, rd_addition *addition, raddle_status status) {
+    rd_failure kept;
+    rd_keep_failure(&kept, status);
+    if (status != RADDLE_OK && addition->is_placed) (void)take_out(lists, queue, addition);
+    (void)rd_queue_finish(queue);
+    rd_buffer *const buffers[] = {&addition->staged, &addition->sources, &addition->targets};
+    for (int i = 0; i < RD_COUNT(buffers); i++) rd_buffer_free(lists->device, buffers[i]);
+    free(addition->added);
+    return rd_restore_failure(&kept);
+}

@@ -1,0 +1,65 @@
+/* Scalar codes on a CPU: a register tile of two vectors of slots by up to MOST_QUERIES queries. Narrow codes are
+ * widened in registers, once for all the queries. */
+#ifndef RD_SEARCH_LISTS_SCALAR_CODES_H
+#define RD_SEARCH_LISTS_SCALAR_CODES_H
+
+#include "search/lists/simd/vectors.h"
+
+/* quad_of, for a vector of slots. */
+RD_FUNCTION uints quads_of(const u32 *slots, int bits, int quad) {
+    uints codes = {0};
+    UNROLLED
+    for (int level = 3; level >= 0; level--) {
+        const int plane = 1 << level;
+        if (!(bits & plane)) continue;
+        const uints stored = *(const uints *)(slots + (i64)word_of_plane(bits, plane, quad) * RD_BLOCK_SLOTS);
+        codes = codes << plane | (stored >> shift_of_plane(plane, quad) & mask_of_plane(plane));
+    }
+    return codes;
+}
+
+/* A lone query has four sums for each vector, so that none waits for the one before. */
+RD_FUNCTION void multiply(int bits, int depth, const u32 *slots, int count, const u32 *const *codes, ints (*sums)[2]) {
+    for (i64 word = 0; word < depth / 4; word += 8, slots += (i64)bits * RD_BLOCK_SLOTS) {
+        UNROLLED
+        for (int quad = 0; quad < 8; quad++) {
+            const uints low = quads_of(slots, bits, quad), high = quads_of(slots + WIDTH, bits, quad);
+            UNROLLED
+            for (int q = 0; q < count; q++) {
+                ints *two = sums[count == 1 ? quad % 4 : q];
+                two[0] = add_products(two[0], low, codes[q][word + quad]);
+                two[1] = add_products(two[1], high, codes[q][word + quad]);
+            }
+        }
+    }
+}
+
+RD_FUNCTION void bound_with_bits(rd_list_shape shape, int bits, const u32 *block, int count, const u32 *const *codes,
+                                 const rd_probe_terms *const *terms, floats (*lows)[BLOCK_VECTORS]) {
+    for (i64 at = 0; at < BLOCK_VECTORS; at += 2) {
+        ints sums[MOST_QUERIES][2];
+        UNROLLED
+        for (int q = 0; q < MOST_QUERIES; q++) sums[q][0] = sums[q][1] = q < count ? first_sum_of(terms[q]) : (ints){0};
+        multiply(bits, shape.depth, block + at * WIDTH, count, codes, sums);
+        UNROLLED
+        for (int side = 0; side < 2; side++) {
+            if (count == 1) sums[0][side] += sums[1][side] + sums[2][side] + sums[3][side];
+            UNROLLED
+            for (int q = 0; q < count; q++)
+                lows[q][at + side] = lows_of(shape, block + (at + side) * WIDTH, sums[q][side], terms[q]);
+        }
+    }
+}
+
+/* `count` is a constant. */
+RD_FUNCTION void bound_scalar_codes(rd_list_shape shape, const u32 *block, int count, const u32 *const *codes,
+                                    const rd_probe_terms *const *terms, floats (*lows)[BLOCK_VECTORS]) {
+    switch (shape.bits) {
+    case 8: bound_with_bits(shape, 8, block, count, codes, terms, lows); break;
+    case 4: bound_with_bits(shape, 4, block, count, codes, terms, lows); break;
+    case 1: bound_with_bits(shape, 1, block, count, codes, terms, lows); break;
+    default: bound_with_bits(shape, shape.bits & 7, block, count, codes, terms, lows); break;
+    }
+}
+
+#endif
