@@ -4,6 +4,7 @@
 
 #include <raddle/array.h>
 #include <raddle/base.h>
+#include <raddle/build.h>
 #include <raddle/cluster.h>
 #include <raddle/device.h>
 #include <raddle/saved_file.h>

@@ -1,0 +1,39 @@
+/* The kinds of index among which "Auto" chooses. They come in families, each a ladder from its most exact kind down to
+ * its smallest. */
+#ifndef RD_SEARCH_CHOOSE_CANDIDATES_H
+#define RD_SEARCH_CHOOSE_CANDIDATES_H
+
+#include "search/recipe.h"
+
+typedef enum {
+    RD_LISTS_OF_WHOLE,
+    RD_GRAPH_OF_WHOLE,
+    RD_LISTS_REFINED,
+    RD_LISTS_OF_SCALARS,
+    RD_LISTS_OF_PRODUCTS,
+    RD_FAMILY_COUNT
+} rd_family;
+
+/* The families before this one keep whole vectors. The others are tried only if none of those will do. */
+enum { RD_FIRST_COMPRESSED_FAMILY = RD_LISTS_REFINED };
+
+typedef struct {
+    char text[64];
+} rd_factory;
+
+/* The kind on a rung of the ladder, from 0, for an index that will be trained on `rows` vectors. False past the last.
+ */
+bool rd_candidate(const raddle_index_options *options, rd_family family, int rung, int64_t rows, int64_t lists,
+                  rd_factory *out);
+
+/* The number of lists that suits `rows` vectors, of which `training_rows` train them. */
+int64_t rd_candidate_lists(const raddle_index_options *options, bool is_gpu, int64_t rows, int64_t training_rows,
+                           int64_t memory_bytes);
+
+/* Bytes that an index holds however few its vectors and lists: matrices and codebooks. */
+double rd_fixed_bytes(const rd_recipe *recipe);
+
+/* It holds at least so many. */
+double rd_least_bytes(const rd_recipe *recipe, int64_t rows);
+
+#endif
