@@ -26,7 +26,8 @@ cli_outcome cli_ask(const raddle_index *index, const cli_question *question, con
     const raddle_search_options options = {.size = sizeof options,
                                            .progress = progress,
                                            .filter = question->filter,
-                                           .distances_computed = &answers->distances_computed};
+                                           .distances_computed = &answers->distances_computed,
+                                           .settings = question->settings};
     const double start = cli_seconds();
     const raddle_status status =
         question->k ? raddle_index_search(index, &rows, question->k, &ids, &distances, &options)

@@ -8,6 +8,7 @@ typedef struct {
     int64_t k; /* 0 to search within the radius */
     float radius;
     const raddle_id_set *filter;
+    const raddle_search_settings *settings; /* NULL for the index's own */
 } cli_question;
 
 /* All zeros is an empty one. Its memory is used again by the next call. */

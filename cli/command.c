@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <math.h>
@@ -71,9 +72,13 @@ static cli_outcome parse(cli_call *call, int count, char **arguments) {
         const int number = number_of(call, code);
         if (number < 0) return refuse_option(call, arguments[optind - 1]);
         const char *name = call->options[number]->name;
-        if (call->values[number] && call->options[number]->value)
-            return cli_misuse("%s%s is given twice", dashes(name), name);
-        call->values[number] = call->options[number]->value ? optarg : "";
+        const char *value = call->options[number]->value;
+        if (value && strstr(value, "...")) {
+            if (call->repeat_count == CLI_MAX_LIST)
+                return cli_misuse("--%s is given over %d times", name, CLI_MAX_LIST);
+            call->repeats[call->repeat_count++] = optarg;
+        } else if (value && call->values[number]) return cli_misuse("%s%s is given twice", dashes(name), name);
+        call->values[number] = value ? optarg : "";
     }
     call->operands = arguments + optind;
     call->operand_count = count - optind;
@@ -154,6 +159,51 @@ cli_outcome cli_real(const cli_call *call, const char *name, double *out) {
     return cli_misuse("%s%s is \"%s\"; it must be a number, such as 0.5", dashes(name), name, text);
 }
 
+static cli_outcome refuse_reals(const char *name, const char *text, bool is_list, double least, double most) {
+    const char *kind = is_list ? "a list, with commas, of numbers" : "a number";
+    if (isinf(most)) return cli_misuse("--%s is \"%s\"; it must be %s from %g up", name, text, kind, least);
+    return cli_misuse("--%s is \"%s\"; it must be %s from %g to %g", name, text, kind, least, most);
+}
+
+cli_outcome cli_real_list(const cli_call *call, const char *name, double least, double most, int most_count,
+                          cli_reals *out) {
+    const char *text = cli_value(call, name);
+    if (!text) return CLI_OK;
+    out->count = 0;
+    for (const char *at = text; out->count < most_count;) {
+        char *end;
+        const double value = out->items[out->count++] = strtod(at, &end);
+        if (end == at || !isfinite(value) || value < least || value > most) break;
+        if (!*end) return CLI_OK;
+        if (*end != ',') break;
+        if (out->count == CLI_MAX_LIST) return cli_misuse("--%s has more than %d values", name, CLI_MAX_LIST);
+        at = end + 1;
+    }
+    return refuse_reals(name, text, most_count > 1, least, most);
+}
+
+/* The bytes that a unit such as "B", "M", "MB" or "MiB" stands for; 0 if it is none. */
+static double unit_bytes(const char *unit) {
+    static const char prefixes[] = "KMGT";
+    if (!*unit || strcasecmp(unit, "B") == 0) return 1;
+    const char *prefix = strchr(prefixes, toupper((unsigned char)*unit));
+    if (!prefix) return 0;
+    const double power = (double)(prefix - prefixes + 1);
+    if (!unit[1] || strcasecmp(unit + 1, "B") == 0) return pow(1000, power);
+    return strcasecmp(unit + 1, "i") == 0 || strcasecmp(unit + 1, "iB") == 0 ? pow(1024, power) : 0;
+}
+
+cli_outcome cli_bytes(const cli_call *call, const char *name, int64_t *out) {
+    const char *text = cli_value(call, name);
+    if (!text) return CLI_OK;
+    char *unit;
+    const double number = strtod(text, &unit), bytes = number * unit_bytes(unit + strspn(unit, " "));
+    if (!(bytes >= 1 && bytes < 0x1p63))
+        return cli_misuse("--%s is \"%s\"; it must be a size, such as 500MB or 1.5GiB", name, text);
+    *out = llround(bytes);
+    return CLI_OK;
+}
+
 cli_outcome cli_choice(const cli_call *call, const char *name, const char *const *choices, int *out) {
     const char *text = cli_value(call, name);
     if (!text) return CLI_OK;
@@ -167,6 +217,12 @@ cli_outcome cli_choice(const cli_call *call, const char *name, const char *const
         (void)snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i == 0 ? "" : joint, choices[i]);
     }
     return cli_misuse("%s%s is \"%s\"; it must be %s", dashes(name), name, text, list);
+}
+
+cli_outcome cli_forbid(const cli_call *call, const cli_option *options, const char *reason) {
+    for (; options->name; options++)
+        if (cli_value(call, options->name)) return cli_misuse("%s%s %s", dashes(options->name), options->name, reason);
+    return CLI_OK;
 }
 
 cli_outcome cli_exclusive(const cli_call *call, const char *first, const char *second) {

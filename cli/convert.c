@@ -1,5 +1,8 @@
 #include "files.h"
+#include "kind.h"
 #include "report.h"
+#include "saved.h"
+#include "settings.h"
 
 static const cli_option options[] = {
     {"part", 0, "NAME", "base, queries, neighbours or distances, where IN has several (default: the first)"}, {0}};
@@ -23,7 +26,47 @@ static cli_outcome convert(const cli_call *call, const cli_file *in, const char 
     return CLI_OK;
 }
 
+static cli_outcome rewrite_index(raddle_index *index, const raddle_search_settings *settings, const char *path) {
+    CLI_TRY(cli_library(raddle_index_configure(index, settings)));
+    raddle_index_info info;
+    CLI_TRY(cli_describe(index, &info));
+    cli_settings_note_unused(settings, &info);
+    CLI_TRY(cli_saved_write(index, path));
+    cli_kind_summarise(&info, NULL);
+    cli_note("wrote %" PRId64 " vectors to %s, in %s's format", info.count, path,
+             cli_names_faiss(path) ? "Faiss" : "Raddle");
+    cli_report_summary((cli_field[]){cli_text("format", cli_names_faiss(path) ? "faiss" : "raddle"),
+                                     cli_count("rows", info.count),
+                                     cli_count("dim", info.dim),
+                                     {0}});
+    return CLI_OK;
+}
+
+static cli_outcome convert_index(const cli_call *call, const char *from, const char *to) {
+    raddle_search_settings settings;
+    CLI_TRY(cli_settings_read(call, &settings));
+    CLI_TRY(cli_forbid(call, options, "is for files of vectors, not an index"));
+    if (!cli_names_index(to)) return cli_misuse("%s is an index, so the output must end with .raddle or .faiss", from);
+    CLI_TRY(cli_check_distinct(to, &from, 1));
+    raddle_device *device;
+    CLI_TRY(cli_open_device(call, &device));
+    raddle_index *index;
+    cli_outcome outcome = cli_saved_open(from, device, NULL, &index);
+    if (outcome == CLI_OK) outcome = rewrite_index(index, &settings, to);
+    raddle_index_free(index);
+    raddle_device_close(device);
+    return outcome;
+}
+
 static cli_outcome run(const cli_call *call) {
+    if (cli_is_saved(call->operands[0])) return convert_index(call, call->operands[0], call->operands[1]);
+    if (cli_names_index(call->operands[1])) {
+        cli_file vectors; /* so that a missing or unknown file is named as the cause */
+        CLI_TRY(cli_file_open(call, call->operands[0], RADDLE_PART_DEFAULT, &vectors));
+        cli_file_close(&vectors);
+        return cli_misuse("%s holds vectors; `raddle build` makes an index of them", call->operands[0]);
+    }
+    CLI_TRY(cli_forbid(call, cli_setting_options, "is for an index, not a file of vectors"));
     int part = -1;
     CLI_TRY(cli_choice(call, "part", cli_part_names, &part));
     CLI_TRY(cli_check_output(call->operands[1], (const char *const[]){call->operands[0]}, 1));
@@ -34,10 +77,11 @@ static cli_outcome run(const cli_call *call) {
     return outcome;
 }
 
-const cli_command cli_convert = {.name = "convert",
-                                 .operands = "IN OUT",
-                                 .summary = "Write a file of vectors again, in the format that OUT's ending names.",
-                                 .least_operands = 2,
-                                 .most_operands = 2,
-                                 .options = {options, cli_text_options},
-                                 .run = run};
+const cli_command cli_convert = {
+    .name = "convert",
+    .operands = "IN OUT",
+    .summary = "Write a file of vectors, or an index, again in the format that OUT's ending names.",
+    .least_operands = 2,
+    .most_operands = 2,
+    .options = {options, cli_setting_options, cli_text_options},
+    .run = run};

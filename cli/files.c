@@ -33,7 +33,19 @@ cli_outcome cli_file_open(const cli_call *call, const char *path, raddle_file_pa
 
 void cli_file_close(cli_file *file) {
     raddle_vector_file_close(file->handle);
+    free(file->converted);
     *file = (cli_file){0};
+}
+
+cli_outcome cli_file_to_bytes(cli_file *file) {
+    if (file->vectors.type == RADDLE_I8) file->vectors.type = RADDLE_U8;
+    if (file->vectors.type == RADDLE_U8) return CLI_OK;
+    const raddle_array given = file->vectors;
+    CLI_TRY(cli_new_array(RADDLE_U8, given.rows, given.columns, "the binary vectors", &file->vectors));
+    file->converted = file->vectors.data;
+    if (raddle_array_convert(&given, &file->vectors) == RADDLE_OK) return CLI_OK;
+    return cli_fail("%s: for the Hamming distance, each value must be a byte of bits: %s", file->path,
+                    raddle_last_error());
 }
 
 static cli_outcome copy_ids(const cli_file *file, cli_ids *out) {

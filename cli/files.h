@@ -16,11 +16,15 @@ typedef struct {
     raddle_vector_file *handle;
     raddle_vector_file_info info;
     raddle_array vectors;
+    void *converted; /* the vectors' memory, if it is not the file's */
 } cli_file;
 
 /* With a NULL `call`, the text options do not apply. */
 cli_outcome cli_file_open(const cli_call *call, const char *path, raddle_file_part part, cli_file *out);
 void cli_file_close(cli_file *file);
+
+/* Makes the vectors u8, as binary vectors are. Those of i8 keep their bits. */
+cli_outcome cli_file_to_bytes(cli_file *file);
 
 /* Every value in a file, row after row, as ids. Release `ids` with free. */
 typedef struct {

@@ -1,7 +1,9 @@
+#include "kind.h"
 #include "problem.h"
 #include "progress.h"
 #include "report.h"
 #include "saved.h"
+#include "settings.h"
 
 static const cli_option options[] = {{"verify", 0, NULL, "check every byte of a saved index"}, {0}};
 
@@ -18,10 +20,10 @@ static void report_array(const cli_file *file, const char *part) {
 }
 
 static cli_outcome report_index(const char *path, const raddle_index *index, bool verified) {
-    raddle_index_info info = {.size = sizeof info};
-    CLI_TRY(cli_library(raddle_index_describe(index, &info)));
+    raddle_index_info info;
+    CLI_TRY(cli_describe(index, &info));
     const int64_t bytes = cli_file_bytes(path);
-    const cli_field fields[] = {cli_text("format", "raddle"),
+    const cli_field fields[] = {cli_text("format", cli_is_faiss(path) ? "faiss" : "raddle"),
                                 cli_text("index", info.factory),
                                 cli_count("rows", info.count),
                                 cli_count("dim", info.dim),
@@ -29,6 +31,9 @@ static cli_outcome report_index(const char *path, const raddle_index *index, boo
                                 cli_text("metric", cli_metric_names[info.metric]),
                                 cli_when(bytes > 0, cli_count("bytes", bytes)),
                                 cli_flag("verified", verified),
+                                cli_flag("trained", info.is_trained),
+                                cli_when(info.lists > 0, cli_count("lists", info.lists)),
+                                CLI_SETTING_FIELDS(cli_settings_in_force(&info, NULL)),
                                 {0}};
     if (cli_report_is_json()) cli_report_summary(fields);
     else cli_report_row(NULL, fields);
@@ -36,6 +41,9 @@ static cli_outcome report_index(const char *path, const raddle_index *index, boo
 }
 
 static cli_outcome verify(const char *path) {
+    if (cli_is_faiss(path))
+        return cli_fail("%s: Faiss's files have no checksums to verify; without --verify, its structure is checked",
+                        path);
     const raddle_verify_options verifying = {.size = sizeof verifying, .progress = cli_progress};
     cli_progress_begin("verifying");
     const raddle_status status = raddle_saved_file_verify(path, &verifying);

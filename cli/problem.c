@@ -7,7 +7,7 @@
 #include "report.h"
 #include "saved.h"
 
-const char *const cli_metric_names[] = {"l2", "ip", "cosine", NULL};
+const char *const cli_metric_names[] = {"l2", "ip", "cosine", "hamming", NULL};
 
 cli_outcome cli_own_metric(const cli_file *file, raddle_metric *out) {
     const char *own = file->info.metric;
@@ -24,14 +24,19 @@ static void show_layout(const cli_file *file) {
     if (file->handle && *file->info.layout) cli_note("%s was read with %s", file->path, file->info.layout);
 }
 
-static cli_outcome open_queries(const cli_call *call, const char *path, cli_problem *problem) {
-    CLI_TRY(cli_file_open(call, path, RADDLE_PART_QUERIES, &problem->queries));
-    const cli_file *base = &problem->base, *queries = &problem->queries;
-    if (queries->vectors.columns == base->vectors.columns) return CLI_OK;
-    cli_note("raddle: the dimensions differ: %" PRId64 " in %s, but %" PRId64 " in %s", base->vectors.columns,
-             base->path, queries->vectors.columns, path);
+/* A binary vector's dimensions are its bits. */
+static int64_t dims_a_column(raddle_metric metric) { return metric == RADDLE_HAMMING ? 8 : 1; }
+
+cli_outcome cli_problem_open_like(const cli_call *call, const cli_problem *problem, const char *path,
+                                  raddle_file_part part, cli_file *out) {
+    CLI_TRY(cli_file_open(call, path, part, out));
+    const cli_file *base = &problem->base;
+    const bool is_binary = problem->metric == RADDLE_HAMMING;
+    if (out->vectors.columns == base->vectors.columns) return is_binary ? cli_file_to_bytes(out) : CLI_OK;
+    cli_note("raddle: the dimensions differ: %" PRId64 "%s in %s, but %" PRId64 " in %s", base->vectors.columns,
+             is_binary ? " bytes" : "", base->path, out->vectors.columns, path);
     show_layout(base);
-    show_layout(queries);
+    show_layout(out);
     return CLI_FAILED;
 }
 
@@ -40,13 +45,13 @@ cli_outcome cli_problem_open(const cli_call *call, const char *base, const char 
     int metric = -1;
     CLI_TRY(cli_choice(call, "metric", cli_metric_names, &metric));
     CLI_TRY(cli_file_open(call, base, RADDLE_PART_BASE, &out->base));
-    const int64_t dim = out->base.vectors.columns;
+    if (metric < 0) CLI_TRY(cli_own_metric(&out->base, &out->metric));
+    else out->metric = (raddle_metric)metric;
+    const int64_t dim = out->base.vectors.columns * dims_a_column(out->metric);
     if (dim > RADDLE_MAX_DIM)
         return cli_fail("%s: its vectors have %" PRId64 " dimensions; the limit is %d", base, dim, RADDLE_MAX_DIM);
-    if (queries) CLI_TRY(open_queries(call, queries, out));
-    if (metric < 0) return cli_own_metric(&out->base, &out->metric);
-    out->metric = (raddle_metric)metric;
-    return CLI_OK;
+    if (out->metric == RADDLE_HAMMING) CLI_TRY(cli_file_to_bytes(&out->base));
+    return queries ? cli_problem_open_like(call, out, queries, RADDLE_PART_QUERIES, &out->queries) : CLI_OK;
 }
 
 cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, const raddle_index *index,
@@ -54,14 +59,14 @@ cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, const
     *out = (cli_problem){.base = {.path = base}, .saved = index};
     raddle_index_info info = {.size = sizeof info};
     CLI_TRY(cli_library(raddle_index_describe(index, &info)));
-    out->base.vectors = raddle_host_array(NULL, info.storage, info.count, info.dim);
+    out->base.vectors = raddle_host_array(NULL, info.storage, info.count, info.dim / dims_a_column(info.metric));
     out->metric = info.metric;
     int metric = (int)info.metric;
     CLI_TRY(cli_choice(call, "metric", cli_metric_names, &metric));
     if (metric != (int)info.metric)
         return cli_misuse("%s was built for %s; for %s, build another index", base, cli_metric_names[info.metric],
                           cli_metric_names[metric]);
-    return open_queries(call, queries, out);
+    return cli_problem_open_like(call, out, queries, RADDLE_PART_QUERIES, &out->queries);
 }
 
 cli_outcome cli_problem_take_ids(const cli_call *call, cli_problem *problem, cli_ids *ids) {
@@ -103,17 +108,22 @@ static raddle_type storage_for(raddle_type type) {
     return raddle_type_bytes(type) < raddle_type_bytes(RADDLE_F32) ? type : RADDLE_F32;
 }
 
+raddle_index_options cli_problem_options(const cli_problem *problem, const char *variant, const char *factory) {
+    const raddle_array *base = &problem->base.vectors;
+    return (raddle_index_options){.size = sizeof(raddle_index_options),
+                                  .dim = (uint32_t)(base->columns * dims_a_column(problem->metric)),
+                                  .metric = problem->metric,
+                                  .storage = storage_for(base->type),
+                                  .capacity = base->rows,
+                                  .variant = variant,
+                                  .factory = factory};
+}
+
 cli_outcome cli_problem_index(const cli_problem *problem, raddle_device *device, const char *variant,
                               raddle_index **out) {
     if (problem->saved) return cli_saved_open(problem->base.path, device, variant, out);
     const raddle_array *base = &problem->base.vectors;
-    const raddle_index_options options = {.size = sizeof options,
-                                          .dim = (uint32_t)base->columns,
-                                          .metric = problem->metric,
-                                          .storage = storage_for(base->type),
-                                          .capacity = base->rows,
-                                          .variant = variant,
-                                          .factory = problem->factory};
+    const raddle_index_options options = cli_problem_options(problem, variant, NULL);
     CLI_TRY(cli_library(raddle_index_create(device, &options, out)));
     const raddle_array ids = raddle_host_array(problem->ids, RADDLE_I64, base->rows, 1);
     const raddle_change_options adding = {.size = sizeof adding, .progress = cli_progress};
@@ -128,16 +138,18 @@ void cli_problem_summarise(const cli_problem *problem, const raddle_device *devi
     const raddle_array *base = &problem->base.vectors;
     const char *type = raddle_type_name(storage_for(base->type)), *metric = cli_metric_names[problem->metric];
     const raddle_array *queries = &problem->queries.vectors;
+    const int64_t dim = base->columns * dims_a_column(problem->metric);
     char asked[48] = "";
     if (queries->columns)
         (void)snprintf(asked, sizeof asked, "%" PRId64 " quer%s; ", queries->rows, queries->rows == 1 ? "y" : "ies");
     cli_note("device:  %s (%s)", info->name, info->model);
-    cli_note("vectors: %" PRId64 " of %" PRId64 " dimensions, %s%s; %s%s", base->rows, base->columns, type,
-             problem->base.path ? "" : ", generated", asked, metric);
+    cli_note("vectors: %" PRId64 " of %" PRId64 " %s, %s%s; %s%s", base->rows, dim,
+             problem->metric == RADDLE_HAMMING ? "bits" : "dimensions", type, problem->base.path ? "" : ", generated",
+             asked, metric);
     cli_report_summary((cli_field[]){cli_text("device", info->name),
                                      cli_text("model", info->model),
                                      cli_count("rows", base->rows),
-                                     cli_count("dim", base->columns),
+                                     cli_count("dim", dim),
                                      cli_text("type", type),
                                      cli_when(queries->columns > 0, cli_count("queries", queries->rows)),
                                      cli_text("metric", metric),

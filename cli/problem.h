@@ -7,14 +7,16 @@
 /* By raddle_metric, and then NULL. */
 extern const char *const cli_metric_names[];
 
+#define CLI_METRIC_OPTION                                                                                              \
+    { "metric", 0, "NAME", "l2 (squared), ip, cosine or hamming (default: the file's own, else l2)" }
+
 /* Sets the metric that the file names, if it names one. */
 cli_outcome cli_own_metric(const cli_file *file, raddle_metric *out);
 
 typedef struct {
     cli_file base, queries;
     raddle_metric metric;
-    const int64_t *ids;  /* the caller's, one for each row of the base; else NULL */
-    const char *factory; /* the kind of index to make; NULL for the default */
+    const int64_t *ids; /* the caller's, one for each row of the base; else NULL */
     const raddle_index
         *saved; /* the caller's, if the base is a saved index: its vectors then have a shape and no data */
 } cli_problem;
@@ -23,7 +25,11 @@ typedef struct {
  * `queries` may be NULL. Close the problem even if this fails. */
 cli_outcome cli_problem_open(const cli_call *call, const char *base, const char *queries, cli_problem *out);
 
-/* The same for an index that was opened from `base`. */
+/* Opens more vectors, and checks that they are like the base's. Close `out` even if this fails. */
+cli_outcome cli_problem_open_like(const cli_call *call, const cli_problem *problem, const char *path,
+                                  raddle_file_part part, cli_file *out);
+
+/* The same as cli_problem_open, for an index that was opened from `base`. */
 cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, const raddle_index *index,
                                    const char *queries, cli_problem *out);
 void cli_problem_close(cli_problem *problem);
@@ -35,8 +41,10 @@ cli_outcome cli_problem_take_ids(const cli_call *call, cli_problem *problem, cli
 cli_outcome cli_choose_variants(const cli_call *call, const raddle_device *device, bool allow_all, int *first,
                                 int *end);
 
-/* An index of the base, which keeps 8- and 16-bit vectors as they are; a saved one is opened again.
- * Free it even if this fails. */
+/* The options of an index for the base, which keeps 8- and 16-bit vectors as they are. */
+raddle_index_options cli_problem_options(const cli_problem *problem, const char *variant, const char *factory);
+
+/* An exact index of the base; a saved one is opened again. Free it even if this fails. */
 cli_outcome cli_problem_index(const cli_problem *problem, raddle_device *device, const char *variant,
                               raddle_index **out);
 

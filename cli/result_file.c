@@ -27,7 +27,7 @@ cli_outcome cli_result_file_start(cli_result_file *file, raddle_type type, raddl
                                   int64_t columns) {
     if (!file->path) return CLI_OK;
     if (type == RADDLE_I64) file->padding.id = RADDLE_NO_ID;
-    else file->padding.distance = metric == RADDLE_L2 ? INFINITY : -INFINITY;
+    else file->padding.distance = metric == RADDLE_L2 || metric == RADDLE_HAMMING ? INFINITY : -INFINITY;
     file->array = raddle_host_array(NULL, type, queries, 0);
     return widen(file, columns, 0);
 }

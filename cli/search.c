@@ -1,11 +1,13 @@
 #include <stdio.h>
 
 #include "check.h"
+#include "kind.h"
 #include "progress.h"
 #include "recall.h"
 #include "report.h"
 #include "result_file.h"
 #include "saved.h"
+#include "settings.h"
 
 /* Queries are answered in pieces of about so many results, which bounds the memory that rows need. */
 enum { RESULTS_A_PIECE = 1 << 22 };
@@ -13,7 +15,7 @@ enum { RESULTS_A_PIECE = 1 << 22 };
 static const cli_option options[] = {
     {"k", 'k', "N", "neighbours to find for each query (default: 10)"},
     {"radius", 0, "R", "find all with a squared distance below R, or a similarity above it"},
-    {"metric", 0, "NAME", "l2 (squared), ip or cosine (default: the file's own, else l2)"},
+    CLI_METRIC_OPTION,
     {"output", 'o', "FILE", "write the ids, a row for each query, in place of printing rows"},
     {"distances", 0, "FILE", "write the distances likewise"},
     {"truth", 0, "FILE", "the true neighbours' ids, a row for each query: reports recall"},
@@ -27,6 +29,7 @@ static const cli_option options[] = {
 typedef struct {
     int64_t k, check; /* as asked; k is 0 within a radius */
     cli_question question;
+    raddle_search_settings settings;
     raddle_device *device;
     const char *variant;
     cli_problem problem;
@@ -34,6 +37,7 @@ typedef struct {
     raddle_id_set filter;
     cli_id_rows id_rows;
     raddle_index *index, *plain;
+    raddle_index_info info;
     cli_answers answers;
     cli_sample sample;
     cli_recall recall;
@@ -51,7 +55,9 @@ static cli_outcome read_options(const cli_call *call, search *s) {
     CLI_TRY(cli_integer(call, "k", 1, INT64_MAX, &s->k));
     CLI_TRY(cli_real(call, "radius", &radius));
     CLI_TRY(cli_integer(call, "check", 0, INT64_MAX, &s->check));
+    CLI_TRY(cli_settings_read(call, &s->settings));
     s->question.radius = (float)radius;
+    s->question.settings = &s->settings;
     s->id_file.path = cli_value(call, "output");
     s->distance_file.path = cli_value(call, "distances");
     s->prints_rows = !s->id_file.path && !cli_report_is_json();
@@ -147,9 +153,10 @@ static cli_outcome answer_all(search *s) {
 
 static void summarise(const search *s) {
     const cli_recall *recall = &s->recall;
-    const double share = recall->wanted ? (double)recall->found / (double)recall->wanted : 1;
+    const double share = cli_recall_share(recall);
     const double rate = s->search_seconds > 0 ? (double)s->problem.queries.vectors.rows / s->search_seconds : 0;
     cli_problem_summarise(&s->problem, s->device);
+    cli_kind_summarise(&s->info, &s->settings);
     cli_note("variant: %s", s->variant);
     cli_note("time:    load %.1f ms, index %.1f ms, search %.1f ms (%.0f queries a second, %" PRId64 " results)",
              1e3 * s->load_seconds, 1e3 * s->index_seconds, 1e3 * s->search_seconds, rate, s->results);
@@ -184,6 +191,11 @@ static cli_outcome find(const cli_call *call, search *s) {
     s->load_seconds = cli_seconds() - opened;
     if (!s->index) CLI_TRY(cli_problem_index(&s->problem, s->device, s->variant, &s->index));
     s->index_seconds = cli_seconds() - start - s->load_seconds;
+    CLI_TRY(cli_describe(s->index, &s->info));
+    cli_settings_note_unused(&s->settings, &s->info);
+    if (s->check > 0 && !cli_is_exact(&s->info))
+        return cli_misuse("--check is for exact search, which %s does not do; --truth gives its recall",
+                          s->info.factory);
     if (s->check > 0) CLI_TRY(cli_plain_index(call, &s->problem, &s->plain));
 
     if (s->prints_rows)
@@ -218,11 +230,11 @@ static cli_outcome run(const cli_call *call) {
     return outcome;
 }
 
-const cli_command cli_search = {.name = "search",
-                                .operands = "BASE QUERIES",
-                                .summary =
-                                    "Find each query's nearest vectors in BASE, a file of vectors or a saved index.",
-                                .least_operands = 2,
-                                .most_operands = 2,
-                                .options = {options, cli_text_options},
-                                .run = run};
+const cli_command cli_search = {
+    .name = "search",
+    .operands = "BASE QUERIES",
+    .summary = "Find each query's nearest vectors in BASE, a file of vectors or an index, ours or Faiss's.",
+    .least_operands = 2,
+    .most_operands = 2,
+    .options = {options, cli_setting_options, cli_text_options},
+    .run = run};

@@ -1,10 +1,13 @@
 # The program sees the public headers only. Its objects are a target of their own so that a test can link them too.
-set(cli_files answers.c bench.c check.c command.c convert.c devices.c files.c generate.c id_rows.c info.c main.c
+set(cli_files answers.c check.c command.c convert.c devices.c files.c id_rows.c info.c main.c
               outcome.c problem.c progress.c recall.c report.c result_file.c search.c)
 list(APPEND cli_files kmeans.c knn_graph.c)
-list(APPEND cli_files build.c saved.c)
+list(APPEND cli_files build.c kind.c saved.c settings.c)
+list(APPEND cli_files bench/bench.c bench/chart.c bench/curves.c bench/generate.c bench/indexes.c bench/scans.c bench/timing.c
+                      bench/workload.c)
 list(TRANSFORM cli_files PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(raddle_cli_objects OBJECT ${cli_files})
+target_include_directories(raddle_cli_objects PRIVATE ${CMAKE_CURRENT_LIST_DIR})
 target_link_libraries(raddle_cli_objects PUBLIC raddle Threads::Threads m)
 
 option(RADDLE_JSON "Give the program --json, if Jansson is found" ON)

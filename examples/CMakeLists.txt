@@ -6,3 +6,6 @@ find_package(raddle 0.1 REQUIRED)
 
 add_executable(nearest nearest.c)
 target_link_libraries(nearest PRIVATE raddle::raddle)
+
+add_executable(approximate approximate.c)
+target_link_libraries(approximate PRIVATE raddle::raddle)

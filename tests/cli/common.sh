@@ -35,6 +35,12 @@ says() { grep -qF -- "$1" err || fail "standard error lacks: $1"; }
 # holds FILE TEXT, where the text has a space for each tab and a bar between lines.
 holds() { [ "$(tr '\t' ' ' <"$1" | paste -sd '|')" = "$2" ] || fail "$1 is not: $2"; }
 
+# column NAME: the cells under that heading in the file out, with spaces between them.
+column() {
+    awk -F '\t' -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i } NR > 1 { print $at }' out |
+        paste -sd ' '
+}
+
 # refuses STATUS WORDS ARGUMENTS...
 refuses() {
     code=$1 words=$2

@@ -25,5 +25,5 @@ holds test.csv 1.0,1.5
 head -c 3000 a.hdf5 >cut.hdf5
 refuses 1 'cut.hdf5: it is cut short' info cut.hdf5
 [ "$(wc -l <err)" = 1 ] || fail "libhdf5 printed"
-"$MAKE_HDF5" a.hdf5 hamming
-refuses 1 'its metric is "hamming"' search a.hdf5 a.hdf5
+"$MAKE_HDF5" a.hdf5 jaccard
+refuses 1 'its metric is "jaccard"' search a.hdf5 a.hdf5

@@ -20,6 +20,8 @@ cmake -S examples -B examples/build -DCMAKE_PREFIX_PATH="$scratch/prefix" >out
 cmake --build examples/build >out
 examples/build/nearest >out
 holds out "$answer"
+examples/build/approximate base.csv queries.csv base.raddle >out
+holds out 'Flat finds 2, 0 and 3 for the first query'
 # shellcheck disable=SC2046,SC2086
 $CC $CFLAGS -std=c11 -Wall -Wextra -pedantic -Werror examples/nearest.c $(pkg-config --cflags --libs raddle) -o nearest
 LD_LIBRARY_PATH=${library%/*} ./nearest >out

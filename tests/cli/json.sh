@@ -25,6 +25,12 @@ ok build base.npy -o base.raddle --json
 gives '.index == "Flat" and .rows == 4 and .queries == null and .bytes > 0 and .save_ms > 0'
 ok info base.raddle --verify --json
 gives '.format == "raddle" and .index == "Flat" and .rows == 4 and .metric == "l2" and .verified'
+ok build base.npy --index IVF2,Flat --probes 2 -o lists.raddle --json
+gives '.index == "IVF2,Flat" and .probes == 2 and .breadth == null and .recall == null and .index_bytes > 0'
+ok convert lists.raddle lists.faiss --json
+gives '.format == "faiss" and .index == "IVF2,Flat" and .rows == 4'
+ok bench base.npy queries.csv -k 2 --index IVF2,Flat --probes 2 --seconds 0 --json
+gives '(.cases | map([.index, .probes, .recall])) == [["Flat", null, 1], ["IVF2,Flat", 2, 1]] and .cases[1].train_ms > 0'
 ok bench --rows 50 --dim 3 --queries 4 --batch 1,4 --seconds 0 --json
 gives '.generated == "clustered" and (.cases | map(.batch)) == [1, 4] and .cases[0].median_ms > 0'
 refuses 1 'cannot open' info absent.npy --json

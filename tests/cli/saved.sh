@@ -4,13 +4,13 @@
 . "$(dirname "$0")/common.sh"
 
 ok build base.csv -o base.raddle
-says 'wrote a Flat index to base.raddle'
+says 'wrote the index to base.raddle'
 ok search base.raddle queries.csv -k 2 --check 2
 holds out 'query rank id distance|0 1 2 1|0 2 0 2|1 1 1 1|1 2 3 10'
 ok info base.raddle
-holds out "format index rows dim type metric bytes verified|raddle Flat 4 2 f32 l2 $(wc -c <base.raddle) no"
+holds out "format index rows dim type metric bytes verified trained lists probes breadth refine|raddle Flat 4 2 f32 l2 $(wc -c <base.raddle) no yes    "
 ok info base.raddle --verify
-grep -q 'yes$' out || fail "it does not say that it verified"
+[ "$(column verified)" = yes ] || fail "it does not say that it verified"
 
 # An index answers as its base does, under any name.
 numbers 700 5 >many.csv
@@ -41,7 +41,7 @@ ok build named.csv -o named.raddle
 says 'the labels were left out'
 
 refuses 2 'build needs -o FILE' build base.csv
-refuses 2 'no index "IVF16,PQ4"' build absent.csv --index IVF16,PQ4 -o a.raddle
+refuses 2 'no index "IVF16,LSH"' build base.csv --index IVF16,LSH -o a.raddle
 refuses 2 'would replace' build base.csv -o ./base.csv
 refuses 1 'nowhere/a.raddle: cannot write' build absent.csv -o nowhere/a.raddle
 refuses 1 'cannot be written as gzip' build base.csv -o a.raddle.gz
@@ -49,7 +49,6 @@ refuses 2 'was built for l2' search base.raddle queries.csv --metric ip
 refuses 2 'holds its own ids' search base.raddle queries.csv --ids own.txt
 refuses 1 'the dimensions differ: 2 in base.raddle, but 5' search base.raddle some.csv
 refuses 1 'not a saved index' search base.csv base.raddle
-refuses 1 'not a saved index' convert l2.index a.npy
 refuses 1 'absent.raddle: cannot open' info absent.raddle
 refuses 1 'not a Raddle file' info base.csv --verify
 head -c 300 base.raddle >short.raddle

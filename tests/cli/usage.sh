@@ -9,7 +9,7 @@ for command in search build bench convert info devices; do
     ok --help
     grep -q "^  $command " out || fail "$command is not listed"
     ok "$command" --help
-    grep -oE '^  (-., )?--?[a-z]+' out | grep -oE -- '-+[a-z]+$' | while read -r option; do
+    grep -oE '^  (-., )?--?[a-zA-Z_]+' out | grep -oE -- '-+[a-zA-Z_]+$' | while read -r option; do
         grep -qF -- "\`$option" "$tests/../../docs/cli.md" || fail "docs/cli.md lacks $option"
     done
     grep -q -- '--threads N' out || fail "the shared options are not listed"
@@ -30,7 +30,7 @@ for k in 0 -1 1.5 ten '' 99999999999999999999; do
 done
 refuses 2 'give -k or --radius, not both' search base.csv queries.csv -k 1 --radius 2
 refuses 2 'it must be a number' search base.csv queries.csv --radius nan
-refuses 2 'it must be l2, ip or cosine' search base.csv queries.csv --metric hamming
+refuses 2 'it must be l2, ip, cosine or hamming' search base.csv queries.csv --metric jaccard
 refuses 2 'or plain' search base.csv queries.csv --variant quick
 refuses 2 '--threads is "0"' info base.csv --threads 0
 refuses 2 abacus search base.csv queries.csv --device abacus

@@ -5,7 +5,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { SURFACE_DIM = 24, CLUSTERS = 2000, ROWS_A_TASK = 256, MOST_HELPERS = 63 };
+#include "files.h"
+
+enum { SURFACE_DIM = 24, CLUSTERS = 2000, ROWS_A_TASK = 256, MOST_HELPERS = 63, FLOATS_A_PIECE = 1 << 24 };
 
 const char *const cli_data_names[] = {"clustered", "gaussian", NULL};
 
@@ -74,7 +76,7 @@ static void *fill_rows(void *context) {
     return NULL;
 }
 
-cli_outcome cli_generate(cli_data_kind kind, bool unit, int64_t first, const raddle_array *out) {
+static cli_outcome generate_floats(cli_data_kind kind, bool unit, int64_t first, const raddle_array *out) {
     float *tables = cli_allocate(CLUSTERS + out->columns, SURFACE_DIM, sizeof *tables, "the clusters");
     if (!tables) return CLI_FAILED;
     uint64_t state = 0;
@@ -89,4 +91,27 @@ cli_outcome cli_generate(cli_data_kind kind, bool unit, int64_t first, const rad
     while (started > 0) (void)pthread_join(helpers[--started], NULL);
     free(tables);
     return CLI_OK;
+}
+
+static void keep_signs(const float *values, const raddle_array *out) {
+    uint8_t *bytes = out->data;
+    for (int64_t at = 0; at < out->rows * out->columns; at++) {
+        bytes[at] = 0;
+        for (int bit = 0; bit < 8; bit++) bytes[at] |= (values[8 * at + bit] > 0) << bit;
+    }
+}
+
+cli_outcome cli_generate(cli_data_kind kind, bool unit, int64_t first, const raddle_array *out) {
+    if (out->type == RADDLE_F32) return generate_floats(kind, unit, first, out);
+    const int64_t dim = 8 * out->columns, piece = cli_min(out->rows, FLOATS_A_PIECE / dim);
+    raddle_array floats;
+    cli_outcome outcome = cli_new_array(RADDLE_F32, piece, dim, "the vectors", &floats);
+    for (int64_t done = 0; done < out->rows && outcome == CLI_OK; done += piece) {
+        floats.rows = cli_min(piece, out->rows - done);
+        const raddle_array bits = cli_rows(out, done, floats.rows);
+        outcome = generate_floats(kind, unit, first + done, &floats);
+        if (outcome == CLI_OK) keep_signs(floats.data, &bits);
+    }
+    free(floats.data);
+    return outcome;
 }

@@ -12,7 +12,8 @@ typedef enum {
 /* By cli_data_kind, and then NULL. */
 extern const char *const cli_data_names[];
 
-/* Fills packed f32 rows with the vectors numbered from `first`, scaled to length 1 if `unit`. */
+/* Fills packed f32 rows with the vectors numbered from `first`, scaled to length 1 if `unit`. Rows of u8 receive the
+ * signs of their components, as bits. */
 cli_outcome cli_generate(cli_data_kind kind, bool unit, int64_t first, const raddle_array *out);
 
 #endif

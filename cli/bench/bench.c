@@ -1,0 +1,55 @@
+#include <string.h>
+
+#include "indexes.h"
+#include "saved.h"
+#include "scans.h"
+#include "settings.h"
+
+static const cli_option options[] = {
+    {"k", 'k', "LIST", "neighbours to find, such as 10,1000 (default: 10)"},
+    {"batch", 0, "LIST", "queries in one call, at most all (default: 1,16,256,10000; with --index, 10000)"},
+    CLI_METRIC_OPTION,
+    {"variant", 0, "NAME|all", "the scan to time (default: the device's fastest)"},
+    {"seconds", 0, "S", "how long to repeat each case (default: 1)"},
+    {0}};
+
+static cli_outcome measure(const cli_call *call, cli_workload *work) {
+    const int named_family = call->operand_count % 2;
+    if (named_family && strcmp(call->operands[0], "search") != 0)
+        return cli_misuse("\"%s\" is no family of benchmarks; there is `search`, which takes two files or none",
+                          call->operands[0]);
+    if (call->operand_count == 2 && strcmp(call->operands[0], "search") == 0)
+        return cli_misuse("bench needs both BASE and QUERIES, or neither");
+    char *const *paths = call->operand_count < 2 ? NULL : call->operands + named_family;
+    const bool of_indexes = cli_value(call, "index") || (paths && cli_is_saved(paths[0]));
+    if (of_indexes) {
+        CLI_TRY(cli_forbid(call, cli_scan_options, "is for exact search; an index has its recall measured"));
+        work->batches = (cli_list){1, {10000}};
+    } else {
+        CLI_TRY(cli_forbid(call, cli_index_options, "needs --index, or a saved index as BASE"));
+        CLI_TRY(cli_forbid(call, cli_setting_list_options, "needs --index, or a saved index as BASE"));
+    }
+    CLI_TRY(cli_integer_list(call, "k", 1, INT64_MAX, &work->ks));
+    CLI_TRY(cli_integer_list(call, "batch", 1, INT64_MAX, &work->batches));
+    CLI_TRY(cli_real(call, "seconds", &work->seconds));
+    if (work->seconds < 0) return cli_misuse("--seconds cannot be negative");
+    CLI_TRY(cli_open_device(call, &work->device));
+    CLI_TRY(cli_choose_variants(call, work->device, !of_indexes, &work->first_variant, &work->end_variant));
+    return of_indexes ? cli_bench_indexes(call, paths, work) : cli_bench_scans(call, paths, work);
+}
+
+static cli_outcome run(const cli_call *call) {
+    cli_workload work = {.ks = {1, {10}}, .batches = {4, {1, 16, 256, 10000}}, .seconds = 1};
+    const cli_outcome outcome = measure(call, &work);
+    cli_workload_close(&work);
+    return outcome;
+}
+
+const cli_command cli_bench = {
+    .name = "bench",
+    .operands = "[search] [BASE QUERIES]",
+    .summary = "Time searches, or draw recall against speed, for your own vectors or generated ones.",
+    .most_operands = 3,
+    .options = {options, cli_scan_options, cli_index_options, cli_setting_list_options, cli_generator_options,
+                cli_text_options},
+    .run = run};
