@@ -9,8 +9,9 @@
 #include "search/kernels/shapes.h"
 #include "search/product/codewords.h"
 #include "search/product/lloyd.h"
+#include "search/slots.h"
 
-enum { ROWS_PER_CELL = 256, MOST_ROWS = 1 << 20, PANEL_SLOT = 0 };
+enum { ROWS_PER_CELL = 256, MOST_ROWS = 1 << 20, PANEL_SLOT = RD_FIRST_PIPELINE_SLOT - 1 };
 
 /* Rounds after growing. Going past the mean about halves their number, and the early ones need only part of
  * the sample. */

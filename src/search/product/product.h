@@ -18,7 +18,7 @@ raddle_status rd_product_train(rd_queue *queue, const rd_codec_spec *codec, cons
 raddle_status rd_product_prepare(rd_queue *queue, const rd_codec_spec *codec, const float *codebook, rd_buffer *out);
 
 /* Queues the encoding of `count` f32 rows, padded to RD_LANES, as rows of `codec->fields` u16. Any input, NaN too,
- * gives codes below 2^bits. */
+ * gives codes below 2^bits. It uses the last of a stage's scratch slots, so neither buffer may be that one. */
 raddle_status rd_product_encode(rd_queue *queue, const rd_codec_spec *codec, const rd_buffer *prepared,
                                 const rd_buffer *vectors, int64_t count, const rd_buffer *fields);
 
