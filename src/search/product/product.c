@@ -11,7 +11,7 @@
 #include "search/product/lloyd.h"
 #include "search/slots.h"
 
-enum { ROWS_PER_CELL = 256, MOST_ROWS = 1 << 20, PANEL_SLOT = RD_FIRST_PIPELINE_SLOT - 1 };
+enum { ROWS_PER_CELL = 256, FEWEST_SAMPLED_CELLS = 64, MOST_ROWS = 1 << 20, PANEL_SLOT = RD_FIRST_PIPELINE_SLOT - 1 };
 
 /* Rounds after growing. Going past the mean about halves their number, and the early ones need only part of
  * the sample. */
@@ -23,8 +23,13 @@ static const struct {
 
 static int64_t cells_of(const rd_codec_spec *codec) { return INT64_C(1) << codec->bits; }
 
+/* A small codebook gets more rows for each cell, since they cost it little. */
+static int64_t rows_for(int64_t cells, int64_t rows_per_cell) {
+    return rows_per_cell * rd_max(cells, FEWEST_SAMPLED_CELLS);
+}
+
 int64_t rd_product_sample_size(const rd_codec_spec *codec) {
-    return rd_min(ROWS_PER_CELL * cells_of(codec), MOST_ROWS);
+    return rd_min(rows_for(cells_of(codec), ROWS_PER_CELL), MOST_ROWS);
 }
 
 /* Magnitudes order as their bits do, and comparing those vectorises. */
@@ -73,7 +78,7 @@ static raddle_status learn(training *job, const raddle_array *sample, const rd_p
     RD_TRY(rd_lloyd_grow(lloyd, job->rows, &part));
     for (int round = 0; round < rounds; round++) {
         part = rd_progress_part(progress, (round + 1) * share, (round + 2) * share);
-        RD_TRY(rd_lloyd_round(lloyd, rd_min(job->rows, schedule[round].rows_per_cell * lloyd->cells),
+        RD_TRY(rd_lloyd_round(lloyd, rd_min(job->rows, rows_for(lloyd->cells, schedule[round].rows_per_cell)),
                               schedule[round].stride, &part));
     }
     part = rd_progress_part(progress, (rounds + 1) * share, 1);
