@@ -5,16 +5,18 @@
 #include "base/sizes.h"
 #include "device/backend.h"
 #include "device/cuda/compiler.h"
+#include "search/lists/lists.h"
 #include "search/variants.h"
 #include "support/harness.h"
 
 enum { ANY_DRIVER = 20 };
 
-static void compile_with(int capability, const rd_source *source, const rd_tunables *values, int depth) {
+/* The constant is a filter's depth, or a code's bits. */
+static void compile_with(int capability, const rd_source *source, const rd_tunables *values, int constant) {
     rd_cuda_target target;
     rd_bytes binary;
-    char constants[32];
-    (void)snprintf(constants, sizeof constants, "#define DEPTH %d", depth);
+    char constants[64];
+    (void)snprintf(constants, sizeof constants, "#define DEPTH %d\n#define BITS %d", constant, constant);
     char *defines = rd_tunables_define(values, constants), *text = rd_program_text(rd_cuda_dialect, defines, source);
     OK(rd_cuda_choose_target(ANY_DRIVER, capability, &target));
     if (rd_cuda_compile(&target, text, &binary) != RADDLE_OK)
@@ -26,10 +28,10 @@ static void compile_with(int capability, const rd_source *source, const rd_tunab
     free(defines);
 }
 
-static void compile(int capability, const rd_source *source, int depth) {
+static void compile(int capability, const rd_source *source, int constant) {
     rd_tunables defaults;
     OK(rd_tunables_read(source, &defaults));
-    compile_with(capability, source, &defaults, depth);
+    compile_with(capability, source, &defaults, constant);
 }
 
 /* The last card is newer than any NVRTC, and so gets PTX. */
@@ -56,6 +58,13 @@ TEST(tensor_core_filters_compile_at_any_depth_and_with_any_value) {
                 compile_with(90, variant->filter, &changed, 768);
             }
     }
+}
+
+TEST(the_kernels_of_lists_compile) {
+    static const rd_source *const portable[] = {&rd_encode_codes_source, &rd_slots_source,  &rd_probes_source,
+                                                &rd_rank_rows_source,    &rd_minima_source, &rd_scan_lists_source};
+    for (int i = 0; i < RD_COUNT(portable); i++) compile(75, portable[i], 0);
+    for (int bits = 1; bits <= 8; bits++) compile(bits % 2 ? 80 : 90, &rd_minima_mma_source, bits);
 }
 
 static raddle_status compile_statement(const char *statement, rd_bytes *ptx) {
@@ -96,6 +105,7 @@ int main(void) {
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles_for_each_card_that_would_run_it),
                                        cmocka_unit_test(tensor_core_filters_compile_at_any_depth_and_with_any_value),
+                                       cmocka_unit_test(the_kernels_of_lists_compile),
                                        cmocka_unit_test(a_release_covers_what_its_operand_wrote),
                                        cmocka_unit_test(atomics_without_a_meaning_do_not_compile)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

@@ -31,9 +31,34 @@ TEST(cluster) {
                      &(raddle_kmeans_options){.size = sizeof(raddle_kmeans_options), .rounds = 1}));
 }
 
+/* k = 1 goes by the blocks' minima, and k = 40 does not. */
+TEST(lists) {
+    static const char *const kinds[] = {"IVF2,Flat", "SQ4", "IVF2,PQ5x4,Refine(SQfp16)", "IVF2,RaBitQ3"};
+    const raddle_array all = raddle_host_array(vectors, RADDLE_F32, ROWS, DIM),
+                       two = raddle_host_array(vectors, RADDLE_F32, 2, DIM);
+    for (int kind = 0; kind < RD_COUNT(kinds); kind++) {
+        const raddle_index_options options = {.size = sizeof options, .dim = DIM, .factory = kinds[kind]};
+        const raddle_array few = raddle_host_array(vectors, RADDLE_F32, 20, DIM);
+        int64_t nearest[2], ranked[2][40];
+        const raddle_array first = raddle_host_array(nearest, RADDLE_I64, 2, 1),
+                           many = raddle_host_array(ranked, RADDLE_I64, 2, 40);
+        raddle_index *index;
+        OK(raddle_index_create(device, &options, &index));
+        OK(raddle_index_train(index, &few, NULL));
+        OK(raddle_index_add(index, &all, NULL, NULL));
+        OK(raddle_index_remove(index, &(raddle_id_set){sizeof(raddle_id_set), RADDLE_ID_RANGE, NULL, 9, 20, 0}, NULL,
+                               NULL));
+        OK(raddle_index_search(index, &two, 1, &first, NULL, NULL));
+        OK(raddle_index_search(index, &two, 40, &many, NULL, NULL));
+        assert_true(nearest[0] == ranked[0][0] && nearest[1] == ranked[1][0]);
+        raddle_index_free(index);
+    }
+}
+
 int main(void) {
     uint64_t seed = 1;
     fill_normal(&seed, vectors, RD_COUNT(vectors));
-    const struct CMUnitTest tests[] = {cmocka_unit_test(search_filter_and_remove), cmocka_unit_test(cluster)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(search_filter_and_remove), cmocka_unit_test(cluster),
+                                       cmocka_unit_test(lists)};
     RUN_ON_DEVICE(tests);
 }

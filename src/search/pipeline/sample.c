@@ -1,7 +1,6 @@
 #include "search/pipeline/sample.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/hash.h"
@@ -15,9 +14,7 @@ enum { TASK_ROWS = 512, FROM_SLOT = RD_FIRST_ENTRY_SLOT, TO_SLOT };
 typedef struct {
     const raddle_array *vectors, *sample;
     uint64_t seed;
-    int64_t first, end; /* rows of the sample that are being filled */
-    int64_t drawn;      /* before those */
-    bool *is_finite;
+    int64_t *bad_rows; /* for each task, its first that is not finite, plus 1 */
 } drawing;
 
 /* A random permutation of the numbers below `count`: a Feistel network over enough bits, repeated until it lands among
@@ -35,38 +32,52 @@ static int64_t permuted(int64_t number, int64_t count, uint64_t seed) {
 
 static void draw_rows(void *context, int64_t task) {
     const drawing *job = context;
-    const int64_t dim = job->sample->columns, first = job->first + task * TASK_ROWS;
-    for (int64_t row = first; row < rd_min(first + TASK_ROWS, job->end); row++) {
-        const int64_t source = permuted(job->drawn + row - job->first, job->vectors->rows, job->seed);
-        const raddle_array from = rd_array_rows(job->vectors, source, 1), to = rd_array_rows(job->sample, row, 1);
-        float *values = to.data;
-        if (from.columns == dim) (void)rd_array_convert(&from, &to, source); /* every type converts to f32 */
+    const int64_t dim = job->sample->columns;
+    for (int64_t row = task * TASK_ROWS; row < rd_min((task + 1) * TASK_ROWS, job->sample->rows); row++) {
+        const raddle_array from = rd_array_rows(job->vectors, permuted(row, job->vectors->rows, job->seed), 1);
+        const raddle_array to = rd_array_rows(job->sample, row, 1);
+        if (from.columns == dim) (void)rd_array_convert(&from, &to, 0); /* every type converts to f32 */
         for (int64_t j = 0; j < dim && from.columns < dim; j++)
-            values[j] = (float)(((const uint8_t *)from.data)[j / 8] >> j % 8 & 1);
-        int is_finite = 1;
-        for (int64_t j = 0; j < dim; j++) is_finite &= fabsf(values[j]) < INFINITY;
-        job->is_finite[row] = is_finite;
+            ((float *)to.data)[j] = (float)(((const uint8_t *)from.data)[j / 8] >> j % 8 & 1);
     }
 }
 
+static bool is_finite(raddle_array row) {
+    float values[1024];
+    int finite = 1;
+    for (int64_t left = row.columns; left > 0; left -= row.columns) {
+        row.columns = rd_min(left, RD_COUNT(values));
+        const raddle_array wide = rd_packed_array(values, RADDLE_F32, 1, row.columns);
+        (void)rd_array_convert(&row, &wide, 0);
+        for (int64_t j = 0; j < row.columns; j++) finite &= fabsf(values[j]) < INFINITY;
+        row.data = (char *)row.data + row.columns * raddle_type_bytes(row.type);
+    }
+    return finite;
+}
+
+static void check_rows(void *context, int64_t task) {
+    const drawing *job = context;
+    for (int64_t row = task * TASK_ROWS; row < rd_min((task + 1) * TASK_ROWS, job->vectors->rows); row++)
+        if (!job->bad_rows[task] && !is_finite(rd_array_rows(job->vectors, row, 1))) job->bad_rows[task] = row + 1;
+}
+
+/* Every row is checked, so that the outcome does not depend on the seed. */
 raddle_status rd_sample_take(rd_pool *pool, const raddle_array *vectors, int64_t dim, int64_t wanted, uint64_t seed,
                              raddle_array *out) {
-    wanted = rd_min(wanted, vectors->rows);
-    *out = rd_packed_array(rd_allocate_aligned(wanted * dim * (int64_t)sizeof(float)), RADDLE_F32, wanted, dim);
-    drawing job = {vectors, out, rd_mix(seed + 1), 0, 0, 0, out->data ? rd_allocate(wanted, sizeof(bool)) : NULL};
-    if (!job.is_finite) return RADDLE_NO_MEMORY;
-    while (job.first < wanted && job.drawn < vectors->rows) {
-        job.end = rd_min(wanted, job.first + vectors->rows - job.drawn);
-        rd_pool_run(pool, rd_divide_up(job.end - job.first, TASK_ROWS), draw_rows, &job);
-        job.drawn += job.end - job.first;
-        for (int64_t row = job.first; row < job.end; row++) {
-            if (job.is_finite[row] && row > job.first)
-                memcpy((float *)out->data + job.first * dim, (float *)out->data + row * dim, (size_t)out->row_bytes);
-            job.first += job.is_finite[row];
-        }
-    }
-    out->rows = job.first;
-    free(job.is_finite);
+    const int64_t tasks = rd_divide_up(vectors->rows, TASK_ROWS);
+    drawing job = {vectors, out, rd_mix(seed + 1), rd_allocate(tasks, sizeof(int64_t))};
+    *out = rd_packed_array(NULL, RADDLE_F32, rd_min(wanted, vectors->rows), dim);
+    if (!job.bad_rows) return RADDLE_NO_MEMORY;
+    rd_pool_run(pool, tasks, check_rows, &job);
+    int64_t bad = 0;
+    for (int64_t task = 0; task < tasks && !bad; task++) bad = job.bad_rows[task];
+    free(job.bad_rows);
+    if (bad)
+        return rd_fail(RADDLE_INVALID, "vector %" PRId64 " (from 0) holds NaN or infinity, which cannot be trained on",
+                       bad - 1);
+    out->data = rd_allocate_aligned(out->rows * out->row_bytes);
+    if (!out->data) return RADDLE_NO_MEMORY;
+    rd_pool_run(pool, rd_divide_up(out->rows, TASK_ROWS), draw_rows, &job);
     return RADDLE_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #include "search/transform/transform.h"
 
-/* Takes up to `wanted` of the vectors, and leaves out those with NaN or infinity. u8 rows of fewer than `dim` columns
+/* Takes up to `wanted` of the vectors, none of which may hold NaN or infinity. u8 rows of fewer than `dim` columns
  * are bits. Release the data with free, even if this fails. */
 raddle_status rd_sample_take(rd_pool *pool, const raddle_array *vectors, int64_t dim, int64_t wanted, uint64_t seed,
                              raddle_array *out);

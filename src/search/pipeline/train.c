@@ -111,15 +111,20 @@ static raddle_status learn_lists(training *job) {
     if (!job->centroids || !job->labels) return RADDLE_NO_MEMORY;
     const raddle_array centroids = rd_packed_array(job->centroids, RADDLE_F32, recipe->lists, rows.columns);
     const raddle_array labels = rd_packed_array(job->labels, RADDLE_I64, rows.rows, 1);
+    double objective = 0;
     const raddle_kmeans_options options = {.size = sizeof options,
                                            .rounds = KMEANS_ROUNDS,
                                            .progress = progress.callback ? rd_progress_forward : NULL,
                                            .progress_context = &progress,
                                            .seed = pipeline->seed,
-                                           .spherical = rd_plain_metric(recipe) == RADDLE_INNER_PRODUCT};
+                                           .spherical = rd_plain_metric(recipe) == RADDLE_INNER_PRODUCT,
+                                           .objective = &objective};
     RD_TRY(raddle_kmeans(pipeline->device, &rows, recipe->lists, &centroids, &labels, &options));
-    for (int64_t i = 0; i < recipe->lists * rows.columns && recipe->metric == RADDLE_HAMMING; i++)
-        job->centroids[i] = job->centroids[i] > 0.5F ? 1 : 0;
+    /* Unit centroids all take the length that leaves the shortest residuals, which keeps their order for any query. */
+    const float length = options.spherical && objective > 0 ? (float)(objective / (double)rows.rows) : 1;
+    for (int64_t i = 0; i < recipe->lists * rows.columns; i++)
+        job->centroids[i] =
+            recipe->metric == RADDLE_HAMMING ? (float)(job->centroids[i] > 0.5F) : job->centroids[i] * length;
     if (pipeline->body.shape.by_residual)
         take_residuals(job, rd_min(rows.rows, rows_for_codec(recipe, &recipe->codec)));
     return rd_centroids_set(&pipeline->centroids, job->queue, job->centroids, recipe->lists, NULL);
@@ -152,9 +157,8 @@ static raddle_status check_sample(const rd_recipe *recipe, int64_t rows) {
     if (recipe->has_refiner && recipe->refiner.kind == RD_PRODUCT)
         least = rd_max(least, INT64_C(1) << recipe->refiner.bits);
     if (rows >= least) return RADDLE_OK;
-    return rd_fail(RADDLE_INVALID,
-                   "index \"%s\" needs at least %" PRId64 " finite vectors to train on, and has %" PRId64, recipe->name,
-                   least, rows);
+    return rd_fail(RADDLE_INVALID, "index \"%s\" needs at least %" PRId64 " vectors to train on, and has %" PRId64,
+                   recipe->name, least, rows);
 }
 
 static raddle_status train(rd_pipeline *pipeline, rd_queue *queue, const raddle_array *vectors,
@@ -164,9 +168,10 @@ static raddle_status train(rd_pipeline *pipeline, rd_queue *queue, const raddle_
     const uint64_t mode = rd_float_mode_enter();
     raddle_status status = RADDLE_OK;
     if (vectors) {
-        status = rd_sample_take(rd_device_pool(pipeline->device), vectors, recipe->dim, rows_wanted(recipe),
-                                pipeline->seed, &job.sample);
-        if (status == RADDLE_OK) status = check_sample(recipe, job.sample.rows);
+        status = check_sample(recipe, vectors->rows);
+        if (status == RADDLE_OK)
+            status = rd_sample_take(rd_device_pool(pipeline->device), vectors, recipe->dim, rows_wanted(recipe),
+                                    pipeline->seed, &job.sample);
     }
     if (status == RADDLE_OK) status = learn(&job);
     rd_float_mode_leave(mode);

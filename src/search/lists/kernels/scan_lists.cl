@@ -2,6 +2,7 @@
  * those until none can beat the k-th (Seidl and Kriegel, "Optimal multi-step k-nearest neighbor search", 1998).
  * Given the blocks' minima it reads only the k most promising blocks, and then those that might still matter.
  * A group takes one query at a time. */
+#include "device/dialect/intricate.h"
 #include "search/lists/kernels/best.cl"
 #include "search/lists/kernels/lookup.cl"
 #include "search/lists/kernels/lows.cl"
