@@ -202,6 +202,13 @@ static bool ends_rotated(const rd_recipe *recipe) {
     return last->kind == RD_ROTATE || last->kind == RD_OPQ || last->rotates;
 }
 
+static bool ends_whitened(const rd_recipe *recipe) {
+    bool is_whitened = false;
+    for (int i = 0; i < recipe->transform_count; i++)
+        is_whitened = recipe->transforms[i].whitens || (is_whitened && recipe->transforms[i].kind != RD_NORMALISE);
+    return is_whitened;
+}
+
 static raddle_status take_index(reader *in) {
     rd_recipe *recipe = in->recipe;
     if (recipe->metric == RADDLE_COSINE)
@@ -212,6 +219,8 @@ static raddle_status take_index(reader *in) {
     if (has_comma) RD_TRY(take_refiner(in));
     if (has_comma && !recipe->has_refiner && !take_id_map(in)) return expected(in, "RFlat, Refine or IDMap");
     if (recipe->has_refiner && take(in, ",") && !take_id_map(in)) return expected(in, "IDMap");
+    if (recipe->metric == RADDLE_COSINE && !recipe->has_refiner && ends_whitened(recipe))
+        return refuse(in, "%s", "products of whitened vectors are no cosines; put L2norm after PCAW, or add RFlat");
     if (recipe->codec.kind != RD_RABITQ || ends_rotated(recipe)) return RADDLE_OK;
     return add_transform(in, (rd_transform_spec){.kind = RD_ROTATE, .dim_out = in->dim});
 }

@@ -97,6 +97,13 @@ TEST(cosines_and_rabitq_add_unnamed_transforms) {
     assert_int_equal(recipe_of("PCA16,RaBitQ", RADDLE_L2).transform_count, 2);
 }
 
+TEST(cosines_of_whitened_vectors_need_them_scaled_again) {
+    rd_recipe recipe;
+    FAILS(parse("PCAW8,RR,SQ8", RADDLE_COSINE, DIM, &recipe), RADDLE_INVALID, "put L2norm after PCAW");
+    OK(parse("PCAW8,L2norm,SQ8", RADDLE_COSINE, DIM, &recipe));
+    OK(parse("PCAW8,SQ8,RFlat", RADDLE_COSINE, DIM, &recipe));
+}
+
 static bool is_flat(const char *factory, raddle_metric metric) {
     const rd_recipe recipe = recipe_of(factory, metric);
     return rd_recipe_is_flat(&recipe);
@@ -187,6 +194,7 @@ int main(void) {
         cmocka_unit_test(lists_graphs_refiners_and_id_maps),
         cmocka_unit_test(transforms_pass_their_dimension_on),
         cmocka_unit_test(cosines_and_rabitq_add_unnamed_transforms),
+        cmocka_unit_test(cosines_of_whitened_vectors_need_them_scaled_again),
         cmocka_unit_test(only_whole_untransformed_vectors_make_the_exact_index),
         cmocka_unit_test(binary_indexes_are_named_with_or_without_their_b),
         cmocka_unit_test(letter_case_and_spaces_do_not_matter),

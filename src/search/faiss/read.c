@@ -1,5 +1,7 @@
 /* Reads a file: the records that wrap an index from the outside in, its body, and then what each wrapper keeps after
  * its inside. */
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "search/faiss/faiss.h"
@@ -70,6 +72,26 @@ static raddle_status read_id_map(reader *job, const wrapper *map, rd_contents *o
 static bool could_be_cosine(const rd_recipe *recipe) {
     return recipe->metric == RADDLE_INNER_PRODUCT && recipe->transform_count > 0 &&
            recipe->transforms[0].kind == RD_NORMALISE;
+}
+
+/* Whether a transform is taken for a rotation or projection: it has no bias, and the sum of squares that they have. */
+static bool lengthens_nothing(const rd_transform_spec *spec, const float *matrix, const float *bias) {
+    if (spec->whitens || !matrix) return !spec->whitens;
+    double squares = 0;
+    for (int64_t j = 0; j < spec->dim_out; j++)
+        if (bias[j] != 0) return false;
+    for (int64_t i = 0; i < (int64_t)spec->dim_in * spec->dim_out; i++) squares += (double)matrix[i] * matrix[i];
+    return fabs(squares / (double)rd_min(spec->dim_in, spec->dim_out) - 1) < 1e-3;
+}
+
+/* Cosines are reported within -1 and 1, which must not cut off products of longer vectors. */
+static bool gives_cosines(const reader *job, const rd_contents *contents) {
+    const rd_recipe *recipe = &contents->recipe;
+    if (recipe->has_refiner) return job->refines_unit_vectors;
+    if (!could_be_cosine(recipe)) return false;
+    for (int i = recipe->transform_count - 1; recipe->transforms[i].kind != RD_NORMALISE; i--)
+        if (!lengthens_nothing(&recipe->transforms[i], contents->matrices[i], contents->biases[i])) return false;
+    return true;
 }
 
 /* Our refiner sees vectors as they come, or at length 1 for cosines. */
@@ -146,8 +168,7 @@ raddle_status rd_faiss_read(const char *path, const rd_bytes *file, rd_contents 
     RD_TRY(read_body(&job.in, &body, out));
     while (job.depth > 0) RD_TRY(leave_wrapper(&job, &job.wrappers[--job.depth], out));
     RD_TRY(check_whole(&job.in, out));
-    if (could_be_cosine(&out->recipe) && (!out->recipe.has_refiner || job.refines_unit_vectors))
-        out->recipe.metric = RADDLE_COSINE;
+    if (gives_cosines(&job, out)) out->recipe.metric = RADDLE_COSINE;
     if (!out->is_trained) keep_only_recipe(out);
     return rd_faiss_name(&job.in, job.id_map, &out->recipe);
 }

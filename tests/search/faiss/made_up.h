@@ -26,7 +26,7 @@ static const kind kinds[] = {
     {"IDMap,PCAWR4,IVF3,Flat,RFlat", RADDLE_L2},
     {"IVF20_HNSW2,SQ8", RADDLE_INNER_PRODUCT},
     {"PCA2,IVF90,SQbf16", RADDLE_L2}, /* most lists are empty */
-    {"OPQ2_4,IVF2,PQ2x5", RADDLE_COSINE},
+    {"OPQ2_4,L2norm,IVF2,PQ2x5", RADDLE_COSINE},
     {"RR6,IVF2,PQ3x4fsr", RADDLE_L2},
     {"HNSW2", RADDLE_L2},
     {"L2norm,HNSW3,SQ4", RADDLE_L2},
