@@ -1,17 +1,11 @@
 /* HNSW. Our graphs have one level, so reading drops the upper ones and writing makes them. */
 #include <math.h>
 
-#include "base/hash.h"
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "search/faiss/records.h"
+#include "search/faiss/hierarchy.h"
 
-enum {
-    LEAST_THINNING = 16, /* each level has at most this share of the one below, since linking it is quadratic */
-    MOST_LEVELS = 8,
-    DEFAULT_BREADTH = 16,
-    BUILDING_BREADTH = 40
-};
+enum { DEFAULT_BREADTH = 16, BUILDING_BREADTH = 40 };
 
 typedef struct {
     int64_t count;
@@ -96,88 +90,38 @@ raddle_status rd_faiss_read_rows(rd_faiss_input *in, const char *role, const rd_
     return rd_faiss_read_codes(in, "graph's storage", &storage, out);
 }
 
-/* Level l holds the first sizes[l] rows of a shuffle, and its links are places in that shuffle. */
-typedef struct {
-    const rd_contents *contents;
-    int32_t m, thinning, top;
-    int64_t *shuffled, *ranks; /* each other's inverse */
-    int64_t sizes[MOST_LEVELS];
-    uint32_t *links[MOST_LEVELS]; /* NULL for level 0 if the contents have it */
-} hierarchy;
-
-static int32_t degree_of(const hierarchy *graph, int32_t level) { return level ? graph->m : 2 * graph->m; }
-
-static int32_t height_of(const hierarchy *graph, int64_t row) {
-    int32_t height = 1;
-    while (height <= graph->top && graph->ranks[row] < graph->sizes[height]) height++;
-    return height;
-}
-
-static raddle_status shuffle(hierarchy *graph, int64_t count) {
-    graph->shuffled = rd_allocate(count, sizeof *graph->shuffled);
-    graph->ranks = rd_allocate(count, sizeof *graph->ranks);
-    if (!graph->shuffled || !graph->ranks) return RADDLE_NO_MEMORY;
-    for (int64_t row = 0; row < count; row++) {
-        const int64_t other = (int64_t)(rd_mix((uint64_t)row) % (uint64_t)(row + 1));
-        graph->shuffled[row] = graph->shuffled[other];
-        graph->shuffled[other] = row;
-    }
-    for (int64_t rank = 0; rank < count; rank++) graph->ranks[graph->shuffled[rank]] = rank;
-    return RADDLE_OK;
-}
-
-static raddle_status build_levels(raddle_device *device, hierarchy *graph, const rd_progress *progress) {
-    const rd_contents *contents = graph->contents;
-    RD_TRY(shuffle(graph, contents->count));
-    graph->top = -1;
-    for (int64_t size = contents->count; size > 0 && graph->top + 1 < MOST_LEVELS; size /= graph->thinning)
-        graph->sizes[++graph->top] = size;
-    const int32_t lowest = contents->links ? 1 : 0;
-    for (int32_t level = graph->top; level >= lowest; level--) {
-        const rd_progress part = rd_progress_part(progress, 0, level == lowest);
-        graph->links[level] = rd_allocate(graph->sizes[level] * degree_of(graph, level), sizeof(uint32_t));
-        if (!graph->links[level]) return RADDLE_NO_MEMORY;
-        RD_TRY(rd_faiss_link_level(device, contents, graph->shuffled, graph->sizes[level], degree_of(graph, level),
-                                   &part, graph->links[level]));
-    }
-    return RADDLE_OK;
-}
-
-/* Faiss stops at the first gap, so gaps go last. */
-static void write_links(rd_faiss_output *out, const hierarchy *graph, const rd_faiss_order *order, int64_t row,
+static void write_links(rd_faiss_output *out, const rd_hierarchy *graph, const rd_faiss_order *order, int64_t row,
                         int32_t level) {
-    const int64_t degree = degree_of(graph, level);
-    const uint32_t *made = graph->links[level];
-    const uint32_t *links = made ? made + graph->ranks[row] * degree : graph->contents->links + row * degree;
-    int32_t places[2 * RD_MOST_LINKS], count = 0;
-    memset(places, 0xff, (size_t)degree * sizeof *places);
-    for (int64_t i = 0; i < degree; i++)
-        if (links[i] != RD_FAISS_NO_LINK)
-            places[count++] = (int32_t)rd_place_of(order, made ? graph->shuffled[links[i]] : links[i]);
-    rd_put_bytes(out, places, degree * (int64_t)sizeof *places);
+    uint32_t links[2 * RD_MOST_LINKS];
+    const int32_t count = rd_hierarchy_links(graph, row, level, links), degree = rd_level_degree(graph, level);
+    for (int32_t i = 0; i < degree; i++)
+        links[i] = i < count ? (uint32_t)rd_place_of(order, links[i]) : RD_FAISS_NO_LINK;
+    rd_put_bytes(out, links, degree * (int64_t)sizeof *links);
 }
 
-static void write_graph(rd_faiss_output *out, const hierarchy *graph, const rd_faiss_order *order) {
+static void write_graph(rd_faiss_output *out, const rd_hierarchy *graph, const rd_faiss_order *order) {
     const int64_t count = graph->contents->count, breadth = graph->contents->settings.breadth;
-    double chances[MOST_LEVELS];
-    int32_t starts[MOST_LEVELS + 1] = {0};
-    for (int32_t level = 0; level < MOST_LEVELS; level++) {
+    double chances[RD_MOST_LEVELS];
+    int32_t starts[RD_MOST_LEVELS + 1] = {0};
+    for (int32_t level = 0; level < RD_MOST_LEVELS; level++) {
         chances[level] = pow(graph->thinning, -level) * (1 - 1.0 / graph->thinning);
-        starts[level + 1] = starts[level] + degree_of(graph, level);
+        starts[level + 1] = starts[level] + rd_level_degree(graph, level);
     }
     rd_put_array(out, chances, RD_COUNT(chances), sizeof *chances);
     rd_put_array(out, starts, RD_COUNT(starts), sizeof *starts);
     rd_put_i64(out, count);
-    for (int64_t place = 0; place < count; place++) rd_put_i32(out, height_of(graph, rd_row_at(order, place)));
+    for (int64_t place = 0; place < count; place++)
+        rd_put_i32(out, rd_hierarchy_height(graph, rd_row_at(order, place)));
     int64_t end = 0;
     rd_put_i64(out, count + 1);
     rd_put_i64(out, end);
     for (int64_t place = 0; place < count; place++)
-        rd_put_i64(out, end += starts[height_of(graph, rd_row_at(order, place))]);
+        rd_put_i64(out, end += starts[rd_hierarchy_height(graph, rd_row_at(order, place))]);
     rd_put_i64(out, end);
     for (int64_t place = 0; place < count; place++) {
         const int64_t row = rd_row_at(order, place);
-        for (int32_t level = 0; level < height_of(graph, row); level++) write_links(out, graph, order, row, level);
+        for (int32_t level = 0; level < rd_hierarchy_height(graph, row); level++)
+            write_links(out, graph, order, row, level);
     }
     rd_put_i32(out, count ? (int32_t)rd_place_of(order, graph->shuffled[0]) : -1);
     rd_put_i32(out, graph->top);
@@ -194,16 +138,13 @@ static const char *tag_of(const rd_recipe *recipe) {
 void rd_faiss_write_rows(rd_faiss_output *out, raddle_device *device, const rd_contents *contents,
                          const rd_faiss_order *order, const rd_progress *progress) {
     rd_contents storage = *contents;
-    const int32_t m = contents->recipe.links;
-    if (m && out->status == RADDLE_OK) {
-        hierarchy graph = {.contents = contents, .m = m, .thinning = (int32_t)rd_max(m, LEAST_THINNING)};
+    if (contents->recipe.links && out->status == RADDLE_OK) {
+        rd_hierarchy graph;
         const rd_faiss_header header = rd_faiss_header_of(contents, contents->recipe.codec.dim);
-        out->status = build_levels(device, &graph, progress);
+        out->status = rd_hierarchy_build(device, contents, progress, &graph);
         rd_put_header(out, tag_of(&contents->recipe), &header);
         if (out->status == RADDLE_OK) write_graph(out, &graph, order);
-        for (int level = 0; level < MOST_LEVELS; level++) free(graph.links[level]);
-        free(graph.shuffled);
-        free(graph.ranks);
+        rd_hierarchy_free(&graph);
         storage.recipe.codec.is_fast_scan = false; /* Faiss's walk cannot read blocks */
     }
     rd_faiss_write_codes(out, &storage, order);

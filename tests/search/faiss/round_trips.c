@@ -1,4 +1,4 @@
-/* What is written is read back unchanged. exchange.py has the tests that need Faiss itself. */
+/* What is written is read back unchanged. The tests that need Faiss itself are in Python. */
 #include "search/faiss/made_up.h"
 
 static rd_contents read_back(const rd_contents *contents) {
@@ -91,6 +91,19 @@ TEST(a_shared_id_is_kept) {
     rd_contents_free(&made), rd_contents_free(&back);
 }
 
+TEST(a_graph_without_a_single_link_is_joined_up) {
+    enum { DEGREE = 72 }; /* so that no row is ever full */
+    rd_contents made = made_up((kind){"HNSW36", RADDLE_L2}, ROWS);
+    memset(made.links, 0xff, sizeof *made.links * ROWS * DEGREE);
+    rd_contents back = read_back(&made);
+    bool is_reached[ROWS] = {true};
+    for (int round = 0; round < ROWS; round++)
+        for (int i = 0; i < ROWS * DEGREE; i++)
+            if (is_reached[i / DEGREE] && back.links[i] != UINT32_MAX) is_reached[back.links[i]] = true;
+    for (int row = 0; row < ROWS; row++) assert_true(is_reached[row]);
+    rd_contents_free(&made), rd_contents_free(&back);
+}
+
 TEST(an_untrained_index_keeps_its_name) {
     const char *const factories[] = {"SQ8",         "PQ2x4fs,RFlat", "PCAW4,Flat", "IVF4_HNSW2,PQ2",
                                      "IVF4,SQfp16", "HNSW2,SQ4"};
@@ -130,6 +143,7 @@ int main(void) {
         cmocka_unit_test(every_kind_comes_back_full_or_empty),
         cmocka_unit_test(ids_that_are_not_places_get_an_id_map_unless_lists_hold_them),
         cmocka_unit_test(a_shared_id_is_kept),
+        cmocka_unit_test(a_graph_without_a_single_link_is_joined_up),
         cmocka_unit_test(an_untrained_index_keeps_its_name),
         cmocka_unit_test(a_refused_or_cancelled_save_leaves_the_old_file),
     };
