@@ -13,7 +13,7 @@ run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --p
 SANITIZE = -DRADDLE_SANITIZE=address,undefined
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
-.PHONY: all demo test sanitize test-arm lint format install clean
+.PHONY: all demo test test-faiss sanitize test-arm lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -31,6 +31,12 @@ test:
 	$(call configure,$(BUILD))
 	$(call compile,$(BUILD))
 	$(call run_tests,$(BUILD))
+
+test-faiss:
+	@scripts/packages.sh build python
+	$(call configure,$(BUILD))
+	$(call compile,$(BUILD),--target raddle)
+	@tests/search/faiss/run.sh $(BUILD)
 
 sanitize:
 	@scripts/packages.sh build test

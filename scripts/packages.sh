@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that the named groups need and this machine lacks.
-# Usage: packages.sh build|test|strict|demo|arm|lint...
+# Usage: packages.sh build|test|strict|demo|arm|lint|python...
 set -eu
 
 packages_of() {
@@ -14,6 +14,7 @@ packages_of() {
         echo qemu-user
         [ "$(uname -m)" = aarch64 ] || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
         ;;
+    python) echo python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck python3-venv git jq ;;
     *)
         echo "packages.sh: there is no group \"$1\"" >&2

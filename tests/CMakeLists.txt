@@ -15,6 +15,8 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
+set(RADDLE_SAMPLES ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Sample files; tests that need them skip without")
+
 # Builds test_NAME from files in the calling list's folder. It may use the library's hidden functions.
 function(raddle_test_program name)
     list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_LIST_DIR}/)

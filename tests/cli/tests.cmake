@@ -2,8 +2,6 @@ add_executable(faulty_raddle ${CMAKE_CURRENT_LIST_DIR}/faulty_search.c)
 target_link_libraries(faulty_raddle PRIVATE raddle_cli_objects)
 target_link_options(faulty_raddle PRIVATE LINKER:--wrap=raddle_index_search)
 
-set(RADDLE_SAMPLES ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Sample files; tests that need them skip without")
-
 set(environment RADDLE=$<TARGET_FILE:raddle_cli> FAULTY_RADDLE=$<TARGET_FILE:faulty_raddle>
                 HAS_COMPRESSION=${RADDLE_HAS_COMPRESSION} HAS_HDF5=${RADDLE_HAS_HDF5} HAS_JSON=${RADDLE_HAS_JSON}
                 MAKE_HDF5=${CMAKE_CURRENT_BINARY_DIR}/test_hdf5_files SAMPLES=${RADDLE_SAMPLES}/vectors/faiss-indexes

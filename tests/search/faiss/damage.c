@@ -4,6 +4,8 @@
 /* Where fields lie, from the start of a record. */
 enum { DIM_AT = 4, COUNT_AT = 8, TRAINED_AT = 32, METRIC_AT = 33, AFTER_HEADER = 37 };
 
+enum { STRIDE = 3 }; /* which meets each byte of a float in turn */
+
 static rd_bytes sound_file(kind which) {
     rd_contents contents = made_up(which, ROWS);
     const rd_bytes file = file_of(&contents);
@@ -78,6 +80,38 @@ TEST(any_changed_byte_is_refused_or_harmless) {
     }
 }
 
+static bool is_usable(const rd_bytes *file) {
+    raddle_index *index;
+    if (raddle_index_open(device, put(PATH, file->data, file->size), NULL, &index) != RADDLE_OK) return false;
+    raddle_index_info info = {.size = sizeof info};
+    OK(raddle_index_describe(index, &info));
+    const float zeros[DIM] = {0};
+    int64_t id;
+    const bool is_binary = info.metric == RADDLE_HAMMING;
+    const raddle_array query = raddle_host_array(zeros, is_binary ? RADDLE_U8 : RADDLE_F32, 1, is_binary ? 1 : DIM);
+    const raddle_array found = raddle_host_array(&id, RADDLE_I64, 1, 1);
+    OK(raddle_index_search(index, &query, 1, &found, NULL, NULL));
+    raddle_index_free(index);
+    return true;
+}
+
+/* 0x7f as the high byte of a float makes it huge, infinite or NaN. */
+TEST(a_changed_file_that_opens_can_be_searched) {
+    for (int i = 0; i < RD_COUNT(kinds); i++) {
+        rd_bytes file = sound_file(kinds[i]);
+        char *bytes = (char *)file.data;
+        int used = 0;
+        for (int64_t at = 0; at < file.size; at += STRIDE) {
+            const char sound = bytes[at];
+            bytes[at] = 0x7f;
+            used += is_usable(&file);
+            bytes[at] = sound;
+        }
+        assert_true(used > 0);
+        rd_bytes_release(&file);
+    }
+}
+
 /* Reads a sound file with `bytes` replaced at `offset` from the first `tag`, or from the end if that is NULL. */
 static raddle_status read_with(const char *factory, const char *tag, int64_t offset, const void *value, size_t bytes) {
     const rd_bytes file = sound_file((kind){factory, RADDLE_L2});
@@ -144,6 +178,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_cut_is_refused_as_one),
         cmocka_unit_test(any_changed_byte_is_refused_or_harmless),
+        cmocka_unit_test(a_changed_file_that_opens_can_be_searched),
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(a_refused_tag_is_named_wherever_it_stands),
         cmocka_unit_test(a_refused_value_is_named),
