@@ -1,6 +1,6 @@
 /* Chooses a kind of index. The most exact kind of each family that fits the memory is built small, as a pilot, with
  * lists as long as the real ones would be. The pilot that reaches the recall soonest is then built in full. */
-#include <stdio.h>
+#include <stddef.h>
 
 #include "base/sizes.h"
 #include "search/choose/candidates.h"
@@ -10,12 +10,15 @@ enum { PILOT_SHARE = 8, LEAST_PILOT_ROWS = 8192, MOST_PILOT_ROWS = 1 << 18 };
 
 #define WORTHWHILE 0.8   /* of an exact search's time */
 #define DEVICE_SHARE 0.8 /* of its memory, the rest being for scratch */
+#define SURE_EXCESS 0.8  /* of a pilot's, which the smaller kinds of its family have too */
+#define SPARE_ROOM 1.15  /* that codes get when the withheld vectors join them */
 #define PILOTS_END 0.3   /* of the progress */
 
 typedef struct {
     enum { UNTRIED, READY, OUT } state;
     int rung;
-    double seconds; /* of its pilot */
+    double seconds;      /* of its pilot */
+    double excess_bytes; /* by which its last pilot came out above the least that its kind can take */
 } contender;
 
 typedef struct {
@@ -45,7 +48,7 @@ static raddle_status start_pilots(chooser *c) {
     c->pilot_lists = rd_clamp(llround((double)c->lists * (double)rows / (double)data->vectors.rows), 1, rows);
     RD_TRY(rd_dataset_sample(data, rows, &c->pilot));
     const rd_progress progress = rd_progress_part(c->progress, 0, 0.02);
-    return rd_truth_find(&c->pilot, c->truth->k, &progress, &c->pilot_truth);
+    return rd_truth_find(&c->pilot, c->truth->k, false, &progress, &c->pilot_truth);
 }
 
 static bool name_of(const chooser *c, rd_family family, int64_t lists, rd_factory *out) {
@@ -79,7 +82,9 @@ static raddle_status try_rung(chooser *c, rd_family family, const rd_factory *fu
     options.factory = full->text;
     rd_recipe recipe;
     RD_TRY(rd_recipe_read(&options, &recipe));
-    if (!fits(c, rd_least_bytes(&recipe, options.capacity))) return RADDLE_OK;
+    contender *own = &c->contenders[family];
+    const double least = rd_least_bytes(&recipe, options.capacity);
+    if (!fits(c, least + SURE_EXCESS * own->excess_bytes)) return RADDLE_OK;
 
     const double from = PILOTS_END * (family + 1) / (RD_FAMILY_COUNT + 1),
                  to = from + PILOTS_END / (RD_FAMILY_COUNT + 1);
@@ -87,13 +92,17 @@ static raddle_status try_rung(chooser *c, rd_family family, const rd_factory *fu
                       tuning = rd_progress_part(c->progress, to, to);
     rd_factory small;
     (void)name_of(c, family, c->pilot_lists, &small);
-    const raddle_status status = rd_dataset_index(&c->pilot, small.text, &building, pilot);
-    if (status == RADDLE_INVALID) return rd_fail(status, "in a sample of the vectors: %s", raddle_last_error());
-    RD_TRY(status);
+    int64_t empty_bytes;
+    RD_TRY(rd_dataset_index(&c->pilot, small.text, &building, pilot, &empty_bytes));
     raddle_index_info info = {.size = sizeof info};
     RD_TRY(raddle_index_describe(*pilot, &info));
-    const double fixed = rd_fixed_bytes(&recipe), scale = (double)options.capacity / (double)info.count;
-    if (!fits(c, fixed + scale * ((double)info.memory_bytes - fixed))) return RADDLE_OK;
+    const bool grows_later = family == RD_GRAPH && own->rung > 0 && data->held_count;
+    const double scale = (grows_later ? SPARE_ROOM : 1) * (double)options.capacity / (double)info.count;
+    const double more_lists = recipe.lists ? (double)(recipe.lists - c->pilot_lists) : 0;
+    const double bytes = (double)empty_bytes + more_lists * rd_centroid_bytes(recipe.codec.dim) +
+                         scale * (double)(info.memory_bytes - empty_bytes);
+    own->excess_bytes = bytes - least;
+    if (!fits(c, bytes)) return RADDLE_OK;
 
     /* A slower one is kept while it is close, in case the winner fails in full. */
     const rd_family leader = fastest(c);
@@ -102,8 +111,8 @@ static raddle_status try_rung(chooser *c, rd_family family, const rd_factory *fu
     RD_TRY(rd_tune(&c->pilot_truth, *pilot, c->goal->recall, fmin(most_seconds, c->exact_seconds), &tuning, &tuned));
     if (tuned.verdict == RD_OUT_OF_REACH) note_shortfall(c, full, &tuned);
     const bool may_serve = tuned.verdict == RD_REACHED || (tuned.verdict == RD_TOO_SLOW && isinf(c->exact_seconds));
-    c->contenders[family].state = may_serve ? READY : OUT;
-    c->contenders[family].seconds = tuned.verdict == RD_REACHED ? tuned.score.seconds : most_seconds;
+    own->state = may_serve ? READY : OUT;
+    own->seconds = tuned.verdict == RD_REACHED ? tuned.score.seconds : most_seconds;
     return RADDLE_OK;
 }
 
@@ -123,14 +132,31 @@ static raddle_status try_families(chooser *c, rd_family first, rd_family end) {
     return RADDLE_OK;
 }
 
-/* Compressed kinds are not tried against an exact search that nothing else could beat. */
+/* Lists are compressed only if whole ones do not fit, and product codes are the last resort: they are the slowest to
+ * train and to scan. */
 static raddle_status find_winner(chooser *c, rd_family *out) {
-    RD_TRY(try_families(c, 0, (rd_family)RD_FIRST_COMPRESSED_FAMILY));
-    const bool was_too_slow = c->contenders[RD_LISTS_OF_WHOLE].state == OUT;
-    if (fastest(c) == RD_FAMILY_COUNT && !was_too_slow)
-        RD_TRY(try_families(c, (rd_family)RD_FIRST_COMPRESSED_FAMILY, RD_FAMILY_COUNT));
+    RD_TRY(try_families(c, 0, RD_LISTS_OF_SCALARS));
+    const contender *whole = &c->contenders[RD_LISTS_OF_WHOLE];
+    const bool has_whole_graph = c->contenders[RD_GRAPH].state == READY && c->contenders[RD_GRAPH].rung == 0;
+    if (whole->state == UNTRIED && !has_whole_graph) {
+        RD_TRY(try_families(c, RD_LISTS_OF_SCALARS, RD_LISTS_REFINED));
+        if (fastest(c) == RD_FAMILY_COUNT) RD_TRY(try_families(c, RD_LISTS_REFINED, RD_FAMILY_COUNT));
+    }
     *out = fastest(c);
     return RADDLE_OK;
+}
+
+/* A graph does without the held-out vectors while it is measured, so its queries have other neighbours. */
+static raddle_status build_graph(const chooser *c, const char *factory, const rd_progress *progress, rd_built *out) {
+    rd_dataset data = *c->truth->data;
+    data.withholds = true;
+    const rd_progress scanning = rd_progress_part(progress, 0, 0.1), rest = rd_progress_part(progress, 0.1, 1);
+    rd_truth truth;
+    raddle_status status = rd_truth_find(&data, c->truth->k, false, &scanning, &truth);
+    if (status == RADDLE_OK)
+        status = rd_build_kind(&data, &truth, factory, c->goal->recall, c->exact_seconds, &rest, out);
+    rd_truth_free(&truth);
+    return status;
 }
 
 /* Leaves no index if the family's kind turns out not to do. */
@@ -138,9 +164,11 @@ static raddle_status build_in_full(chooser *c, rd_family family, rd_built *out) 
     rd_factory factory;
     (void)name_of(c, family, c->lists, &factory);
     const rd_progress progress = rd_progress_part(c->progress, PILOTS_END, 1);
-    RD_TRY(rd_build_kind(c->truth->data, c->truth, factory.text, c->goal->recall, c->exact_seconds, &progress, out));
+    const rd_dataset *data = c->truth->data;
+    if (family == RD_GRAPH && data->held_count) RD_TRY(build_graph(c, factory.text, &progress, out));
+    else RD_TRY(rd_build_kind(data, c->truth, factory.text, c->goal->recall, c->exact_seconds, &progress, out));
     contender *own = &c->contenders[family];
-    if (!fits(c, (double)out->memory_bytes)) *own = (contender){UNTRIED, own->rung + 1, 0};
+    if (!fits(c, (double)out->memory_bytes)) *own = (contender){.state = UNTRIED, .rung = own->rung + 1};
     else if (out->tuning.verdict == RD_REACHED) return RADDLE_OK;
     else own->state = OUT;
     if (own->state == OUT) note_shortfall(c, &factory, &out->tuning);
@@ -152,7 +180,7 @@ static raddle_status build_in_full(chooser *c, rd_family family, rd_built *out) 
 static raddle_status refuse(const chooser *c) {
     const double megabytes = c->memory_bytes / 1e6;
     if (!*c->closest.text)
-        return rd_fail(RADDLE_UNAVAILABLE, "no index of these vectors fits in %.4g MB: the smallest needs over %.4g MB",
+        return rd_fail(RADDLE_UNAVAILABLE, "no index of these vectors fits in %.4g MB: the smallest needs over %.3g MB",
                        megabytes, c->smallest_bytes / 1e6);
     return rd_fail(RADDLE_UNAVAILABLE,
                    "no index reaches recall %g in %.4g MB: the closest is %s, with %.3f at best. "

@@ -100,7 +100,8 @@ static raddle_status measure_and_build(build *job, const rd_progress *progress) 
     const rd_progress scanning = rd_progress_part(progress, 0, TRUTH_END),
                       rest = rd_progress_part(progress, TRUTH_END, 1);
     RD_TRY(rd_dataset_take_queries(&job->data, job->options.queries ? &job->queries : NULL, queries));
-    RD_TRY(rd_truth_find(&job->data, job->goal.k, &scanning, &job->truth));
+    job->data.withholds = job->recipe.links > 0;
+    RD_TRY(rd_truth_find(&job->data, job->goal.k, job->is_auto, &scanning, &job->truth));
     if (job->is_auto) return rd_build_auto(&job->truth, &job->goal, &rest, &job->built);
     RD_TRY(rd_build_kind(&job->data, &job->truth, job->recipe.name, job->goal.recall, INFINITY, &rest, &job->built));
     if (job->built.tuning.verdict == RD_REACHED) return RADDLE_OK;

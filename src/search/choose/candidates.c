@@ -6,12 +6,21 @@
 
 #include "base/sizes.h"
 
-enum { LEAST_ROWS_A_LIST = 32, LEAST_ROWS_FOR_CODEBOOKS = 512, MOST_DIM_TO_ROTATE = 4096, MOST_DIM_FOR_OPQ = 1024 };
+enum {
+    LEAST_ROWS_A_LIST = 32,
+    UNUSED_ROWS_A_LIST = 16,
+    WIDEST_PART = 8,
+    LEAST_ROWS_FOR_CODEBOOKS = 512,
+    MOST_DIM_TO_ROTATE = 4096,
+    MOST_DIM_FOR_OPQ = 1024
+};
+
+#define LISTS_SHARE 0.1 /* of the memory: the most that centroids and the unused ends of lists take */
 
 #define spell(out, ...) (snprintf((out)->text, sizeof(out)->text, __VA_ARGS__) > 0)
 
 static bool refined(int dim, int rung, int64_t lists, rd_factory *out) {
-    static const char *const refiners[] = {"RFlat", "Refine(SQfp16)", "Refine(SQ8)"};
+    static const char *const refiners[] = {"RFlat", "Refine(SQfp16)"};
     if (rung >= RD_COUNT(refiners)) return false;
     return spell(out, "IVF%" PRId64 ",PQ%dx4fs,%s", lists, dim % 2 ? dim : dim / 2, refiners[rung]);
 }
@@ -22,15 +31,22 @@ static bool scalars(int dim, int rung, int64_t lists, rd_factory *out) {
     return rung < 8 && spell(out, "IVF%" PRId64 ",RaBitQ%d", lists, 8 - rung);
 }
 
-/* Parts of ever more components. OPQ also pads the vectors to a whole number of parts. */
+/* Ever fewer parts, of 2 components or more. OPQ pads the vectors to a whole number of parts, or shortens them. */
 static bool products(int dim, int rung, int64_t lists, rd_factory *out) {
-    int width = 2;
-    while (rung-- > 0) width += (int)rd_max(width / 3, 1);
-    if (width > dim) return false;
-    const int parts = (int)rd_divide_up(dim, width), padded = parts * width;
-    if (dim <= MOST_DIM_FOR_OPQ) return spell(out, "OPQ%d_%d,IVF%" PRId64 ",PQ%d", parts, padded, lists, parts);
+    static const int counts[] = {1024, 768, 512, 384, 256, 192, 128, 96, 64, 48, 32, 24, 16, 12, 8, 4};
+    int first = 0;
+    while (first < RD_COUNT(counts) && 2 * counts[first] > dim) first++;
+    if (first + rung >= RD_COUNT(counts)) return false;
+    const int parts = counts[first + rung], padded = (int)rd_round_up(dim, parts);
+    const int kept = (int)rd_min(padded, (int64_t)WIDEST_PART * parts);
+    if (dim <= MOST_DIM_FOR_OPQ) return spell(out, "OPQ%d_%d,IVF%" PRId64 ",PQ%d", parts, kept, lists, parts);
     if (padded == dim) return spell(out, "IVF%" PRId64 ",PQ%d", lists, parts);
-    return padded <= MOST_DIM_TO_ROTATE && spell(out, "Pad%d,IVF%" PRId64 ",PQ%d", padded, lists, parts);
+    return dim <= MOST_DIM_TO_ROTATE && spell(out, "Pad%d,IVF%" PRId64 ",PQ%d", padded, lists, parts);
+}
+
+static bool graphs(int rung, rd_factory *out) {
+    static const char *const codecs[] = {"", ",SQfp16", ",SQ8"};
+    return rung < RD_COUNT(codecs) && spell(out, "HNSW16%s", codecs[rung]);
 }
 
 bool rd_candidate(const raddle_index_options *options, rd_family family, int rung, int64_t rows, int64_t lists,
@@ -38,21 +54,21 @@ bool rd_candidate(const raddle_index_options *options, rd_family family, int run
     const int dim = (int)options->dim;
     if (family == RD_LISTS_OF_WHOLE) return rung == 0 && spell(out, "IVF%" PRId64 ",Flat", lists);
     if (options->metric == RADDLE_HAMMING) return false;
-    if (family == RD_GRAPH_OF_WHOLE) return rung == 0 && spell(out, "HNSW16");
+    if (family == RD_GRAPH) return graphs(rung, out);
     if (family == RD_LISTS_OF_SCALARS) return scalars(dim, rung, lists, out);
     if (rows < LEAST_ROWS_FOR_CODEBOOKS) return false;
     return family == RD_LISTS_REFINED ? refined(dim, rung, lists, out) : products(dim, rung, lists, out);
 }
 
-static double centroid_bytes(raddle_metric metric, int64_t dim) {
-    return (double)dim * (metric == RADDLE_HAMMING ? 0.125 : sizeof(float));
-}
+/* Centroids are f32 for binary vectors too, and the scan keeps a byte for each component. */
+double rd_centroid_bytes(int64_t dim) { return (double)dim * (sizeof(float) + 1); }
 
-/* A GPU finds the nearest centroids almost for nothing, so it gets more of them. They take a tenth of the memory at
- * most. */
+/* A GPU finds the nearest centroids almost for nothing, so it gets more of them. */
 int64_t rd_candidate_lists(const raddle_index_options *options, bool is_gpu, int64_t rows, int64_t training_rows,
                            int64_t memory_bytes) {
-    const double affordable = (double)memory_bytes / 10 / centroid_bytes(options->metric, options->dim);
+    const double centroid = rd_centroid_bytes(options->dim);
+    const double row = fmin((double)memory_bytes / (double)rows, centroid);
+    const double affordable = LISTS_SHARE * (double)memory_bytes / (centroid + UNUSED_ROWS_A_LIST * row);
     const double most = fmin(affordable, (double)training_rows / LEAST_ROWS_A_LIST);
     const double power = fmin(round(log2((is_gpu ? 4 : 2) * sqrt((double)rows))), floor(log2(most)));
     return power > 0 ? (int64_t)fmin(exp2(power), RD_MOST_LISTS) : 1;
@@ -63,7 +79,8 @@ static double code_bytes(const rd_codec_spec *codec) {
     return codec->fields * codec->bits / 8.0;
 }
 
-double rd_fixed_bytes(const rd_recipe *recipe) {
+/* Matrices and codebooks. */
+static double fixed_bytes(const rd_recipe *recipe) {
     int64_t floats = rd_codec_parameter_count(&recipe->codec);
     for (int i = 0; i < recipe->transform_count; i++) {
         const rd_transform_spec *transform = &recipe->transforms[i];
@@ -74,8 +91,9 @@ double rd_fixed_bytes(const rd_recipe *recipe) {
 }
 
 double rd_least_bytes(const rd_recipe *recipe, int64_t rows) {
-    double row = code_bytes(&recipe->codec) + 2.0 * recipe->links * sizeof(uint32_t);
+    double row = code_bytes(&recipe->codec);
+    if (!rd_recipe_is_flat(recipe)) row += sizeof(int64_t) + 2 * sizeof(uint32_t); /* its id, and where it lies */
+    if (recipe->links) row += 2.0 * recipe->links * sizeof(uint32_t) + recipe->codec.dim;
     if (recipe->has_refiner) row += code_bytes(&recipe->refiner);
-    const double centroids = (double)recipe->lists * centroid_bytes(recipe->metric, recipe->codec.dim);
-    return rd_fixed_bytes(recipe) + centroids + (double)rows * row;
+    return fixed_bytes(recipe) + (double)(recipe->lists * recipe->codec.dim) * sizeof(float) + (double)rows * row;
 }

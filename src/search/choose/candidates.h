@@ -7,15 +7,12 @@
 
 typedef enum {
     RD_LISTS_OF_WHOLE,
-    RD_GRAPH_OF_WHOLE,
-    RD_LISTS_REFINED,
+    RD_GRAPH,
     RD_LISTS_OF_SCALARS,
+    RD_LISTS_REFINED,
     RD_LISTS_OF_PRODUCTS,
     RD_FAMILY_COUNT
 } rd_family;
-
-/* The families before this one keep whole vectors. The others are tried only if none of those will do. */
-enum { RD_FIRST_COMPRESSED_FAMILY = RD_LISTS_REFINED };
 
 typedef struct {
     char text[64];
@@ -30,10 +27,9 @@ bool rd_candidate(const raddle_index_options *options, rd_family family, int run
 int64_t rd_candidate_lists(const raddle_index_options *options, bool is_gpu, int64_t rows, int64_t training_rows,
                            int64_t memory_bytes);
 
-/* Bytes that an index holds however few its vectors and lists: matrices and codebooks. */
-double rd_fixed_bytes(const rd_recipe *recipe);
+double rd_centroid_bytes(int64_t dim);
 
-/* It holds at least so many. */
+/* An index of `rows` vectors holds at least so many. */
 double rd_least_bytes(const rd_recipe *recipe, int64_t rows);
 
 #endif

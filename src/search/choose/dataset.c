@@ -8,7 +8,7 @@
 #include "base/sizes.h"
 #include "search/recipe.h"
 
-enum { PIECE_BYTES = 256 << 20, VECTORS_FOR_A_QUERY = 10 };
+enum { PIECE_BYTES = 256 << 20, VECTORS_FOR_A_QUERY = 10, ROWS_TO_TRAIN_A_LIST = 40 };
 
 static int64_t columns_of(const raddle_index_options *options) {
     return options->metric == RADDLE_HAMMING ? options->dim / 8 : options->dim;
@@ -102,7 +102,7 @@ static void skip_held(const rd_dataset *data, int64_t *rows, int64_t count) {
 
 raddle_status rd_dataset_sample(const rd_dataset *data, int64_t rows, rd_dataset *out) {
     *out = (rd_dataset){.device = data->device, .options = data->options, .queries = data->queries};
-    out->options.capacity = rows;
+    out->options.capacity = 0;
     int64_t *picked = pick_rows(data->vectors.rows - data->held_count, rows, ~data->options.seed);
     skip_held(data, picked, rows);
     const raddle_status status = gather(&data->vectors, picked, rows, &out->own_vectors, &out->vectors);
@@ -126,59 +126,55 @@ static raddle_status add(raddle_index *index, const raddle_array *vectors, const
     return raddle_index_add(index, vectors, ids ? &id_array : NULL, &options);
 }
 
-/* Training on `rest` keeps the queries new to the index. If that is refused, all the vectors may yet be enough, and
- * otherwise the message has the caller's row numbers. */
-static raddle_status train(const rd_dataset *data, raddle_index *index, const raddle_array *rest,
-                           rd_progress progress) {
+/* If the vectors that are not held out are refused, all of them may yet be enough. */
+static raddle_status train(const rd_dataset *data, const rd_recipe *recipe, raddle_index *index, rd_progress progress) {
     const raddle_change_options options = changing(&progress);
-    const raddle_status status = rest ? raddle_index_train(index, rest, &options) : RADDLE_INVALID;
+    raddle_status status = RADDLE_INVALID;
+    if (data->held_count && !data->has_training && !(recipe->links && recipe->codec.kind == RD_WHOLE)) {
+        const int64_t ample = rd_max(rd_dataset_piece_rows(data), ROWS_TO_TRAIN_A_LIST * recipe->lists);
+        rd_dataset sample;
+        status = rd_dataset_sample(data, rd_min(ample, data->vectors.rows - data->held_count), &sample);
+        if (status == RADDLE_OK) status = raddle_index_train(index, &sample.vectors, &options);
+        rd_dataset_free(&sample);
+    }
     return status == RADDLE_INVALID ? raddle_index_train(index, &data->training, &options) : status;
 }
 
-/* Adds `count` of the vectors that are not held out, from the one at place `first`. The first piece also trains. */
-static raddle_status add_piece(const rd_dataset *data, raddle_index *index, int64_t first, int64_t count,
-                               const rd_progress *training, rd_progress adding) {
+/* A graph is best built at once, so this copies them all. */
+static raddle_status add_all_but_withheld(const rd_dataset *data, raddle_index *index, rd_progress progress) {
+    const int64_t count = data->vectors.rows - data->held_count;
     int64_t *rows = rd_allocate(count, sizeof *rows);
-    for (int64_t i = 0; rows && i < count; i++) rows[i] = first + i;
+    for (int64_t i = 0; rows && i < count; i++) rows[i] = i;
     skip_held(data, rows, count);
     void *memory;
-    raddle_array piece;
-    raddle_status status = gather(&data->vectors, rows, count, &memory, &piece);
-    const bool trains_on_piece = !data->has_training && count == data->vectors.rows - data->held_count;
-    if (status == RADDLE_OK && first == 0) status = train(data, index, trains_on_piece ? &piece : NULL, *training);
+    raddle_array rest;
+    raddle_status status = gather(&data->vectors, rows, count, &memory, &rest);
     for (int64_t i = 0; status == RADDLE_OK && i < count; i++) rows[i] = rd_dataset_id(data, rows[i]);
-    if (status == RADDLE_OK) status = add(index, &piece, rows, adding);
+    if (status == RADDLE_OK) status = add(index, &rest, rows, progress);
     free(memory);
     free(rows);
     return status;
 }
 
 raddle_status rd_dataset_index(const rd_dataset *data, const char *factory, const rd_progress *progress,
-                               raddle_index **out) {
+                               raddle_index **out, int64_t *empty_bytes) {
     raddle_index_options options = data->options;
     options.factory = factory;
     rd_recipe recipe;
     RD_TRY(rd_recipe_read(&options, &recipe));
     RD_TRY(raddle_index_create(data->device, &options, out));
-    const double trained = recipe.lists || recipe.codec.kind == RD_PRODUCT ? 0.5 : 0;
-    const rd_progress training = rd_progress_part(progress, 0, trained);
+    const double trained = recipe.lists || recipe.codec.kind == RD_PRODUCT ? 0.6 : 0;
+    RD_TRY(train(data, &recipe, *out, rd_progress_part(progress, 0, trained)));
+    raddle_index_info info = {.size = sizeof info};
+    RD_TRY(raddle_index_describe(*out, &info));
+    if (empty_bytes) *empty_bytes = info.memory_bytes;
     const rd_progress adding = rd_progress_part(progress, trained, 1);
-    if (data->held_count == 0) {
-        RD_TRY(train(data, *out, NULL, training));
-        return add(*out, &data->vectors, data->ids, adding);
-    }
-    const int64_t rest = data->vectors.rows - data->held_count;
-    const int64_t piece = recipe.links ? rest : rd_dataset_piece_rows(data); /* a graph is best built at once */
-    for (int64_t first = 0; first < rest; first += piece) {
-        const int64_t count = rd_min(piece, rest - first);
-        const double from = (double)first / (double)rest, to = (double)(first + count) / (double)rest;
-        RD_TRY(add_piece(data, *out, first, count, &training, rd_progress_part(&adding, from, to)));
-    }
-    return RADDLE_OK;
+    if (rd_dataset_withheld(data)) return add_all_but_withheld(data, *out, adding);
+    return add(*out, &data->vectors, data->ids, adding);
 }
 
-raddle_status rd_dataset_add_held(const rd_dataset *data, raddle_index *index, const rd_progress *progress) {
-    if (data->held_count == 0) return RADDLE_OK;
+raddle_status rd_dataset_add_withheld(const rd_dataset *data, raddle_index *index, const rd_progress *progress) {
+    if (!rd_dataset_withheld(data)) return RADDLE_OK;
     int64_t *ids = rd_allocate(data->held_count, sizeof *ids);
     if (!ids) return RADDLE_NO_MEMORY;
     for (int64_t i = 0; i < data->held_count; i++) ids[i] = rd_dataset_id(data, data->held_rows[i]);

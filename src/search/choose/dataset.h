@@ -1,5 +1,6 @@
-/* Vectors to index and queries to measure with. Queries that are taken from the vectors stay out of an index until it
- * has been measured: a graph finds the neighbours of its own vectors far more easily than those of new ones. */
+/* Vectors to index and queries to measure with. Queries that are taken from the vectors are held out of training. A
+ * graph finds the neighbours of its own vectors far more easily than those of new ones, so it gets them only after it
+ * has been measured. Other indexes get all the vectors at once, and a query that finds itself does not count that. */
 #ifndef RD_SEARCH_CHOOSE_DATASET_H
 #define RD_SEARCH_CHOOSE_DATASET_H
 
@@ -17,6 +18,7 @@ typedef struct {
     bool has_training;
     int64_t held_count;
     int64_t *held_rows; /* ascending; the queries are their vectors */
+    bool withholds;     /* they stay out of an index until rd_dataset_add_withheld */
     void *own_vectors, *own_ids, *own_queries;
 } rd_dataset;
 
@@ -38,10 +40,13 @@ raddle_status rd_dataset_sample(const rd_dataset *data, int64_t rows, rd_dataset
 /* Rows that may be copied or indexed at once, as scratch. */
 int64_t rd_dataset_piece_rows(const rd_dataset *data);
 
-/* A trained index of the vectors that are not held out. Free it even if this fails. */
+/* A trained index of the vectors that are not withheld. Free it even if this fails. `empty_bytes`, if given, receives
+ * its memory before it took any. */
 raddle_status rd_dataset_index(const rd_dataset *data, const char *factory, const rd_progress *progress,
-                               raddle_index **out);
-raddle_status rd_dataset_add_held(const rd_dataset *data, raddle_index *index, const rd_progress *progress);
+                               raddle_index **out, int64_t *empty_bytes);
+raddle_status rd_dataset_add_withheld(const rd_dataset *data, raddle_index *index, const rd_progress *progress);
+
+static inline int64_t rd_dataset_withheld(const rd_dataset *data) { return data->withholds ? data->held_count : 0; }
 
 static inline int64_t rd_dataset_id(const rd_dataset *data, int64_t row) { return data->ids ? data->ids[row] : row; }
 

@@ -6,13 +6,13 @@ raddle_status rd_build_kind(const rd_dataset *data, const rd_truth *truth, const
                             double most_seconds, const rd_progress *progress, rd_built *out) {
     *out = (rd_built){.tuning = {.verdict = RD_REACHED}, .is_measured = truth != NULL};
     const rd_progress building = rd_progress_part(progress, 0, truth ? 0.8 : 1);
-    RD_TRY(rd_dataset_index(data, factory, &building, &out->index));
+    RD_TRY(rd_dataset_index(data, factory, &building, &out->index, NULL));
     if (truth) {
         const rd_progress tuning = rd_progress_part(progress, 0.8, 0.98), adding = rd_progress_part(progress, 0.98, 1);
         RD_TRY(rd_tune(truth, out->index, recall, most_seconds, &tuning, &out->tuning));
         if (out->tuning.verdict == RD_REACHED) {
             RD_TRY(raddle_index_configure(out->index, &out->tuning.settings));
-            RD_TRY(rd_dataset_add_held(data, out->index, &adding));
+            RD_TRY(rd_dataset_add_withheld(data, out->index, &adding));
         }
     }
     raddle_index_info info = {.size = sizeof info};

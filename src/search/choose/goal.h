@@ -21,7 +21,7 @@ typedef struct {
 } rd_built;
 
 /* Builds an index of one kind, and tunes it if there is a `truth`. Unless that reaches the recall, the vectors that are
- * held out stay out. */
+ * withheld stay out. */
 raddle_status rd_build_kind(const rd_dataset *data, const rd_truth *truth, const char *factory, double recall,
                             double most_seconds, const rd_progress *progress, rd_built *out);
 

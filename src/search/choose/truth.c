@@ -28,6 +28,34 @@ static raddle_status search(const rd_truth *truth, const raddle_index *index, in
     return RADDLE_OK;
 }
 
+static bool holds_its_queries(const rd_dataset *data) { return data->held_count && !data->withholds; }
+
+/* Closes up k + 1 results for each query to k, without the first that has its id in `own`, or else without the last. */
+static void drop_own(const rd_truth *truth, int64_t k, const int64_t *own) {
+    for (int64_t query = 0; query < truth->data->queries.rows; query++)
+        for (int64_t i = 0, dropped = 0; i < k; i++) {
+            const int64_t from = query * (k + 1) + i;
+            if (!dropped) dropped = truth->found_ids[from] == own[query];
+            truth->found_ids[query * k + i] = truth->found_ids[from + dropped];
+            truth->found_distances[query * k + i] = truth->found_distances[from + dropped];
+        }
+}
+
+/* Leaves the results that the queries would get if the index did not hold them. */
+static raddle_status search_as_new(const rd_truth *truth, const raddle_index *index, raddle_search_settings settings,
+                                   const rd_progress *progress, double *seconds) {
+    const rd_dataset *data = truth->data;
+    const raddle_search_options options = {.settings = &settings};
+    if (!holds_its_queries(data)) return search(truth, index, truth->k, options, progress, seconds);
+    const double k = (double)truth->k;
+    if (settings.refine_factor > 0) settings.refine_factor = (floor(settings.refine_factor * k) + 1.5) / (k + 1);
+    RD_TRY(search(truth, index, truth->k + 1, options, progress, seconds));
+    for (int64_t query = 0; query < data->held_count; query++)
+        truth->own_ids[query] = rd_dataset_id(data, data->held_rows[query]);
+    drop_own(truth, truth->k, truth->own_ids);
+    return RADDLE_OK;
+}
+
 raddle_status rd_truth_time(const rd_truth *truth, const raddle_index *index, const raddle_search_settings *settings,
                             const rd_progress *progress, double *seconds) {
     *seconds = INFINITY;
@@ -51,10 +79,10 @@ static void merge(const rd_truth *truth, int64_t first) {
     const int64_t depth = truth->depth;
     for (int64_t query = 0; query < truth->data->queries.rows; query++) {
         rd_neighbour *kept = truth->neighbours + query * depth;
-        for (int64_t i = 0, old = 0, new = query *depth; i < depth; i++) {
-            rd_neighbour found = {truth->found_ids[new], truth->found_distances[new]};
+        for (int64_t i = 0, old = 0, next = query * depth; i < depth; i++) {
+            rd_neighbour found = {truth->found_ids[next], truth->found_distances[next]};
             if (found.id != RADDLE_NO_ID) found.id = rd_dataset_id(truth->data, first + found.id);
-            if (first == 0 || is_nearer(truth, found, kept[old])) truth->scratch[i] = found, new ++;
+            if (first == 0 || is_nearer(truth, found, kept[old])) truth->scratch[i] = found, next++;
             else truth->scratch[i] = kept[old++];
         }
         memcpy(kept, truth->scratch, (size_t)depth * sizeof *kept);
@@ -71,53 +99,59 @@ static raddle_status estimate_exact_index(rd_truth *truth, const raddle_index *p
     return RADDLE_OK;
 }
 
-static raddle_status scan_piece(rd_truth *truth, int64_t first, int64_t count, int64_t *held, rd_progress progress,
+static raddle_status scan_piece(rd_truth *truth, int64_t first, int64_t count, rd_progress progress,
                                 raddle_index **index) {
     const rd_dataset *data = truth->data;
     rd_dataset piece = {.device = data->device, .options = data->options};
     piece.training = piece.vectors = rd_array_rows(&data->vectors, first, count);
     piece.options.capacity = count;
     const rd_progress start = rd_progress_part(&progress, 0, 0), end = rd_progress_part(&progress, 1, 1);
-    RD_TRY(rd_dataset_index(&piece, "Flat", &start, index));
-    for (int64_t i = 0; i < data->held_count; i++) held[i] = rd_clamp(data->held_rows[i] - first, -1, count);
+    RD_TRY(rd_dataset_index(&piece, "Flat", &start, index, NULL));
+    int64_t *own = truth->own_ids;
+    for (int64_t i = 0; i < data->held_count; i++)
+        own[i] = data->held_rows[i] < first ? count : data->held_rows[i] - first;
     const raddle_id_set others = {
-        .size = sizeof others, .kind = RADDLE_ID_LIST, .data = held, .count = data->held_count, .complement = true};
+        .size = sizeof others, .kind = RADDLE_ID_LIST, .data = own, .count = data->held_count, .complement = true};
+    const raddle_search_options options = {.filter = rd_dataset_withheld(data) ? &others : NULL};
     double seconds;
-    RD_TRY(search(truth, *index, truth->depth, (raddle_search_options){.filter = data->held_count ? &others : NULL},
-                  &progress, &seconds));
+    RD_TRY(search(truth, *index, truth->depth + holds_its_queries(data), options, &progress, &seconds));
+    if (holds_its_queries(data)) drop_own(truth, truth->depth, own);
     merge(truth, first);
-    return first == 0 ? estimate_exact_index(truth, *index, &end) : RADDLE_OK;
+    return first == 0 && truth->weighs_exact ? estimate_exact_index(truth, *index, &end) : RADDLE_OK;
 }
 
-raddle_status rd_truth_find(const rd_dataset *data, int64_t k, const rd_progress *progress, rd_truth *out) {
-    const int64_t rows = data->vectors.rows, piece = rd_dataset_piece_rows(data);
-    k = rd_min(k, rows - data->held_count);
-    const int64_t depth = k + DEPTH_FOR_TIES, results = depth * data->queries.rows;
+raddle_status rd_truth_find(const rd_dataset *data, int64_t k, bool weighs_exact, const rd_progress *progress,
+                            rd_truth *out) {
+    const int64_t rows = data->vectors.rows, piece = rd_dataset_piece_rows(data), queries = data->queries.rows;
+    k = rd_min(k, rows - rd_dataset_withheld(data));
+    const int64_t depth = k + DEPTH_FOR_TIES;
     *out = (rd_truth){.data = data,
                       .k = k,
                       .depth = depth,
-                      .neighbours = rd_allocate(results, sizeof *out->neighbours),
-                      .found_ids = rd_allocate(results, sizeof *out->found_ids),
-                      .found_distances = rd_allocate(results, sizeof *out->found_distances),
+                      .weighs_exact = weighs_exact,
+                      .neighbours = rd_allocate(depth * queries, sizeof *out->neighbours),
+                      .found_ids = rd_allocate((depth + 1) * queries, sizeof *out->found_ids),
+                      .found_distances = rd_allocate((depth + 1) * queries, sizeof *out->found_distances),
+                      .own_ids = rd_allocate(data->held_count, sizeof *out->own_ids),
                       .scratch = rd_allocate(2 * depth, sizeof *out->scratch)};
-    int64_t *held = rd_allocate(data->held_count, sizeof *held);
-    const bool has_memory = out->neighbours && out->found_ids && out->found_distances && out->scratch && held;
-    raddle_status status = has_memory ? RADDLE_OK : RADDLE_NO_MEMORY;
-    for (int64_t first = 0; first < rows && status == RADDLE_OK; first += piece) {
+    if (!out->neighbours || !out->found_ids || !out->found_distances || !out->own_ids || !out->scratch)
+        return RADDLE_NO_MEMORY;
+    for (int64_t first = 0; first < rows; first += piece) {
         const int64_t count = rd_min(piece, rows - first);
         const double from = (double)first / (double)rows, to = (double)(first + count) / (double)rows;
         raddle_index *index = NULL;
-        status = scan_piece(out, first, count, held, rd_progress_part(progress, from, to), &index);
+        const raddle_status status = scan_piece(out, first, count, rd_progress_part(progress, from, to), &index);
         raddle_index_free(index);
+        RD_TRY(status);
     }
-    free(held);
-    return status;
+    return RADDLE_OK;
 }
 
 void rd_truth_free(rd_truth *truth) {
     free(truth->neighbours);
     free(truth->found_ids);
     free(truth->found_distances);
+    free(truth->own_ids);
     free(truth->scratch);
     *truth = (rd_truth){0};
 }
@@ -159,7 +193,7 @@ static int64_t count_found(const rd_truth *truth, int64_t query, int64_t wanted)
 
 raddle_status rd_truth_score(const rd_truth *truth, const raddle_index *index, const raddle_search_settings *settings,
                              const rd_progress *progress, rd_score *out) {
-    RD_TRY(search(truth, index, truth->k, (raddle_search_options){.settings = settings}, progress, &out->seconds));
+    RD_TRY(search_as_new(truth, index, *settings, progress, &out->seconds));
     double queries = 0, missed = 0, squares = 0;
     for (int64_t query = 0; query < truth->data->queries.rows; query++) {
         int64_t wanted = truth->k;

@@ -16,8 +16,10 @@ typedef struct {
     rd_neighbour *neighbours; /* `depth` for each query, nearest first */
     int64_t *found_ids;       /* room for a search's results */
     float *found_distances;
+    int64_t *own_ids; /* room for those of the queries that are held out */
     rd_neighbour *scratch;
-    double exact_seconds, exact_bytes; /* what a Flat index would take to answer the queries, and would hold */
+    bool weighs_exact;
+    double exact_seconds, exact_bytes; /* if so, what a Flat index would take for the queries, and would hold */
 } rd_truth;
 
 typedef struct {
@@ -26,8 +28,9 @@ typedef struct {
     double seconds;
 } rd_score;
 
-/* Scans a piece of the vectors at a time, and leaves out those that are held out. */
-raddle_status rd_truth_find(const rd_dataset *data, int64_t k, const rd_progress *progress, rd_truth *out);
+/* Scans a piece of the vectors at a time, and leaves out those that are withheld. Free `out` even if this fails. */
+raddle_status rd_truth_find(const rd_dataset *data, int64_t k, bool weighs_exact, const rd_progress *progress,
+                            rd_truth *out);
 void rd_truth_free(rd_truth *truth);
 
 /* Searches for all the queries in one call. */

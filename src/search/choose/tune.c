@@ -7,7 +7,14 @@
 #include "base/sizes.h"
 #include "search/recipe.h"
 
-enum { GENEROUS_FACTOR = 16, MOST_FACTOR = 256, MOST_BREADTH = 4096, STEPS_TO_DOUBLE = 24, LEAST_DOUBLINGS = 3 };
+enum {
+    GENEROUS_FACTOR = 16,
+    MOST_FACTOR = 256,
+    MOST_BREADTH = 4096,
+    DIAL_STEPS = 24,
+    CANDIDATE_STEPS = 8,
+    LEAST_DOUBLINGS = 3
+};
 
 /* Each is 0 where the index has no use for it. */
 typedef struct {
@@ -92,10 +99,10 @@ static raddle_status climb(tuner *t, knob which, effort *at, int64_t *too_little
     }
 }
 
-/* Lowers one knob as far as is enough, by bisection. */
+/* Lowers one knob as far as is enough, by bisection, to within one of so many steps of its value. */
 static raddle_status descend(tuner *t, knob which, int64_t too_little, effort *at, rd_score *score) {
     int64_t *enough = value_of(at, which);
-    while (*enough - too_little > rd_max(*enough / STEPS_TO_DOUBLE, 1)) {
+    while (*enough - too_little > rd_max(*enough / (which == DIAL ? DIAL_STEPS : CANDIDATE_STEPS), 1)) {
         effort trial = *at;
         const int64_t middle = (int64_t)sqrt((double)too_little * (double)*enough);
         const int64_t value = *value_of(&trial, which) = rd_clamp(middle, too_little + 1, *enough - 1);
@@ -129,7 +136,7 @@ static raddle_status balance_refining(tuner *t, effort *best, rd_score *best_sco
         *best = at;
         *best_score = score;
         if (at.dial == t->most.dial || at.candidates == t->least.candidates) return RADDLE_OK;
-        at.dial = rd_min(at.dial + rd_divide_up(at.dial, 6), t->most.dial);
+        at.dial = rd_min(at.dial + rd_divide_up(at.dial, 4), t->most.dial);
         RD_TRY(measure(t, at, &score));
     }
 }
@@ -149,6 +156,7 @@ static raddle_status find_limits(tuner *t) {
 
 raddle_status rd_tune(const rd_truth *truth, const raddle_index *index, double recall, double most_seconds,
                       const rd_progress *progress, rd_tuning *out) {
+    *out = (rd_tuning){0};
     tuner t = {.truth = truth, .index = index, .recall = recall, .most_seconds = most_seconds, .progress = progress};
     RD_TRY(find_limits(&t));
     effort at;
