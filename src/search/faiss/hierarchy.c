@@ -1,5 +1,6 @@
-/* Our walks start from many rows, so our graph may fall into islands. Faiss's start from one. So each island gets a row
- * on level 1, and the links of that level that join two islands are repeated on level 0. */
+/* Our walks start from many rows, so our graph needs no long links and may even fall into islands. Faiss's start from
+ * one. So each island gets a row on level 1, and level 0 repeats that level's links: always those that join two
+ * islands, and the others where there is room. */
 #include "search/faiss/hierarchy.h"
 
 #include "base/hash.h"
@@ -98,22 +99,24 @@ static int32_t links_made(const rd_hierarchy *graph, int64_t row, int32_t level,
     return count;
 }
 
-static bool is_among(uint32_t row, const uint32_t *rows, int32_t count) {
+static int32_t add_link(uint32_t *rows, int32_t count, int32_t degree, uint32_t row) {
+    if (count == degree || row == RD_FAISS_NO_LINK) return count;
     for (int32_t i = 0; i < count; i++)
-        if (rows[i] == row) return true;
-    return false;
+        if (rows[i] == row) return count;
+    rows[count] = row;
+    return count + 1;
 }
 
 int32_t rd_hierarchy_links(const rd_hierarchy *graph, int64_t row, int32_t level, uint32_t rows[2 * RD_MOST_LINKS]) {
     if (graph->links[level]) return links_made(graph, row, level, rows);
+    uint32_t above[RD_MOST_LINKS];
+    const int32_t above_count = rd_hierarchy_height(graph, row) > 1 ? links_made(graph, row, 1, above) : 0;
     const int32_t degree = rd_level_degree(graph, 0);
-    const int32_t above = rd_hierarchy_height(graph, row) > 1 ? links_made(graph, row, 1, rows) : 0;
-    int32_t bridges = 0;
-    for (int32_t i = 0; i < above; i++)
-        if (graph->islands[rows[i]] != graph->islands[row]) rows[bridges++] = rows[i];
-    const uint32_t *own = graph->contents->links + row * degree;
-    int32_t count = bridges;
-    for (int32_t i = 0; i < degree && count < degree; i++)
-        if (own[i] != RD_FAISS_NO_LINK && !is_among(own[i], rows, bridges)) rows[count++] = own[i];
+    int32_t count = 0;
+    for (int32_t i = 0; i < above_count; i++)
+        if (graph->islands[above[i]] != graph->islands[row]) count = add_link(rows, count, degree, above[i]);
+    for (int32_t i = 0; i < degree; i++)
+        count = add_link(rows, count, degree, graph->contents->links[row * degree + i]);
+    for (int32_t i = 0; i < above_count; i++) count = add_link(rows, count, degree, above[i]);
     return count;
 }

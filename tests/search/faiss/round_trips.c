@@ -30,8 +30,8 @@ static void assert_same_training(const rd_contents *made, const rd_contents *bac
         assert_same_array(made->biases[i], back->biases[i], dim_out, sizeof(float));
     }
     assert_same_array(made->centroids, back->centroids, recipe->lists * recipe->codec.dim, sizeof(float));
-    assert_same_array(made->centroid_links, back->centroid_links, recipe->lists * 2 * recipe->list_links,
-                      sizeof(uint32_t));
+    for (int64_t i = 0; i < recipe->lists * 2 * recipe->list_links; i++)
+        if (made->centroid_links[i] != UINT32_MAX) assert_int_equal(back->centroid_links[i], made->centroid_links[i]);
     assert_same_array(made->body.parameters, back->body.parameters, rd_codec_parameter_count(&recipe->codec),
                       sizeof(float));
     assert_same_array(made->refiner.parameters, back->refiner.parameters, rd_codec_parameter_count(&recipe->refiner),
@@ -43,7 +43,7 @@ static int64_t linked_id(const rd_contents *contents, int64_t row, int64_t i) {
     return link == UINT32_MAX ? RADDLE_NO_ID : contents->ids[link];
 }
 
-/* They may come back in another order. */
+/* They may come back in another order, and with more links. */
 static void assert_same_rows(const rd_contents *made, const rd_contents *back) {
     const int64_t bytes = rd_code_bytes(&made->recipe.codec), refiner_bytes = rd_code_bytes(&made->recipe.refiner);
     assert_int_equal(back->count, made->count);
@@ -56,7 +56,7 @@ static void assert_same_rows(const rd_contents *made, const rd_contents *back) {
         if (made->recipe.has_refiner)
             assert_memory_equal(back->refiner.codes + same * refiner_bytes, made->refiner.codes + row * refiner_bytes,
                                 (size_t)refiner_bytes);
-        for (int i = 0; i < 2 * made->recipe.links; i++)
+        for (int i = 0; i < 2 * made->recipe.links && linked_id(made, row, i) != RADDLE_NO_ID; i++)
             assert_int_equal(linked_id(back, same, i), linked_id(made, row, i));
     }
 }

@@ -128,7 +128,7 @@ def test_clusters_far_apart_are_found_as_in_a_graph_of_faiss(
         shared_part(truth, graph.search(queries, K, params=effort)[1])
         for graph in (saved(Index.of(device, base, "l2", "HNSW16"), path), its_own)
     )
-    assert ours > theirs - 0.03
+    assert ours > theirs - 0.01
 
 
 def test_rabitq_is_refused_and_the_old_file_stays(device: Device, path: str) -> None:
