@@ -29,7 +29,36 @@ typedef struct RD_ALIGNED(4) {
 
 RD_FUNCTION int bytes_of(int type) { return type == RD_F32 ? 4 : type == RD_F16 || type == RD_BF16 ? 2 : 1; }
 
-/* Components j to j + SPAN of a padded vector. Copying a whole struct is what gets a GPU one wide load. */
+#if RD_THREADS(2) == 1
+
+#if defined(__AVX512F__)
+typedef float register_of_floats __attribute__((vector_size(64), aligned(4)));
+#elif defined(__AVX__)
+typedef float register_of_floats __attribute__((vector_size(32), aligned(4)));
+#else
+typedef float register_of_floats __attribute__((vector_size(16), aligned(4)));
+#endif
+
+/* Components j to j + SPAN of a padded vector. GCC would copy a struct or an array in narrower pieces than it then
+ * loads, which stalls the processor. */
+RD_FUNCTION void load_span(const void *vector, int type, int j, float *out) {
+    const u16 *halves = (const u16 *)vector + j;
+    const u8 *bytes = (const u8 *)vector + j;
+    if (type == RD_F32) {
+        _Pragma("GCC unroll 8") for (int at = 0; at < (int)(sizeof(span) / sizeof(register_of_floats)); at++)(
+            (register_of_floats *)out)[at] = ((const register_of_floats *)((const float *)vector + j))[at];
+    } else if (type == RD_F16) {
+        FOR_SPAN(lane) out[lane] = rd_from_f16(halves[lane]);
+    } else if (type == RD_BF16) {
+        FOR_SPAN(lane) out[lane] = rd_from_bf16(halves[lane]);
+    } else {
+        FOR_SPAN(lane) out[lane] = type == RD_U8 ? (float)bytes[lane] : (float)(i8)bytes[lane];
+    }
+}
+
+#else
+
+/* Copying a whole struct is what gets a GPU one wide load. */
 RD_FUNCTION void load_span(RD_GLOBAL const void *vector, int type, int j, float *out) {
     if (type == RD_F32) {
         const span stored = *(RD_GLOBAL const span *)((RD_GLOBAL const float *)vector + j);
@@ -42,6 +71,8 @@ RD_FUNCTION void load_span(RD_GLOBAL const void *vector, int type, int j, float 
         FOR_SPAN(lane) out[lane] = type == RD_U8 ? (float)stored.at[lane] : (float)(i8)stored.at[lane];
     }
 }
+
+#endif
 
 /* One component's step, for L2 or a product. */
 RD_FUNCTION float take_in(int metric, float q, float x, float sum) {

@@ -130,11 +130,20 @@ RD_FUNCTION int count_up_to(u32 limit, int count, best_rows *best, RD_LOCAL work
 /* Bisects for a limit, no higher than the cutoff, that `wanted` of the first `count` keys meet, or a few more. */
 RD_FUNCTION u32 choose_limit(int wanted, int count, best_rows *best, RD_LOCAL workspace *work) {
     u32 low = 0, high = best->cutoff_key < RD_WORST_KEY ? best->cutoff_key : RD_WORST_KEY;
-    for (u32 limit = high; low < high; limit = low + (high - low) / 2) {
+    u32 top = high;
+    if (RD_THREADS(2) == 1) { /* a lone thread can afford to find where the keys lie */
+        u32 least = TAKEN, most = 0;
+        for (int at = 0; at < count; at++) {
+            const u32 key = work->keys[at], eligible = key <= high ? key : 0;
+            least = key < least ? key : least, most = eligible > most ? eligible : most;
+        }
+        low = least, top = most;
+    }
+    for (u32 limit = high; low < high; limit = low + ((top < high ? top : high) - low) / 2) {
         const int met = count_up_to(limit, count, best, work);
         if (met < wanted) low = limit + 1;
         else high = limit;
-        if (met >= wanted && met <= wanted + wanted / 4 + 2) low = high;
+        if (met >= wanted ? met <= wanted + wanted / 4 + 2 : limit >= top) low = high;
     }
     return high;
 }

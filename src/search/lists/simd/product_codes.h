@@ -110,6 +110,25 @@ RD_FUNCTION void add_nibbles(int words, const u32 *block, const u8 *table, ints 
 
 #endif
 
+/* Loads are the limit here, so a word is loaded once and taken apart in a register. */
+RD_FUNCTION void add_bytes_singly(int words, const u32 *block, const u16 *table, i32 *totals) {
+    for (int slot = 0; slot < RD_BLOCK_SLOTS; slot += 4) {
+        u32 sums[4] = {0};
+        const u16 *entries = table;
+        for (i64 word = 0; word < words; word++, entries += 1024) {
+            UNROLLED
+            for (int at = 0; at < 4; at++) {
+                const u32 codes = block[word * RD_BLOCK_SLOTS + slot + at];
+                sums[at] += entries[codes & 0xff] + entries[256 + (i64)(codes >> 8 & 0xff)] +
+                            entries[512 + (i64)(codes >> 16 & 0xff)] + entries[768 + (i64)(codes >> 24)];
+                __asm__("" : "+r"(sums[at])); /* the vectoriser would make slow gathers of it */
+            }
+        }
+        UNROLLED
+        for (int at = 0; at < 4; at++) totals[slot + at] = (i32)sums[at];
+    }
+}
+
 RD_FUNCTION void add_entries(rd_list_shape shape, const u32 *block, const u8 *table, ints *sums) {
 #if defined(__AVX512VNNI__)
     if (shape.field_bits == 8) {
@@ -128,7 +147,9 @@ RD_FUNCTION void add_entries(rd_list_shape shape, const u32 *block, const u8 *ta
     }
 #endif
     i32 totals[RD_BLOCK_SLOTS];
-    for (int slot = 0; slot < RD_BLOCK_SLOTS; slot++) totals[slot] = look_up(shape, block + slot, table);
+    if (shape.field_bits == 8) add_bytes_singly(shape.words, block, (const u16 *)table, totals);
+    else
+        for (int slot = 0; slot < RD_BLOCK_SLOTS; slot++) totals[slot] = look_up(shape, block + slot, table);
     UNROLLED
     for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += ((const ints *)totals)[at];
 }
