@@ -5,22 +5,22 @@
 
 enum {
     CANDIDATES_A_BATCH = 1 << 20,
-    FEWEST_SORTED = 1024, /* rows; fewer than these share little */
     SECOND_PASS_SHARE = 4 /* an addition gets one if it is more than this part of the graph */
 };
 
+#define MARGIN 1.1F
+
 static rd_pruning picking(const rd_linker *linker, rd_effort effort) {
-    return (rd_pruning){.most = linker->width, .least = 0, .margin = effort == RD_ROUGH ? 1 : 1.2F};
+    return (rd_pruning){.most = linker->width, .margin = effort == RD_ROUGH ? 1 : MARGIN};
 }
 
 static rd_pruning making_room(const rd_graph *graph) {
-    const i32 most = (i32)rd_min(graph->degree, RD_MOST_KEPT);
-    return (rd_pruning){.most = most, .least = most / 2, .margin = 1.2F};
+    return (rd_pruning){.most = (i32)rd_min(graph->degree, RD_MOST_KEPT), .margin = MARGIN};
 }
 
 static rd_walk_plan plan_for(const rd_graph *graph, rd_effort effort) {
-    const u32 breadth = (u32)rd_clamp(graph->degree, 48, RD_MOST_KEPT);
-    const u32 width = effort == RD_ROUGH ? breadth / 4 : breadth;
+    const u32 breadth = (u32)rd_clamp(graph->degree * INT64_C(3) / 2, 48, RD_MOST_KEPT);
+    const u32 width = effort == RD_ROUGH ? breadth / 2 : breadth;
     return (rd_walk_plan){.width = width, .ties = width / 4, .candidates = width};
 }
 
@@ -45,7 +45,7 @@ raddle_status rd_linker_open(rd_linker *linker, rd_graph *graph, rd_queue *queue
     *linker = (rd_linker){.graph = graph,
                           .queue = queue,
                           .is_brief = is_brief,
-                          .width = (int32_t)rd_clamp(graph->degree / 2, rd_min(graph->degree, 4), RD_MOST_KEPT / 2),
+                          .width = (int32_t)rd_min(graph->degree - graph->degree / 4, RD_MOST_KEPT / 2),
                           .batch = rd_clamp(most_rows, 1, CANDIDATES_A_BATCH / candidates)};
     linker->rows = rd_allocate(most_rows, sizeof(u32));
     if (!linker->rows) return RADDLE_NO_MEMORY;
@@ -84,7 +84,7 @@ raddle_status rd_linker_pick(rd_linker *linker, int64_t count, rd_effort effort,
     rd_queue *queue = linker->queue;
     const rd_buffer *candidates = &queue->scratch[RD_GRAPH_SLOT_CANDIDATES];
     linker->count = count;
-    RD_TRY(linker->is_brief || count < FEWEST_SORTED
+    RD_TRY(linker->is_brief || count < RD_FEWEST_SORTED
                ? rd_upload(queue, &linker->list, 0, linker->rows, count * (int64_t)sizeof(u32))
                : rd_tree_sort(graph, queue, linker->rows, count, &linker->list));
     FOR_BATCHES(probes, linker) {

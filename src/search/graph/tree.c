@@ -43,17 +43,40 @@ static raddle_status find_nodes(const rd_graph *graph, rd_queue *queue, const u3
     return RADDLE_OK;
 }
 
-raddle_status rd_tree_sort(const rd_graph *graph, rd_queue *queue, u32 *rows, int64_t count, const rd_buffer *list) {
+/* A stable counting sort of `given`, or of the numbers from 0 if that is NULL. */
+static raddle_status sort_by_node(const rd_graph *graph, const u32 *nodes, const u32 *given, int64_t count,
+                                  u32 *sorted) {
     const int64_t last = rd_tree_nodes(graph->levels);
-    u32 *nodes = rd_allocate(2 * count + last + 2, sizeof *nodes);
-    if (!nodes) return RADDLE_NO_MEMORY;
-    u32 *given = memcpy(nodes + count, rows, (size_t)count * sizeof *rows), *places = given + count;
-    const raddle_status status = find_nodes(graph, queue, rows, count, list, nodes);
+    u32 *places = rd_allocate(last + 2, sizeof *places);
+    if (!places) return RADDLE_NO_MEMORY;
     for (int64_t i = 0; i < count; i++) places[rd_min(nodes[i], last) + 1]++;
     for (int64_t node = 0; node < last; node++) places[node + 1] += places[node];
-    for (int64_t i = 0; i < count; i++) rows[places[rd_min(nodes[i], last)]++] = given[i];
+    for (int64_t i = 0; i < count; i++) sorted[places[rd_min(nodes[i], last)]++] = given ? given[i] : (u32)i;
+    free(places);
+    return RADDLE_OK;
+}
+
+raddle_status rd_tree_order(const rd_graph *graph, rd_queue *queue, int64_t count) {
+    const int64_t bytes = count * (int64_t)sizeof(u32);
+    RD_TRY(rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_ORDER, bytes));
+    u32 *nodes = rd_allocate(2, bytes);
+    if (!nodes) return RADDLE_NO_MEMORY;
+    raddle_status status = rd_download(queue, nodes, &queue->scratch[RD_GRAPH_SLOT_NODES], 0, bytes);
+    if (status == RADDLE_OK) status = sort_by_node(graph, nodes, NULL, count, nodes + count);
+    if (status == RADDLE_OK) status = rd_upload(queue, &queue->scratch[RD_GRAPH_SLOT_ORDER], 0, nodes + count, bytes);
     free(nodes);
-    return status == RADDLE_OK ? rd_upload(queue, list, 0, rows, count * (int64_t)sizeof *rows) : status;
+    return status;
+}
+
+raddle_status rd_tree_sort(const rd_graph *graph, rd_queue *queue, u32 *rows, int64_t count, const rd_buffer *list) {
+    const int64_t bytes = count * (int64_t)sizeof(u32);
+    u32 *nodes = rd_allocate(2, bytes);
+    if (!nodes) return RADDLE_NO_MEMORY;
+    const u32 *given = memcpy(nodes + count, rows, (size_t)bytes);
+    raddle_status status = find_nodes(graph, queue, rows, count, list, nodes);
+    if (status == RADDLE_OK) status = sort_by_node(graph, nodes, given, count, rows);
+    free(nodes);
+    return status == RADDLE_OK ? rd_upload(queue, list, 0, rows, bytes) : status;
 }
 
 typedef struct {

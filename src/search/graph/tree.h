@@ -4,11 +4,17 @@
 
 #include "search/graph/parts.h"
 
+enum { RD_FEWEST_SORTED = 1024 }; /* fewer walks than these share too little to be worth sorting */
+
 /* Below the root. */
 int64_t rd_tree_nodes(int32_t levels);
 
 /* Queues the routing of probes into RD_GRAPH_SLOT_STARTS and RD_GRAPH_SLOT_NODES. `list` is for rows. */
 raddle_status rd_tree_route(const rd_graph *graph, rd_queue *queue, rd_probes probes, const rd_buffer *list);
+
+/* Writes the numbers of the probes just routed to RD_GRAPH_SLOT_ORDER, in the order of their nodes.
+ * It waits for the queue. */
+raddle_status rd_tree_order(const rd_graph *graph, rd_queue *queue, int64_t count);
 
 /* Sorts rows by the node that they reach, so that those which are linked one after another share what is in the caches.
  * `list` is room for them on the device, and holds the result too. */

@@ -7,8 +7,9 @@
 #define QUERY_BYTES (32 * RD_MIB)
 
 enum {
-    SEEN_FOR_EACH_ENTRY = 48, /* slots of an interleaved walk's table */
-    LARGEST_SEEN_LOG2 = 20,
+    BUCKETS_FOR_EACH_ENTRY = 8, /* in an interleaved walk's table */
+    FEWEST_BUCKETS = 256,
+    MOST_BUCKETS = 1 << 18,
     MEASURED_FOR_EACH_ENTRY = 8, /* rows, at least; a scan is quicker than a walk that would measure them all */
     SPARE_CANDIDATES = 2
 };
@@ -28,7 +29,7 @@ static const walk_variant variants[] = {{RD_ISA_AVX2, INT64_MAX, &rd_graph_walk_
 static int64_t bytes_for_a_group(const walk_variant *variant, rd_walk_plan plan) {
     const int64_t beam = plan.width * (int64_t)sizeof(u64);
     if (variant->source == &rd_graph_walk_interleaved_source)
-        return RD_INTERLEAVED * (beam + (int64_t)sizeof(u64) + ((int64_t)sizeof(u32) << plan.seen_log2));
+        return RD_INTERLEAVED * RD_INTERLEAVED_WORDS(plan) * (int64_t)sizeof(u64);
     return variant->source == &rd_graph_walk_wide_source ? 2 * beam : 1;
 }
 
@@ -37,9 +38,8 @@ raddle_status rd_walker_open(rd_walker *walker, const rd_graph *graph, rd_queue 
     const walk_variant *variant = variants;
     while (!rd_device_can(graph->device, variant->needs) || plan.width > variant->widest) variant++;
     plan.has_filter = allowed != NULL;
-    plan.seen_log2 = 10;
-    while (plan.seen_log2 < LARGEST_SEEN_LOG2 && (1 << plan.seen_log2) / SEEN_FOR_EACH_ENTRY < (int64_t)plan.width)
-        plan.seen_log2++;
+    const int64_t buckets = rd_clamp(plan.width * (int64_t)BUCKETS_FOR_EACH_ENTRY, FEWEST_BUCKETS, MOST_BUCKETS);
+    while (1 << plan.seen_log2 < rd_max(buckets, (graph->count >> RD_SEEN_TAG_BITS) + 1)) plan.seen_log2++;
     *walker = (rd_walker){.plan = plan, .allowed = allowed ? *allowed : (rd_buffer){0}};
     RD_TRY(rd_kernel_get(graph->device, variant->source, "walk", NULL, &walker->kernel));
     const int64_t bytes = bytes_for_a_group(variant, plan);
@@ -58,6 +58,11 @@ raddle_status rd_walker_run(const rd_walker *walker, const rd_graph *graph, rd_q
     rd_walk_plan plan = walker->plan;
     plan.first_written = (u32)first;
     if (!plan.only_scans) RD_TRY(rd_tree_route(graph, queue, probes, list));
+    plan.is_ordered = walker->draws_tickets && !probes.are_rows && !plan.only_scans && probes.count >= RD_FEWEST_SORTED;
+    if (plan.is_ordered) {
+        RD_TRY(rd_tree_order(graph, queue, probes.count));
+        list = &scratch[RD_GRAPH_SLOT_ORDER];
+    }
     if (walker->draws_tickets) RD_TRY(rd_fill(queue, &scratch[RD_GRAPH_SLOT_BEAMS], 0, 0, sizeof(u32)));
     return rd_launch(
         queue, walker->kernel, rd_min(walker->most_groups, probes.count), RD_VALUE(shape), RD_VALUE(probes),

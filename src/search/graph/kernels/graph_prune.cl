@@ -108,7 +108,7 @@ RD_FUNCTION void rule_out(pruner it, int keeper, int side, float margin, RD_LOCA
     rd_barrier();
 }
 
-/* Writes `length` links: those kept, the nearest of the others if that makes too few, and padding. Copies of the owner
+/* Writes `length` links: those kept, and padding. Copies of the owner
  * rule nothing out and get a quarter of the links at most, so that the rest lead away from them. */
 RD_FUNCTION void prune(pruner it, rd_pruning rule, RD_GLOBAL u32 *links, int length, RD_LOCAL prune_room *room) {
     it = sort_pool(it, room);
@@ -129,11 +129,8 @@ RD_FUNCTION void prune(pruner it, rd_pruning rule, RD_GLOBAL u32 *links, int len
     reset(room->counts + side);
     if (rd_local_id() == 0) {
         int written = 0;
-        for (int place = 0; place < it.pooled; place++) {
-            const int fills = room->fates[place] != KEPT && place >= copies && kept < rule.least;
-            if (room->fates[place] == KEPT || fills) links[written++] = row_at(it, place, room);
-            kept += fills;
-        }
+        for (int place = 0; place < it.pooled; place++)
+            if (room->fates[place] == KEPT) links[written++] = row_at(it, place, room);
         while (written < length) links[written++] = RD_NO_ROW;
     }
     rd_barrier();

@@ -12,6 +12,8 @@ enum {
     RD_TREE_LEVELS = 4,    /* at most */
     RD_STARTS = 8,         /* rows that a walk starts from */
     RD_TICKET_BYTES = 128, /* at the start of interleaved walks' scratch, for the count of probes taken */
+    RD_BEAM_GUARD = 4,     /* zeros before an interleaved walk's beam */
+    RD_SEEN_TAG_BITS = 15, /* of a row, in its table of those seen; the bucket gives the others */
     RD_INTERLEAVED = 3     /* walks that a CPU's thread takes turns at */
 };
 
@@ -44,14 +46,18 @@ typedef struct {
     u32 ties;          /* a row is turned away if the beam has this many with its key */
     u32 candidates;    /* written for each probe */
     u32 least;         /* a walk that ends with fewer is followed by a scan */
-    u32 seen_log2;     /* of the rows that an interleaved walk remembers */
+    u32 seen_log2;     /* of the buckets in an interleaved walk's table */
     u32 first_written; /* the place of the first probe among the lists of candidates */
     i32 has_filter, only_scans;
+    i32 is_ordered; /* the list has the order in which to take the queries */
 } rd_walk_plan;
 
+/* The u64 words of scratch for one interleaved walk. */
+#define RD_INTERLEAVED_WORDS(plan) (RD_BEAM_GUARD + (i64)(plan).width + 1 + ((i64)1 << (plan).seen_log2))
+
 typedef struct {
-    i32 most, least; /* links */
-    float margin;    /* a link is dropped if a kept row is nearer to its end by this factor, in squared distance */
+    i32 most;     /* links */
+    float margin; /* a link is dropped if a kept row is nearer to its end by this factor, in squared distance */
 } rd_pruning;
 
 /* Entries with higher keys are NaN. */

@@ -1,8 +1,7 @@
 /* graph_walk.cl for a processor that hides memory's latency only if it is told what comes next. A thread takes turns at
  * several walks (Kocberber, Falsafi and Grot, "Asynchronous memory access chaining", 2015): while it measures the rows
  * of one, it fetches those of the next, and the links of a third are on their way. */
-#include <string.h>
-
+#include "search/graph/simd/graph_beam.h"
 #include "search/graph/simd/graph_products.h"
 
 RD_VERSION(1)
@@ -22,63 +21,35 @@ typedef struct {
 typedef struct {
     probe from;
     u32 number; /* of the probe, or RD_NO_ROW when there are no more */
-    u64 *beam;  /* with room for one entry more */
-    u32 width, ties, length;
-    u32 next; /* the entries before this one have been followed */
-    u32 *seen;
+    beam kept;
+    seen_table seen;
     const u32 *offered;
     int left;           /* of those */
     int count, fetched; /* of the rows */
     u32 rows[RD_PIECE + ROWS_AT_ONCE];
 } walker;
 
-RD_FUNCTION void fetch(const void *start, int bytes) {
-    for (int at = 0; at < bytes; at += LINE_BYTES) __builtin_prefetch((const char *)start + at);
-    __builtin_prefetch((const char *)start + bytes - 1);
-}
-
-RD_FUNCTION void fetch_rows(const walk_job *job, walker *walk, int end) {
-    for (end = rd_least(end, walk->count); walk->fetched < end; walk->fetched++)
-        fetch(record_of(job->shape, job->records, walk->rows[walk->fetched]), job->shape.record_bytes);
+RD_FUNCTION void fetch_rows(const walk_job *job, walker *walk, int more) {
+    const int end = rd_least(walk->fetched + more, walk->count), bytes = job->shape.record_bytes;
+    for (int i = walk->fetched; i < end; i++) {
+        const u8 *record = record_of(job->shape, job->records, walk->rows[i]);
+        for (int at = 0; at < bytes; at += LINE_BYTES) __builtin_prefetch(record + at);
+        __builtin_prefetch(record + bytes - 1);
+    }
+    walk->fetched = end;
 }
 
 RD_FUNCTION void gather_unseen(const walk_job *job, walker *walk) {
     const int offered = rd_least(walk->left, RD_PIECE);
-    const u32 rows = job->shape.rows, seen_log2 = job->plan.seen_log2, *links = walk->offered;
-    u32 *seen = walk->seen;
     int count = 0;
-    for (int i = 0; i < offered && links[i] != RD_NO_ROW; i++) {
-        const u32 row = links[i], slot = slot_of(row, seen_log2);
-        walk->rows[count] = row;
-        count += (seen[slot] != row) & (row < rows);
-        seen[slot] = row;
-    }
+    const u32 rows = job->shape.rows, *links = walk->offered;
+    const seen_table seen = walk->seen;
     walk->offered += offered, walk->left -= offered;
+    for (int i = 0; i < offered; i++) {
+        const u32 row = links[i];
+        if (row < rows) walk->rows[count] = row, count += is_new(seen, row);
+    }
     walk->count = count, walk->fetched = 0;
-}
-
-RD_FUNCTION u32 place_of(const walker *walk, u64 entry) {
-    const u64 *low = walk->beam;
-    for (u32 span = walk->length + 1; span > 1; span -= span / 2) low += low[span / 2 - 1] < entry ? span / 2 : 0;
-    return (u32)(low - walk->beam);
-}
-
-RD_FUNCTION int is_refused(const walker *walk, u64 entry, u32 place) {
-    const u64 *beam = walk->beam;
-    const int ties_next = place < walk->length && keys_tie(beam[place], entry);
-    if (!ties_next && !(place > 0 && keys_tie(beam[place - 1], entry))) return 0;
-    if (ties_next && row_of(beam[place]) == row_of(entry)) return 1;
-    const u64 last = (u64)place_of(walk, entry >> KEY_SHIFT << KEY_SHIFT) + walk->ties - 1;
-    return last < walk->length && keys_tie(beam[last], entry);
-}
-
-RD_FUNCTION void insert(walker *walk, u64 entry) {
-    const u32 place = place_of(walk, entry);
-    if (is_refused(walk, entry, place)) return;
-    memmove(walk->beam + place + 1, walk->beam + place, (walk->length - place) * sizeof entry);
-    walk->beam[place] = entry;
-    walk->length += walk->length < walk->width;
-    walk->next = place < walk->next ? place : walk->next;
 }
 
 /* Measures a walk's rows into its beam, and meanwhile fetches the rows of `other`. */
@@ -86,7 +57,7 @@ static void take_in_rows(const walk_job *job, walker *walk, walker *other) {
     const rd_graph_shape shape = job->shape;
     const probe from = walk->from;
     const int count = walk->count;
-    const u64 limit = walk->length == walk->width ? walk->beam[walk->width - 1] : NO_ENTRY;
+    const u64 limit = walk->kept.length == walk->kept.width ? walk->kept.entries[walk->kept.width - 1] : NO_ENTRY;
     u64 admitted[RD_PIECE + ROWS_AT_ONCE];
     int admitted_count = 0;
     fetch_rows(job, walk, count);
@@ -94,7 +65,7 @@ static void take_in_rows(const walk_job *job, walker *walk, walker *other) {
     for (int i = 0; i < count; i += ROWS_AT_ONCE) {
         const u8 *codes[ROWS_AT_ONCE];
         i32 products[ROWS_AT_ONCE];
-        fetch_rows(job, other, i + ROWS_AT_ONCE);
+        fetch_rows(job, other, ROWS_AT_ONCE);
         FOR_ROWS(r) codes[r] = record_of(shape, job->records, walk->rows[i + r]);
         multiply(shape, from, codes, products);
         FOR_ROWS(r) {
@@ -104,15 +75,15 @@ static void take_in_rows(const walk_job *job, walker *walk, walker *other) {
         }
     }
     for (int i = 0; i < admitted_count; i++) {
-        fetch_rows(job, other, other->fetched + 2);
-        insert(walk, admitted[i]);
+        fetch_rows(job, other, 2);
+        insert(&walk->kept, admitted[i]);
     }
     fetch_rows(job, other, other->count);
     walk->count = 0;
 }
 
 static void scan_rows(const walk_job *job, walker *walk) {
-    walk->length = 0, walk->width = job->plan.candidates, walk->ties = RD_NO_ROW;
+    walk->kept.length = 0, walk->kept.width = job->plan.candidates, walk->kept.ties = RD_NO_ROW;
     for (u32 row = 0; row < job->shape.rows;) {
         for (walk->fetched = 0; row < job->shape.rows && walk->count < RD_PIECE; row++) {
             walk->rows[walk->count] = row;
@@ -126,9 +97,9 @@ static void scan_rows(const walk_job *job, walker *walk) {
 static u32 propose(const walk_job *job, const walker *walk) {
     i64 *candidates = job->candidates + ((i64)job->plan.first_written + walk->number) * job->plan.candidates;
     u32 found = 0;
-    for (u32 i = 0; i < walk->length && found < job->plan.candidates; i++) {
-        candidates[found] = row_of(walk->beam[i]);
-        found += !job->plan.has_filter || is_allowed(job->allowed, row_of(walk->beam[i]));
+    for (u32 i = 0; i < walk->kept.length && found < job->plan.candidates; i++) {
+        candidates[found] = row_of(walk->kept.entries[i]);
+        found += !job->plan.has_filter || is_allowed(job->allowed, row_of(walk->kept.entries[i]));
     }
     for (u32 i = found; i < job->plan.candidates; i++) candidates[i] = -1;
     return found;
@@ -141,20 +112,21 @@ static void start(const walk_job *job, walker *walk) {
         walk->number = RD_NO_ROW;
         return;
     }
+    if (job->plan.is_ordered) walk->number = job->list[walk->number];
     walk->from = probe_of(job->shape, job->probes, job->probe_records, job->list, walk->number);
-    walk->width = job->plan.width, walk->ties = job->plan.ties, walk->length = walk->next = 0;
+    walk->kept.width = job->plan.width, walk->kept.ties = job->plan.ties, walk->kept.length = walk->kept.next = 0;
     if (!is_finite(walk->from) || job->plan.only_scans) return;
     walk->offered = job->starts + (i64)walk->number * RD_STARTS, walk->left = RD_STARTS;
-    memset(walk->seen, 0xff, sizeof(u32) << job->plan.seen_log2);
+    memset(walk->seen.buckets, 0, sizeof(u64) << job->plan.seen_log2);
 }
 
 /* Chooses the next links to follow, or ends the walk and starts another. */
 RD_FUNCTION void advance(const walk_job *job, walker *walk) {
     if (walk->left > 0) return;
-    while (walk->next < walk->length && walk->beam[walk->next] & FOLLOWED) walk->next++;
-    if (walk->next < walk->length) {
-        walk->beam[walk->next] |= FOLLOWED;
-        walk->offered = job->links + (i64)row_of(walk->beam[walk->next]) * job->shape.degree;
+    while (walk->kept.next < walk->kept.length && walk->kept.entries[walk->kept.next] & FOLLOWED) walk->kept.next++;
+    if (walk->kept.next < walk->kept.length) {
+        walk->kept.entries[walk->kept.next] |= FOLLOWED;
+        walk->offered = job->links + (i64)row_of(walk->kept.entries[walk->kept.next]) * job->shape.degree;
         walk->left = job->shape.degree;
         rd_prefetch(walk->offered, walk->left * (int)sizeof(u32));
         return;
@@ -173,14 +145,17 @@ void walk(rd_graph_shape shape, rd_probes probes, rd_walk_plan plan, const u8 *p
     rd_atomic *tickets = (rd_atomic *)scratch;
     const walk_job job = {shape, probes, plan,    probe_records, records,   list,
                           links, starts, allowed, tickets,       candidates};
-    const i64 words = plan.width + 1 + ((i64)1 << plan.seen_log2) / 2;
+    const i64 words = RD_INTERLEAVED_WORDS(plan);
     /* With few probes, each thread takes one at a time, so that none is left idle. */
     const int interleaved = probes.count >= RD_INTERLEAVED * rd_group_count() ? RD_INTERLEAVED : 1;
     walker walks[RD_INTERLEAVED];
     int live = 0;
     for (int i = 0; i < RD_INTERLEAVED; i++) {
         u64 *room = scratch + RD_TICKET_BYTES / sizeof *scratch + (rd_group_id() * RD_INTERLEAVED + i) * words;
-        walks[i] = (walker){.number = RD_NO_ROW, .beam = room, .seen = (u32 *)(room + plan.width + 1)};
+        memset(room, 0, RD_BEAM_GUARD * sizeof *room);
+        walks[i] = (walker){.number = RD_NO_ROW,
+                            .kept.entries = room + RD_BEAM_GUARD,
+                            .seen = {room + RD_BEAM_GUARD + plan.width + 1, (1U << plan.seen_log2) - 1}};
         if (i < interleaved) start(&job, walks + i);
         live += walks[i].number != RD_NO_ROW;
     }
