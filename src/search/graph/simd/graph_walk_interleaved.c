@@ -52,27 +52,49 @@ RD_FUNCTION void gather_unseen(const walk_job *job, walker *walk) {
     walk->count = count, walk->fetched = 0;
 }
 
+typedef float four_floats __attribute__((vector_size(16)));
+typedef i32 four_words __attribute__((vector_size(16)));
+
+/* key_from, for four rows at once. */
+RD_FUNCTION four_words keys_from(probe from, const u8 *const *codes, int code_bytes, four_words code_products) {
+    four_floats terms[ROWS_AT_ONCE];
+    FOR_ROWS(r) terms[r] = *(const four_floats *)(codes[r] + code_bytes);
+#define COLUMN(term)                                                                                                   \
+    { terms[0][term], terms[1][term], terms[2][term], terms[3][term] }
+    const four_floats scale = COLUMN(0), square = COLUMN(1), bias = COLUMN(2), weight = COLUMN(3);
+    const four_floats product = from.terms.scale * scale * __builtin_convertvector(code_products, four_floats);
+    four_floats estimate = from.terms.bias * bias - product;
+    if (from.is_row) {
+        const four_floats distance = from.terms.square + square - 2 * product;
+        estimate = (four_floats)((four_words)distance & (distance > 0)) * (from.terms.weight * weight);
+    }
+    const four_words is_finite_row = square < RD_INFINITY;
+    const four_words bits = ((four_words)estimate & is_finite_row) | ((four_words)square & ~is_finite_row);
+    return bits ^ (bits >> 31 | INT32_MIN);
+}
+
 /* Measures a walk's rows into its beam, and meanwhile fetches the rows of `other`. */
 static void take_in_rows(const walk_job *job, walker *walk, walker *other) {
     const rd_graph_shape shape = job->shape;
     const probe from = walk->from;
     const int count = walk->count;
     const u64 limit = walk->kept.length == walk->kept.width ? walk->kept.entries[walk->kept.width - 1] : NO_ENTRY;
-    u64 admitted[RD_PIECE + ROWS_AT_ONCE];
-    int admitted_count = 0;
+    four_words keys[RD_PIECE / ROWS_AT_ONCE];
     fetch_rows(job, walk, count);
     FOR_ROWS(r) walk->rows[count + r] = walk->rows[0];
     for (int i = 0; i < count; i += ROWS_AT_ONCE) {
         const u8 *codes[ROWS_AT_ONCE];
-        i32 products[ROWS_AT_ONCE];
+        four_words products;
         fetch_rows(job, other, ROWS_AT_ONCE);
         FOR_ROWS(r) codes[r] = record_of(shape, job->records, walk->rows[i + r]);
-        multiply(shape, from, codes, products);
-        FOR_ROWS(r) {
-            const u32 key = key_from(from, terms_at(codes[r] + shape.code_bytes), products[r]);
-            admitted[admitted_count] = entry_of(key, walk->rows[i + r]);
-            admitted_count += (admitted[admitted_count] < limit) & (i + r < count);
-        }
+        multiply(shape, from, codes, (i32 *)&products);
+        keys[i / ROWS_AT_ONCE] = keys_from(from, codes, shape.code_bytes, products);
+    }
+    u64 admitted[RD_PIECE];
+    int admitted_count = 0;
+    for (int i = 0; i < count; i++) {
+        admitted[admitted_count] = entry_of(((const u32 *)keys)[i], walk->rows[i]);
+        admitted_count += admitted[admitted_count] < limit;
     }
     for (int i = 0; i < admitted_count; i++) {
         fetch_rows(job, other, 2);
