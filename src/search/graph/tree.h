@@ -27,7 +27,7 @@ int32_t rd_tree_levels(int64_t rows);
 
 /* By then, growing it again costs little beside the changes themselves. */
 static inline bool rd_tree_is_stale(const rd_graph *graph, int64_t rows) {
-    return graph->changes > rd_tree_nodes(rd_tree_levels(rows)) / 2;
+    return graph->levels ? graph->changes > rd_tree_nodes(rd_tree_levels(rows)) / 2 : rows > 0;
 }
 
 #endif

@@ -55,6 +55,22 @@ TEST(a_loaded_graph_walks_and_changes_as_the_saved_one_does) {
     }
 }
 
+TEST(a_graph_of_a_few_rows_loads) {
+    for (int count = 1; count < 4; count++) {
+        fixture *saved = empty(), *it = empty();
+        OK(grow_to(saved, 20, NULL));
+        OK(remove_range(saved, count == 1 ? 0 : count, 20, NULL));
+        OK(grow_to(saved, count, NULL));
+        save(&saved->graph);
+        rd_container file;
+        OK(load(it, &file, count));
+        expect_same(saved, it);
+        fixture_free(saved);
+        fixture_free(it);
+        rd_container_close(&file);
+    }
+}
+
 TEST(sections_that_disagree_are_refused) {
     fixture *saved = empty(), *it = empty();
     OK(grow_to(saved, 100, NULL));
@@ -107,6 +123,7 @@ TEST(damaged_arrays_give_only_rows_that_exist) {
 
 static int run_in_scratch(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_loaded_graph_walks_and_changes_as_the_saved_one_does),
+                                       cmocka_unit_test(a_graph_of_a_few_rows_loads),
                                        cmocka_unit_test(sections_that_disagree_are_refused),
                                        cmocka_unit_test(damaged_arrays_give_only_rows_that_exist)};
     RUN_ON_DEVICE(tests);
