@@ -60,6 +60,6 @@ function(raddle_device_test name)
 endfunction()
 
 foreach(folder base io device parallel search search/formats search/product search/transform search/graph
-        search/lists search/faiss search/choose cli)
+        search/lists search/indexes search/faiss search/choose cli)
     include(${folder}/tests.cmake OPTIONAL)
 endforeach()

@@ -12,7 +12,7 @@
 
 static char scratch_folder[] = "scratch-XXXXXX";
 
-static int enter_scratch(void **state) {
+static inline int enter_scratch(void **state) {
     (void)state;
     return !mkdtemp(scratch_folder) || chdir(scratch_folder);
 }
@@ -27,7 +27,7 @@ static int sweep_files(const char *part, bool delete) {
     return count;
 }
 
-static int leave_scratch(void **state) {
+static inline int leave_scratch(void **state) {
     (void)state;
     (void)sweep_files("", true);
     return chdir("..") || rmdir(scratch_folder);
