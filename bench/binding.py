@@ -103,7 +103,14 @@ class SaveOptions(c.Structure):
 
 
 class BuildOptions(c.Structure):
-    _fields_ = (SIZE, RESERVED, *PROGRESS, ("recall", c.c_double), ("k", c.c_int64), ("memory_bytes", c.c_int64))
+    _fields_ = (
+        SIZE,
+        ("format", c.c_int),
+        *PROGRESS,
+        ("recall", c.c_double),
+        ("k", c.c_int64),
+        ("memory_bytes", c.c_int64),
+    )
 
 
 class KmeansOptions(c.Structure):

@@ -42,6 +42,7 @@ static cli_outcome read_options(const cli_call *call, build *job) {
     cli_reals recall = {0};
     CLI_TRY(cli_real_list(call, "recall", CLI_LEAST_RECALL, 1, 1, &recall));
     job->aims = (raddle_build_options){.size = sizeof job->aims, .recall = recall.items[0], .k = 10};
+    if (cli_names_faiss(job->path)) job->aims.format = RADDLE_FAISS_FORMAT;
     CLI_TRY(cli_integer(call, "k", 1, INT64_MAX, &job->aims.k));
     CLI_TRY(cli_bytes(call, "memory", &job->aims.memory_bytes));
     CLI_TRY(cli_integer(call, "seed", 0, INT64_MAX, &job->seed));

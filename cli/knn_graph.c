@@ -48,6 +48,7 @@ static cli_outcome connect(const cli_call *call, graph *job) {
     raddle_knn_graph_options settings = {
         .size = sizeof settings, .metric = (raddle_metric)cli_max(metric, RADDLE_L2), .progress = cli_progress};
     if (metric < 0) CLI_TRY(cli_own_metric(&job->base, &settings.metric));
+    if (settings.metric == RADDLE_HAMMING) return cli_misuse("knn-graph takes --metric l2, ip or cosine, not hamming");
     const raddle_array *vectors = &job->base.vectors;
     const int64_t columns =
         output || distances ? k : cli_min(k, cli_max(vectors->rows, 1)); /* padding is not printed */

@@ -13,14 +13,21 @@ static const cli_option options[] = {
     {"seconds", 0, "S", "how long to repeat each case (default: 1)"},
     {0}};
 
-static cli_outcome measure(const cli_call *call, cli_workload *work) {
-    const int named_family = call->operand_count % 2;
-    if (named_family && strcmp(call->operands[0], "search") != 0)
+/* `paths` receives the base and the queries, or NULL. */
+static cli_outcome read_operands(const cli_call *call, char *const **paths) {
+    const int count = call->operand_count;
+    const bool names_family = count > 0 && strcmp(call->operands[0], "search") == 0;
+    if (count % 2 && !names_family && (count == 3 || cli_file_bytes(call->operands[0]) == 0))
         return cli_misuse("\"%s\" is no family of benchmarks; there is `search`, which takes two files or none",
                           call->operands[0]);
-    if (call->operand_count == 2 && strcmp(call->operands[0], "search") == 0)
-        return cli_misuse("bench needs both BASE and QUERIES, or neither");
-    char *const *paths = call->operand_count < 2 ? NULL : call->operands + named_family;
+    if (count - names_family == 1) return cli_misuse("bench needs both BASE and QUERIES, or neither");
+    *paths = count < 2 ? NULL : call->operands + names_family;
+    return CLI_OK;
+}
+
+static cli_outcome measure(const cli_call *call, cli_workload *work) {
+    char *const *paths;
+    CLI_TRY(read_operands(call, &paths));
     const bool of_indexes = cli_value(call, "index") || (paths && cli_is_saved(paths[0]));
     if (of_indexes) {
         CLI_TRY(cli_forbid(call, cli_scan_options, "is for exact search; an index has its recall measured"));

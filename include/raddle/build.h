@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     uint32_t size;
-    uint32_t reserved; /* must be 0 */
+    raddle_index_format format; /* "Auto" chooses only among the kinds that can be saved in it */
     raddle_progress_fn progress;
     void *progress_context;
     double recall;        /* the share of true neighbours to find, up to 1; default: 0.95 for "Auto", else none */

@@ -44,6 +44,7 @@ refuses 2 '--check is for exact search' bench --index HNSW4 --check 4
 refuses 2 'no index "Tree"' bench many.csv some.csv --index HNSW4 --index Tree
 refuses 2 'give it or them' bench --index HNSW4 --recall 0.9 --breadth 20
 refuses 2 'a list, with commas, of numbers from 0.01 to 1' bench --index HNSW4 --recall 0.9,99
+refuses 2 'both BASE and QUERIES' bench many.csv --index HNSW4
 refuses 2 'needs --truth' bench lists.raddle some.csv
 refuses 2 'is an index already' bench lists.raddle some.csv --index HNSW4
 refuses 2 'a multiple of 8' bench --metric hamming --dim 12

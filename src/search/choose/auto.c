@@ -27,7 +27,8 @@ typedef struct {
     const rd_progress *progress;
     double memory_bytes;
     double exact_seconds; /* the time to beat; infinite if Flat does not fit */
-    int64_t lists, pilot_lists, training_rows;
+    rd_terms terms;
+    int64_t lists, pilot_lists;
     rd_dataset pilot;
     rd_truth pilot_truth;
     contender contenders[RD_FAMILY_COUNT];
@@ -42,7 +43,8 @@ static raddle_status start_pilots(chooser *c) {
     const int64_t wanted = rd_clamp(rest / PILOT_SHARE, LEAST_PILOT_ROWS, MOST_PILOT_ROWS);
     const int64_t rows = rd_min(rest, rd_max(rd_min(wanted, rd_dataset_piece_rows(data) / 2), 8 * c->truth->k));
     const bool is_gpu = raddle_device_describe(data->device)->is_gpu;
-    c->training_rows = rd_min(rows, data->training.rows);
+    c->terms = (rd_terms){(int)data->options.dim, data->options.metric, data->has_training ? data->training.rows : rows,
+                          c->goal->is_for_faiss};
     c->lists =
         rd_candidate_lists(&data->options, is_gpu, data->vectors.rows, data->training.rows, (int64_t)c->memory_bytes);
     c->pilot_lists = rd_clamp(llround((double)c->lists * (double)rows / (double)data->vectors.rows), 1, rows);
@@ -52,7 +54,7 @@ static raddle_status start_pilots(chooser *c) {
 }
 
 static bool name_of(const chooser *c, rd_family family, int64_t lists, rd_factory *out) {
-    return rd_candidate(&c->pilot.options, family, c->contenders[family].rung, c->training_rows, lists, out);
+    return rd_candidate(&c->terms, family, c->contenders[family].rung, lists, out);
 }
 
 static bool fits(chooser *c, double bytes) {
@@ -189,6 +191,7 @@ static raddle_status refuse(const chooser *c) {
 }
 
 static raddle_status choose(chooser *c, rd_built *out) {
+    RD_TRY(rd_dataset_check_training(c->truth->data));
     RD_TRY(start_pilots(c));
     while (!out->index) {
         rd_family winner;

@@ -47,13 +47,16 @@ static bool names_auto(const char *factory) {
 
 static raddle_status read_goal(build *job, const raddle_build_options *given) {
     const raddle_build_options *options = &job->options;
-    RD_TRY(rd_read_sized_reserved(&job->options, sizeof job->options, given, "raddle_build_options"));
+    RD_TRY(rd_read_sized(&job->options, sizeof job->options, given, "raddle_build_options"));
     if (!(options->recall >= 0 && options->recall <= 1))
         return rd_fail(RADDLE_INVALID, "the recall is %g; it must be a share from 0 to 1", options->recall);
+    if ((unsigned)options->format > RADDLE_FAISS_FORMAT)
+        return rd_fail(RADDLE_INVALID, "format %d is unknown", (int)options->format);
     if (options->k < 0) return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must not be negative", options->k);
     if (options->memory_bytes < 0)
         return rd_fail(RADDLE_INVALID, "memory_bytes is %" PRId64 "; it must not be negative", options->memory_bytes);
     job->goal = (rd_goal){.recall = options->recall == 0 && job->is_auto ? DEFAULT_RECALL : options->recall,
+                          .is_for_faiss = options->format == RADDLE_FAISS_FORMAT,
                           .k = options->k ? options->k : DEFAULT_K,
                           .memory_bytes = options->memory_bytes ? options->memory_bytes : INT64_MAX};
     const raddle_build_report nothing = {0};

@@ -25,9 +25,10 @@ static bool refined(int dim, int rung, int64_t lists, rd_factory *out) {
     return spell(out, "IVF%" PRId64 ",PQ%dx4fs,%s", lists, dim % 2 ? dim : dim / 2, refiners[rung]);
 }
 
-static bool scalars(int dim, int rung, int64_t lists, rd_factory *out) {
+static bool scalars(const rd_terms *terms, int rung, int64_t lists, rd_factory *out) {
     if (rung == 0) return spell(out, "IVF%" PRId64 ",SQ8", lists);
-    if (dim > MOST_DIM_TO_ROTATE) return rung == 1 && spell(out, "IVF%" PRId64 ",SQ4", lists);
+    if (terms->is_for_faiss || terms->dim > MOST_DIM_TO_ROTATE)
+        return rung < 3 && spell(out, "IVF%" PRId64 ",SQ%d", lists, 8 - 2 * rung);
     return rung < 8 && spell(out, "IVF%" PRId64 ",RaBitQ%d", lists, 8 - rung);
 }
 
@@ -49,14 +50,13 @@ static bool graphs(int rung, rd_factory *out) {
     return rung < RD_COUNT(codecs) && spell(out, "HNSW16%s", codecs[rung]);
 }
 
-bool rd_candidate(const raddle_index_options *options, rd_family family, int rung, int64_t rows, int64_t lists,
-                  rd_factory *out) {
-    const int dim = (int)options->dim;
+bool rd_candidate(const rd_terms *terms, rd_family family, int rung, int64_t lists, rd_factory *out) {
+    const int dim = terms->dim;
     if (family == RD_LISTS_OF_WHOLE) return rung == 0 && spell(out, "IVF%" PRId64 ",Flat", lists);
-    if (options->metric == RADDLE_HAMMING) return false;
+    if (terms->metric == RADDLE_HAMMING) return false;
     if (family == RD_GRAPH) return graphs(rung, out);
-    if (family == RD_LISTS_OF_SCALARS) return scalars(dim, rung, lists, out);
-    if (rows < LEAST_ROWS_FOR_CODEBOOKS) return false;
+    if (family == RD_LISTS_OF_SCALARS) return scalars(terms, rung, lists, out);
+    if (terms->training_rows < LEAST_ROWS_FOR_CODEBOOKS) return false;
     return family == RD_LISTS_REFINED ? refined(dim, rung, lists, out) : products(dim, rung, lists, out);
 }
 

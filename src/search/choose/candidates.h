@@ -18,10 +18,16 @@ typedef struct {
     char text[64];
 } rd_factory;
 
-/* The kind on a rung of the ladder, from 0, for an index that will be trained on `rows` vectors. False past the last.
- */
-bool rd_candidate(const raddle_index_options *options, rd_family family, int rung, int64_t rows, int64_t lists,
-                  rd_factory *out);
+/* What decides which kinds are on a ladder. */
+typedef struct {
+    int dim;
+    raddle_metric metric;
+    int64_t training_rows;
+    bool is_for_faiss;
+} rd_terms;
+
+/* The kind on a rung of the ladder, from 0. False past the last. */
+bool rd_candidate(const rd_terms *terms, rd_family family, int rung, int64_t lists, rd_factory *out);
 
 /* The number of lists that suits `rows` vectors, of which `training_rows` train them. */
 int64_t rd_candidate_lists(const raddle_index_options *options, bool is_gpu, int64_t rows, int64_t training_rows,

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "search/pipeline/sample.h"
 #include "search/recipe.h"
 
 enum { PIECE_BYTES = 256 << 20, VECTORS_FOR_A_QUERY = 10, ROWS_TO_TRAIN_A_LIST = 40 };
@@ -59,6 +60,14 @@ void rd_dataset_free(rd_dataset *data) {
     *data = (rd_dataset){0};
 }
 
+raddle_status rd_dataset_check_training(const rd_dataset *data) {
+    raddle_array sample;
+    const raddle_status status =
+        rd_sample_take(rd_device_pool(data->device), &data->training, data->options.dim, 1, 0, &sample);
+    free(sample.data);
+    return status;
+}
+
 /* One row at random from each of `count` equal runs, so that data in any order is sampled fairly. */
 static int64_t *pick_rows(int64_t rows, int64_t count, uint64_t seed) {
     int64_t *picked = rd_allocate(count, sizeof *picked);
@@ -106,7 +115,7 @@ raddle_status rd_dataset_sample(const rd_dataset *data, int64_t rows, rd_dataset
     int64_t *picked = pick_rows(data->vectors.rows - data->held_count, rows, ~data->options.seed);
     skip_held(data, picked, rows);
     const raddle_status status = gather(&data->vectors, picked, rows, &out->own_vectors, &out->vectors);
-    out->training = out->vectors;
+    out->training = data->has_training ? data->training : out->vectors;
     free(picked);
     return status;
 }

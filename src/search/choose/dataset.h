@@ -31,10 +31,14 @@ void rd_dataset_free(rd_dataset *data);
 raddle_status rd_dataset_read_like(const rd_dataset *data, const raddle_array *given, const char *what,
                                    raddle_array *out);
 
+/* Fails as training would, with the caller's row numbers. */
+raddle_status rd_dataset_check_training(const rd_dataset *data);
+
 /* Takes at most `most` queries from `given` or, if that is NULL, holds vectors out. */
 raddle_status rd_dataset_take_queries(rd_dataset *data, const raddle_array *given, int64_t most);
 
-/* A sample of the vectors that are not held out, with the same queries. Free `out` even if this fails. */
+/* A sample of the vectors that are not held out, with the same queries, and the caller's training vectors if there are
+ * any. Free `out` even if this fails. */
 raddle_status rd_dataset_sample(const rd_dataset *data, int64_t rows, rd_dataset *out);
 
 /* Rows that may be copied or indexed at once, as scratch. */

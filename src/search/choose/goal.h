@@ -10,6 +10,7 @@ typedef struct {
     double recall;
     int64_t k;
     int64_t memory_bytes; /* INT64_MAX for no limit */
+    bool is_for_faiss;
 } rd_goal;
 
 /* An index of all the vectors, with its settings. Free `index` even if making it fails. */

@@ -164,6 +164,15 @@ TEST(auto_compresses_to_fit_the_memory) {
     }
 }
 
+TEST(auto_can_keep_to_what_faiss_reads) {
+    const raddle_build_options aims = {
+        .format = RADDLE_FAISS_FORMAT, .recall = 0.6, .memory_bytes = INT64_C(50) * ROWS};
+    raddle_index *index;
+    OK(try_build(kind_of("Auto", RADDLE_L2), &base, aims, &index));
+    assert_non_null(strstr(describe(index).factory, ",SQ4"));
+    raddle_index_free(index);
+}
+
 TEST(auto_turns_to_product_codes_when_nothing_else_fits) {
     enum { MANY = 24000 };
     static float values[MANY][DIM];
@@ -269,6 +278,7 @@ TEST(bad_requests_are_refused) {
     FAILS(try_build(kind, &base, (raddle_build_options){.k = -1}, &index), RADDLE_INVALID, "k is -1");
     FAILS(try_build(kind, &base, (raddle_build_options){.memory_bytes = -1}, &index), RADDLE_INVALID,
           "memory_bytes is -1");
+    FAILS(try_build(kind, &base, (raddle_build_options){.format = 7}, &index), RADDLE_INVALID, "format 7");
     FAILS(try_build(kind, &narrow, (raddle_build_options){0}, &index), RADDLE_INVALID, "the vectors have 31");
     FAILS(try_build(kind, &base, (raddle_build_options){.queries = &narrow}, &index), RADDLE_INVALID,
           "sample queries have 31");
@@ -290,6 +300,21 @@ TEST(vectors_with_nan_are_neither_queries_nor_neighbours) {
     OK(try_build(kind_of("IVF128,Flat", RADDLE_L2), &vectors, aims, &index));
     ASSERT_BETWEEN(recall_of(index, &vectors, &fresh), 0.9 - SAMPLING_ERROR, 0.96);
     raddle_index_free(index);
+    OK(try_build(kind_of("Auto", RADDLE_L2), &vectors, aims, &index));
+    ASSERT_BETWEEN(recall_of(index, &vectors, &fresh), 0.9 - SAMPLING_ERROR, 1);
+    raddle_index_free(index);
+}
+
+/* The samples that a build takes have other row numbers. */
+TEST(a_vector_that_cannot_be_trained_on_is_named_by_the_callers_row) {
+    static float values[ROWS][DIM];
+    memcpy(values, base_values, sizeof values);
+    values[4321][5] = INFINITY;
+    const raddle_array vectors = raddle_host_array(values, RADDLE_F32, ROWS, DIM);
+    const raddle_build_options aims = {.recall = 0.9};
+    raddle_index *index;
+    FAILS(try_build(kind_of("Auto", RADDLE_L2), &vectors, aims, &index), RADDLE_INVALID, "vector 4321 ");
+    FAILS(try_build(kind_of("IVF64,Flat", RADDLE_L2), &vectors, aims, &index), RADDLE_INVALID, "vector 4321 ");
 }
 
 typedef struct {
@@ -330,6 +355,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(every_vector_keeps_its_id_though_some_were_held_out),
         cmocka_unit_test(auto_reaches_the_default_recall),
         cmocka_unit_test(auto_compresses_to_fit_the_memory),
+        cmocka_unit_test(auto_can_keep_to_what_faiss_reads),
         cmocka_unit_test(auto_turns_to_product_codes_when_nothing_else_fits),
         cmocka_unit_test(few_vectors_and_full_recall_get_an_exact_index),
         cmocka_unit_test(binary_vectors_are_tuned_despite_their_ties),
@@ -338,6 +364,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(aims_that_cannot_be_met_say_what_can),
         cmocka_unit_test(bad_requests_are_refused),
         cmocka_unit_test(vectors_with_nan_are_neither_queries_nor_neighbours),
+        cmocka_unit_test(a_vector_that_cannot_be_trained_on_is_named_by_the_callers_row),
         cmocka_unit_test(progress_only_rises_and_can_cancel),
 
     };
