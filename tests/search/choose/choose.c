@@ -232,6 +232,26 @@ TEST(copies_of_a_vector_are_no_misses) {
     raddle_index_free(index);
 }
 
+/* The true neighbours of so many values are found in two pieces. Half floats hold bytes exactly, so none is missed. */
+TEST(true_neighbours_are_merged_across_pieces) {
+    enum { LONG_ROWS = 1100 };
+    uint8_t(*values)[RADDLE_MAX_DIM] = calloc(LONG_ROWS, sizeof *values);
+    assert_non_null(values);
+    uint64_t seed = 6;
+    for (int row = 0; row < LONG_ROWS; row++)
+        for (int j = 0; j < 4; j++) values[row][j] = (uint8_t)random_bits(&seed);
+    const raddle_array vectors = raddle_host_array(values, RADDLE_U8, LONG_ROWS, RADDLE_MAX_DIM);
+    raddle_index_options kind = kind_of("SQfp16", RADDLE_L2);
+    kind.dim = RADDLE_MAX_DIM;
+    kind.storage = RADDLE_U8;
+    raddle_build_report report = {.size = sizeof report};
+    raddle_index *index;
+    OK(try_build(kind, &vectors, (raddle_build_options){.recall = 0.5, .k = 3, .report = &report}, &index));
+    assert_true(report.recall == 1 && report.queries == LONG_ROWS / 10);
+    raddle_index_free(index);
+    free(values);
+}
+
 TEST(training_vectors_are_used) {
     const raddle_array few = raddle_host_array(base_values, RADDLE_F32, 20, DIM);
     raddle_index *index;
@@ -360,6 +380,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(few_vectors_and_full_recall_get_an_exact_index),
         cmocka_unit_test(binary_vectors_are_tuned_despite_their_ties),
         cmocka_unit_test(copies_of_a_vector_are_no_misses),
+        cmocka_unit_test(true_neighbours_are_merged_across_pieces),
         cmocka_unit_test(training_vectors_are_used),
         cmocka_unit_test(aims_that_cannot_be_met_say_what_can),
         cmocka_unit_test(bad_requests_are_refused),
