@@ -1,6 +1,14 @@
 #include "base/hash.h"
 #include "search/graph/parts.h"
 
+const rd_source *const rd_graph_sources[] = {&rd_graph_encode_source,
+                                             &rd_graph_route_source,
+                                             &rd_graph_link_source,
+                                             &rd_graph_renumber_source,
+                                             &rd_graph_walk_narrow_source,
+                                             &rd_graph_walk_wide_source,
+                                             NULL};
+
 void rd_graph_init(rd_graph *graph, raddle_device *device, int32_t dim, raddle_metric metric, int32_t degree,
                    uint64_t seed) {
     *graph = (rd_graph){.device = device, .dim = dim, .degree = degree, .metric = metric, .seed = seed, .unit = 1};

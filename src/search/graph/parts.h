@@ -11,6 +11,9 @@
 extern const rd_source rd_graph_encode_source, rd_graph_route_source, rd_graph_link_source, rd_graph_renumber_source,
     rd_graph_walk_narrow_source, rd_graph_walk_wide_source, rd_graph_walk_interleaved_source;
 
+/* The portable ones, and then NULL. */
+extern const rd_source *const rd_graph_sources[];
+
 enum {
     RD_GRAPH_SLOT_VECTORS, /* f32 rows, or the records of queries */
     RD_GRAPH_SLOT_STARTS,

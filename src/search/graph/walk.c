@@ -11,7 +11,8 @@ enum {
     FEWEST_BUCKETS = 256,
     MOST_BUCKETS = 1 << 18,
     MEASURED_FOR_EACH_ENTRY = 8, /* rows, at least; a scan is quicker than a walk that would measure them all */
-    SPARE_CANDIDATES = 2
+    SPARE_CANDIDATES = 2,
+    DEEPEST_SHALLOW = 512
 };
 
 typedef struct {
@@ -41,7 +42,8 @@ raddle_status rd_walker_open(rd_walker *walker, const rd_graph *graph, rd_queue 
     const int64_t buckets = rd_clamp(plan.width * (int64_t)BUCKETS_FOR_EACH_ENTRY, FEWEST_BUCKETS, MOST_BUCKETS);
     while (1 << plan.seen_log2 < rd_max(buckets, (graph->count >> RD_SEEN_TAG_BITS) + 1)) plan.seen_log2++;
     *walker = (rd_walker){.plan = plan, .allowed = allowed ? *allowed : (rd_buffer){0}};
-    RD_TRY(rd_kernel_get(graph->device, variant->source, "walk", NULL, &walker->kernel));
+    const rd_build build = {.size_class = graph->dim > DEEPEST_SHALLOW ? "deep" : "shallow"};
+    RD_TRY(rd_kernel_get(graph->device, variant->source, "walk", &build, &walker->kernel));
     const int64_t bytes = bytes_for_a_group(variant, plan);
     walker->draws_tickets = variant->source == &rd_graph_walk_interleaved_source;
     const int64_t wanted = walker->draws_tickets ? raddle_device_describe(graph->device)->compute_units : batch;

@@ -9,10 +9,6 @@
 
 enum { ANY_DRIVER = 20 };
 
-static const rd_source *const sources[] = {&rd_graph_encode_source,      &rd_graph_route_source,
-                                           &rd_graph_link_source,        &rd_graph_renumber_source,
-                                           &rd_graph_walk_narrow_source, &rd_graph_walk_wide_source};
-
 static void compile(int capability, const rd_source *source, const rd_tunables *values) {
     rd_cuda_target target;
     rd_bytes binary;
@@ -27,15 +23,15 @@ static void compile(int capability, const rd_source *source, const rd_tunables *
 }
 
 TEST(every_kernel_compiles_with_any_value) {
-    for (int file = 0; file < RD_COUNT(sources); file++) {
+    for (int file = 0; rd_graph_sources[file]; file++) {
         rd_tunables defaults;
-        OK(rd_tunables_read(sources[file], &defaults));
-        compile(75, sources[file], &defaults);
+        OK(rd_tunables_read(rd_graph_sources[file], &defaults));
+        compile(75, rd_graph_sources[file], &defaults);
         for (int i = 0; i < defaults.count; i++)
             for (int choice = 1; defaults.list[i].is_compiled && choice < defaults.list[i].choice_count; choice++) {
                 rd_tunables changed = defaults;
                 changed.list[i].value = changed.list[i].choices[choice];
-                compile(90, sources[file], &changed);
+                compile(90, rd_graph_sources[file], &changed);
             }
     }
 }

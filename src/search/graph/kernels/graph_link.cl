@@ -1,6 +1,7 @@
 /* Turns lists of near neighbours into links, as CAGRA does (Ootomo et al., 2023): each row picks some of its
  * neighbours by pruning, and every pick is then offered back to the row that was picked. No result depends on the order
  * in which threads arrive. */
+#include "device/dialect/intricate.h"
 #include "search/graph/kernels/graph_prune.cl"
 
 RD_VERSION(1)

@@ -7,6 +7,8 @@
 
 #include "search/graph/kernels/graph_records.cl"
 
+RD_TUNE(LOADS_AT_ONCE, 4, 1, 2, 6, 8)
+
 /* A team reads 16 neighbouring bytes a thread, so that it fetches whole lines. */
 enum { TEAM = RD_THREADS(8), PRODUCT_WORDS = RD_PIECE * TEAM };
 
@@ -34,8 +36,6 @@ RD_FUNCTION void append_if(int condition, u32 *list, rd_atomic *length, u32 valu
 }
 
 #else
-
-enum { LOADS_AT_ONCE = 4 };
 
 RD_FUNCTION void measure(rd_graph_shape shape, RD_GLOBAL const u8 *records, probe from, RD_LOCAL const u32 *rows,
                          int count, RD_LOCAL i32 *products) {
