@@ -17,7 +17,8 @@ void rd_lists_init(rd_lists *lists, raddle_device *device, const rd_codec_spec *
     const bool is_whole = spec->kind == RD_WHOLE;
     rd_list_shape shape = {.kind = (i32)spec->kind,
                            .storage = (i32)spec->storage,
-                           .metric = (i32)metric,
+                           .metric = metric == RADDLE_HAMMING ? RD_L2 : (i32)metric,
+                           .is_binary = metric == RADDLE_HAMMING,
                            .dim = spec->dim,
                            .depth = (i32)rd_round_up(spec->dim, RD_LANES),
                            .fields = spec->fields,

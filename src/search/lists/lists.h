@@ -29,7 +29,7 @@ typedef struct {
 extern const rd_source rd_encode_codes_source, rd_slots_source, rd_probes_source, rd_rank_rows_source, rd_minima_source,
     rd_minima_mma_source, rd_scan_lists_source;
 
-/* `metric` is L2 or the inner product, and `count` is 0 for a single list. */
+/* `metric` is not the cosine, and `count` is 0 for a single list. */
 void rd_lists_init(rd_lists *lists, raddle_device *device, const rd_codec_spec *spec, raddle_metric metric,
                    int64_t count, bool is_scanned);
 void rd_lists_free(rd_lists *lists);
@@ -75,6 +75,9 @@ raddle_status rd_addition_place(rd_lists *lists, rd_queue *queue, rd_addition *a
 
 /* Takes the rows out again unless `status` is OK, and gives `status`. */
 raddle_status rd_addition_end(rd_lists *lists, rd_queue *queue, rd_addition *addition, raddle_status status);
+
+/* Gives slots to `count` whole vectors, for an empty single list that will never change. They stay their owner's. */
+raddle_status rd_lists_hold(rd_lists *lists, rd_queue *queue, const rd_buffer *vectors, int64_t count);
 
 /* How the slots close up when rows go. Planning takes all the memory that removal needs. */
 typedef struct {

@@ -176,3 +176,10 @@ raddle_status rd_addition_end(rd_lists *lists, rd_queue *queue, rd_addition *add
     free(addition->added);
     return rd_restore_failure(&kept);
 }
+
+raddle_status rd_lists_hold(rd_lists *lists, rd_queue *queue, const rd_buffer *vectors, int64_t count) {
+    rd_addition addition = {.count = count};
+    lists->whole = (rd_buffer){vectors->handle, 0, true}; /* which is neither freed nor counted */
+    RD_TRY(rd_buffer_create(lists->device, count, sizeof(u32), &lists->arena.places));
+    return rd_addition_end(lists, queue, &addition, rd_addition_place(lists, queue, &addition, NULL));
+}

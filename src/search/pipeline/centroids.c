@@ -1,6 +1,7 @@
 #include "search/pipeline/centroids.h"
 
 #include "base/array.h"
+#include "base/memory.h"
 #include "search/ids.h"
 #include "search/saved.h"
 #include "search/scan.h"
@@ -14,11 +15,26 @@ rd_lists rd_rows_of_store(const rd_store *store) {
     return rows;
 }
 
+static raddle_status make_list(rd_centroids *centroids, rd_queue *queue) {
+    const rd_store *store = &centroids->store;
+    const rd_lists rows = rd_rows_of_store(store);
+    rd_lists *list = &centroids->list;
+    if (raddle_device_describe(store->device)->is_gpu || centroids->graph.degree) return RADDLE_OK;
+    rd_lists_init(list, store->device, &rows.spec, (raddle_metric)store->space.metric, 0, true);
+    float *centre = rd_allocate(store->dim, sizeof *centre);
+    raddle_status status =
+        centre ? rd_download(queue, centre, &store->centre, 0, store->dim * (int64_t)sizeof *centre) : RADDLE_NO_MEMORY;
+    if (status == RADDLE_OK) status = rd_lists_set(list, queue, NULL, centre, NULL);
+    free(centre);
+    RD_TRY(status);
+    return rd_lists_hold(list, queue, &rows.whole, store->count);
+}
+
 raddle_status rd_centroids_set(rd_centroids *centroids, rd_queue *queue, const float *vectors, int64_t count,
                                const uint32_t *links) {
     const raddle_array array = rd_packed_array(vectors, RADDLE_F32, count, centroids->store.dim);
     RD_TRY(rd_store_add(&centroids->store, queue, &array, NULL, 0, &(raddle_change_options){0}));
-    if (!centroids->graph.degree) return RADDLE_OK;
+    if (!centroids->graph.degree) return make_list(centroids, queue);
     const rd_lists rows = rd_rows_of_store(&centroids->store);
     const rd_row_source source = {rd_lists_read, &rows};
     return links ? rd_graph_adopt(&centroids->graph, queue, &source, count, links)
@@ -27,6 +43,7 @@ raddle_status rd_centroids_set(rd_centroids *centroids, rd_queue *queue, const f
 
 void rd_centroids_free(rd_centroids *centroids) {
     rd_graph_free(&centroids->graph);
+    rd_lists_free(&centroids->list);
     rd_store_free(&centroids->store);
 }
 
@@ -34,6 +51,7 @@ raddle_status rd_centroids_search(const rd_centroids *centroids, rd_queue *queue
                                   int64_t breadth, int candidates) {
     const rd_store *store = &centroids->store;
     const rd_walk walk = {ranking->queries, ranking->count, ranking->k, rd_max(breadth, ranking->k), NULL, 0};
+    if (centroids->list.device) return rd_lists_scan(&centroids->list, queue, ranking, &(rd_probing){.probes = 1});
     if (!centroids->graph.degree || 2 * walk.breadth >= store->count) {
         const rd_resident_search search = {ranking->queries, ranking->count, ranking->k, ranking->ids,
                                            ranking->distances};
@@ -58,5 +76,6 @@ raddle_status rd_centroids_load(rd_centroids *centroids, const rd_loader *loader
     RD_TRY(rd_store_resize(store, loader->queue, RD_IDS, count));
     RD_TRY(rd_write_ids(loader->queue, &store->arrays[RD_IDS], 0, count, NULL, 0));
     RD_TRY(rd_store_load(store, &quiet, "centroids", count));
-    return centroids->graph.degree ? rd_graph_load(&centroids->graph, &quiet, "centroids.graph", count) : RADDLE_OK;
+    return centroids->graph.degree ? rd_graph_load(&centroids->graph, &quiet, "centroids.graph", count)
+                                   : make_list(centroids, loader->queue);
 }

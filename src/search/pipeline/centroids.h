@@ -10,6 +10,7 @@
 typedef struct {
     rd_store store; /* whose ids are its row numbers */
     rd_graph graph; /* of degree 0 if there is none */
+    rd_lists list;  /* the store's vectors as a single list, which a CPU searches with fewer full distances */
 } rd_centroids;
 
 /* A store's vectors as rows that can be ranked and decoded. They stay the store's, and are not to be freed. */

@@ -26,7 +26,8 @@ raddle_status rd_pipeline_init(rd_pipeline *pipeline, raddle_device *device, con
                                            .breadth = recipe->links || recipe->list_links ? DEFAULT_BREADTH : 0,
                                            .refine_factor = recipe->has_refiner ? DEFAULT_REFINE_FACTOR : 0},
                               .asked_capacity = options->capacity};
-    rd_lists_init(&pipeline->body, device, &recipe->codec, metric, recipe->lists, !recipe->links);
+    rd_lists_init(&pipeline->body, device, &recipe->codec, recipe->metric == RADDLE_HAMMING ? RADDLE_HAMMING : metric,
+                  recipe->lists, !recipe->links);
     if (recipe->has_refiner) rd_lists_init(&pipeline->refiner, device, &recipe->refiner, metric, 0, false);
     if (recipe->links) rd_graph_init(&pipeline->graph, device, dim, metric, 2 * recipe->links, options->seed);
     if (recipe->list_links)
@@ -53,6 +54,7 @@ void rd_pipeline_measure(const rd_pipeline *pipeline, int64_t *bytes, int64_t *b
     rd_measure_buffer(&pipeline->ids, bytes, borrowed);
     rd_graph_measure(&pipeline->centroids.graph, bytes, borrowed);
     rd_graph_measure(&pipeline->graph, bytes, borrowed);
+    rd_lists_measure(&pipeline->centroids.list, bytes, borrowed);
     rd_lists_measure(&pipeline->body, bytes, borrowed);
     rd_lists_measure(&pipeline->refiner, bytes, borrowed);
 }

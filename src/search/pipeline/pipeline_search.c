@@ -180,6 +180,11 @@ static raddle_status choose_batch(const search *job, int64_t budget, int64_t *ou
     const int64_t entries = job->k + job->proposed + job->settings.probes + candidates;
     int64_t most;
     RD_TRY(rd_lists_batch(&pipeline->body, job->proposed, scans ? rd_max(job->settings.probes, 1) : 0, &most));
+    if (pipeline->centroids.list.device) {
+        int64_t for_centroids;
+        RD_TRY(rd_lists_batch(&pipeline->centroids.list, job->settings.probes, 1, &for_centroids));
+        most = rd_min(most, for_centroids);
+    }
     most = rd_min(most * budget / BATCH_BYTES, budget / (rd_entry_bytes(&pipeline->recipe) + entries * ENTRY_BYTES));
     if (job->options->progress) {
         const double work =

@@ -53,9 +53,6 @@ RD_FUNCTION void start_query(best_rows *best, rd_list_task task, i64 query, int 
 /* Kind and metric are constants wherever this is inlined. */
 RD_FUNCTION void accumulate(rows_view view, int kind, int metric, RD_GLOBAL const float *query, int first, int count,
                             RD_LOCAL bench *work) {
-    const int row_bytes = view.shape.depth * bytes_of(view.shape.storage);
-    for (int at = 0; at < count && kind == RD_KIND_WHOLE && TEAM == 1; at++)
-        rd_prefetch(view.whole + (i64)work->rows[first + at] * row_bytes, rd_least(row_bytes, 512));
     RD_FOR_GROUP (item, count * TEAM) {
         const int member = item % TEAM, at = item / TEAM;
         const stored_row stored = locate(view, kind, work->rows[first + at], work->slots[first + at]);
@@ -96,11 +93,22 @@ RD_FUNCTION u32 key_of_slot(rows_view view, u32 slot, float distance) {
     return key_of(distance, view.shape.metric);
 }
 
+RD_FUNCTION void prefetch_rows(rows_view view, rd_list_task task, RD_GLOBAL const i64 *row_ids, int first, int end,
+                               RD_LOCAL const bench *work) {
+    const int row_bytes = view.shape.kind == RD_KIND_WHOLE ? view.shape.depth * bytes_of(view.shape.storage) : 0;
+    for (int at = first; at < end && TEAM == 1; at++) {
+        if (row_bytes) rd_prefetch(view.whole + (i64)work->rows[at] * row_bytes, rd_least(row_bytes, 512));
+        if (!task.gives_rows) rd_prefetch(row_ids + work->rows[at], 1);
+    }
+}
+
 /* Measures the first `count` rows on the bench, and merges the better ones into the list. */
 RD_FUNCTION void measure_chosen(rows_view view, rd_list_task task, RD_GLOBAL const i64 *row_ids, int count,
                                 best_rows *best, RD_LOCAL bench *work) {
+    prefetch_rows(view, task, row_ids, 0, rd_least(count, MEASURED), work);
     for (int first = 0; first < count; first += MEASURED) {
         const int some = rd_least(MEASURED, count - first);
+        prefetch_rows(view, task, row_ids, first + MEASURED, rd_least(count, first + 2 * MEASURED), work);
         if (view.shape.metric == RD_L2) accumulate_any_kind(view, RD_L2, best->query, first, some, work);
         else accumulate_any_kind(view, RD_INNER_PRODUCT, best->query, first, some, work);
         rd_barrier();

@@ -24,6 +24,7 @@ typedef struct {
     i32 words, columns; /* of a block */
     i32 by_residual;    /* a code stands for a vector less its list's centroid */
     i32 is_anchored;    /* a scan measures from that centroid, and not from the centre */
+    i32 is_binary;      /* vectors and queries are 0 or 1 in each component */
     u32 rows, slots, lists;
     float slack;  /* a relative error that covers any sum of `depth` terms, eight times over */
     float weight; /* a typical ratio of a row's rounding error to its length */
@@ -46,7 +47,7 @@ typedef struct {
 typedef struct {
     float bias_factor, product_factor, error_factor;
     i32 first_sum;             /* the integer product starts here */
-    i32 code_sum;              /* of the query */
+    i32 code_sum;              /* of the query; for a CPU's binary one, what a differing bit takes from the product */
     float reach, inverse_step; /* of a look-up table */
 } rd_probe_terms;
 

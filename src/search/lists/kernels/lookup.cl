@@ -24,11 +24,11 @@ RD_FUNCTION void fill_table(rd_list_shape shape, rd_probe_terms terms, RD_GLOBAL
         const int end = field < shape.fields ? (field + 1) * shape.part : 0;
         float sums[ENTRY_RUN] = {0};
         for (int j = field * shape.part; j < end; j++) {
-            const entry_run theirs =
-                *(RD_GLOBAL const entry_run *)(codewords + ((i64)j << shift) + (first & (entries - 1)));
+            RD_GLOBAL const entry_run *theirs =
+                (RD_GLOBAL const entry_run *)(codewords + ((i64)j << shift) + (first & (entries - 1)));
             const float y = query[j] - origin[j];
             RD_UNROLL
-            for (int at = 0; at < ENTRY_RUN; at++) sums[at] += y * theirs.at[at];
+            for (int at = 0; at < ENTRY_RUN; at++) sums[at] += y * theirs->at[at];
         }
         i32 values[ENTRY_RUN];
         RD_UNROLL

@@ -19,7 +19,8 @@ RD_FUNCTION void find_some(rd_list_shape shape, const u32 *block, const u32 *cod
     for (int q = 0; q < count; q++) their_codes[q] = codes + queries[q].codes, terms[q] = &queries[q].terms;
     bound_scalar_codes(shape, block, count, their_codes, terms, lows);
     UNROLLED
-    for (int q = 0; q < count; q++) minima[queries[q].minima] = with_start(least_in_block(lows[q]), queries[q].start);
+    for (int q = 0; q < count; q++)
+        minima[queries[q].minima] = with_start(least_of(least_of_each(lows[q])), queries[q].start);
 }
 
 RD_FUNCTION void find_minima_of_tile(rd_list_shape shape, list_tile tile, const u32 *blocks, const u32 *codes,

@@ -75,6 +75,19 @@ RD_FUNCTION void round_query(rd_list_shape shape, int largest_code, query_view v
     terms->error_factor = rd_sqrt(own * own + theirs * theirs) / inverse * (1 + shape.slack);
 }
 
+/* A CPU counts the bits in which a binary query differs, so its codes, which are odd but for the padding,
+ * become a slot's words. */
+RD_FUNCTION void pack_signs(int depth, int largest_code, RD_GLOBAL u32 *codes, rd_probe_terms *terms) {
+    for (int word = 0; word < depth / RD_LANES; word++) {
+        u32 bits = 0;
+        for (int quad = 0; quad < 8; quad++)
+            bits |= (~codes[8 * word + quad] >> 7 & codes[8 * word + quad] & 0x01010101U) << quad;
+        codes[word] = bits;
+        terms->first_sum += largest_code * rd_popcount(bits);
+    }
+    terms->code_sum = largest_code;
+}
+
 /* Fits a look-up table's steps to the most that any part of the query can make of the codewords' box. */
 RD_FUNCTION void span_table(rd_list_shape shape, query_view view, rd_probe_terms *terms) {
     float reach = 0x1p-100F;
@@ -106,6 +119,8 @@ void plan_probes(rd_list_shape shape, rd_list_task task, RD_GLOBAL const float *
         rd_probe_terms terms = {is_l2 ? 1 : rd_sqrt(sums.square + 0x1p-110F), 0, 0, 0, 0, 0, 0};
         if (shape.kind == RD_KIND_PRODUCT) span_table(shape, view, &terms);
         else round_query(shape, task.largest_code, view, sums, codes + query * (shape.depth / 4), &terms);
+        if (TEAM == 1 && shape.is_binary)
+            pack_signs(shape.depth, task.largest_code, codes + query * (shape.depth / 4), &terms);
         terms.product_factor *= factor, terms.error_factor *= factor;
         all_terms[query] = terms;
 

@@ -66,21 +66,24 @@ RD_FUNCTION void split_bytes(const u32 *column, __m256i *bytes) {
     bytes[2] = _mm256_unpacklo_epi64(back, back_rest), bytes[3] = _mm256_unpackhi_epi64(back, back_rest);
 }
 
-/* Sums of 16 bits last for 32 words. `both` adds pairs of entries as one number, from which the odd ones are taken. */
+/* A byte's two entries are averaged, which rounds up and so keeps the bound. Sums of 16 bits last for 64 words. `both`
+ * adds two slots' as one number, from which the odd slot's are taken. A product shifts without the shuffles' ports. */
 RD_FUNCTION void add_nibbles(int words, const u32 *block, const u8 *table, ints *sums) {
     typedef u16 shorts __attribute__((vector_size(32)));
     const __m256i nibble = _mm256_set1_epi8(15), zero = _mm256_setzero_si256();
-    for (int first = 0; first < words; first += 32) {
+    for (int first = 0; first < words; first += 64) {
         shorts both = {0}, odd = {0};
-        for (i64 word = first; word < rd_least(first + 32, words); word++) {
+        for (i64 word = first; word < rd_least(first + 64, words); word++) {
             __m256i bytes[4];
             split_bytes(block + word * RD_BLOCK_SLOTS, bytes);
             UNROLLED
-            for (int field = 0; field < 8; field++) {
-                const __m256i codes = _mm256_srli_epi16(bytes[field % 4], field & 4) & nibble;
-                const shorts entries = (shorts)_mm256_shuffle_epi8(
-                    _mm256_broadcastsi128_si256(((const __m128i *)table)[8 * word + field]), codes);
-                both += entries, odd += entries >> 8;
+            for (int field = 0; field < 4; field++) {
+                const __m128i *tables = (const __m128i *)table + 8 * word + field;
+                const __m256i high = _mm256_mulhi_epu16(bytes[field], _mm256_set1_epi16(1 << 12)) & nibble;
+                const __m256i means =
+                    _mm256_avg_epu8(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[0]), bytes[field] & nibble),
+                                    _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[4]), high));
+                both += (shorts)means, odd += (shorts)means >> 8;
             }
         }
         const __m256i even = (__m256i)(both - (odd << 8));
@@ -89,7 +92,7 @@ RD_FUNCTION void add_nibbles(int words, const u32 *block, const u8 *table, ints 
         const __m256i totals[4] = {_mm256_unpacklo_epi16(front, zero), _mm256_unpackhi_epi16(front, zero),
                                    _mm256_unpacklo_epi16(back, zero), _mm256_unpackhi_epi16(back, zero)};
         UNROLLED
-        for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += ((const ints *)totals)[at];
+        for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += 2 * ((const ints *)totals)[at];
     }
 }
 

@@ -51,9 +51,56 @@ RD_FUNCTION void bound_with_bits(rd_list_shape shape, int bits, const u32 *block
     }
 }
 
+/* Each byte's count of set bits. */
+RD_FUNCTION uints bits_in_bytes(uints words) {
+#if defined(__AVX512VNNI__)
+    const __m512i counts = _mm512_set4_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100);
+    return (uints)_mm512_shuffle_epi8(counts, (__m512i)(words & 0x0f0f0f0fU)) +
+           (uints)_mm512_shuffle_epi8(counts, (__m512i)(words >> 4 & 0x0f0f0f0fU));
+#elif defined(__AVX2__)
+    const __m256i counts = _mm256_broadcastsi128_si256(_mm_set_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100));
+    return (uints)_mm256_shuffle_epi8(counts, (__m256i)(words & 0x0f0f0f0fU)) +
+           (uints)_mm256_shuffle_epi8(counts, (__m256i)(words >> 4 & 0x0f0f0f0fU));
+#elif defined(__aarch64__)
+    return (uints)vcntq_u8((uint8x16_t)words);
+#else
+    words -= words >> 1 & 0x55555555U;
+    words = (words & 0x33333333U) + (words >> 2 & 0x33333333U);
+    return (words + (words >> 4)) & 0x0f0f0f0fU;
+#endif
+}
+
+/* A byte holds the counts of 31 words. */
+RD_FUNCTION void bound_bits(rd_list_shape shape, const u32 *block, const u32 *bits, const rd_probe_terms *terms,
+                            floats *lows) {
+    const u32 weights = (u32)(-terms->code_sum & 0xff) * 0x01010101U;
+    ints sums[BLOCK_VECTORS];
+    UNROLLED
+    for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] = (ints){0} + terms->first_sum;
+    for (int first = 0; first < shape.words; first += 31) {
+        uints counts[BLOCK_VECTORS] = {{0}};
+        for (i64 word = first; word < rd_least(first + 31, shape.words); word++) {
+            UNROLLED
+            for (int at = 0; at < BLOCK_VECTORS; at++)
+                counts[at] += bits_in_bytes(((const uints *)block)[word * BLOCK_VECTORS + at] ^ bits[word]);
+        }
+        UNROLLED
+        for (int at = 0; at < BLOCK_VECTORS; at++)
+            sums[at] = add_products(sums[at] + first_sum_of(&(rd_probe_terms){.code_sum = -4 * terms->code_sum}),
+                                    counts[at], weights);
+    }
+    shape.columns = shape.words + RD_SLOT_ERROR + 1; /* and so a constant */
+    UNROLLED
+    for (i64 at = 0; at < BLOCK_VECTORS; at++) lows[at] = lows_of(shape, block + at * WIDTH, sums[at], terms);
+}
+
 /* `count` is a constant. */
 RD_FUNCTION void bound_scalar_codes(rd_list_shape shape, const u32 *block, int count, const u32 *const *codes,
                                     const rd_probe_terms *const *terms, floats (*lows)[BLOCK_VECTORS]) {
+    if (shape.is_binary) {
+        for (int q = 0; q < count; q++) bound_bits(shape, block, codes[q], terms[q], lows[q]);
+        return;
+    }
     switch (shape.bits) {
     case 8: bound_with_bits(shape, 8, block, count, codes, terms, lows); break;
     case 4: bound_with_bits(shape, 4, block, count, codes, terms, lows); break;

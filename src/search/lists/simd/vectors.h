@@ -28,7 +28,7 @@ typedef i32 ints __attribute__((vector_size(4 * WIDTH), aligned(4)));
 typedef float floats __attribute__((vector_size(4 * WIDTH), aligned(4)));
 
 /* add_products takes each slot's four unsigned codes and a query's four signed ones; its sums begin at first_sum_of.
- * larger_of and smaller_of give `b` where either is NaN. bits_above has a bit for each value above the limit. */
+ * larger_of and smaller_of give `b` where either is NaN. bits_of has a bit for each comparison that holds. */
 #if defined(__AVX512VNNI__)
 
 RD_FUNCTION ints add_products(ints sums, uints codes, u32 four) {
@@ -38,9 +38,8 @@ RD_FUNCTION ints add_products(ints sums, uints codes, u32 four) {
 RD_FUNCTION floats larger_of(floats a, floats b) { return _mm512_max_ps(a, b); }
 RD_FUNCTION floats smaller_of(floats a, floats b) { return _mm512_min_ps(a, b); }
 RD_FUNCTION float least_of(floats values) { return _mm512_reduce_min_ps(values); }
-RD_FUNCTION u32 bits_above(floats values, float limit) {
-    return _mm512_cmp_ps_mask(values, _mm512_set1_ps(limit), _CMP_GT_OQ);
-}
+RD_FUNCTION u32 bits_of(ints truths) { return _mm512_movepi32_mask((__m512i)truths); }
+RD_FUNCTION floats less_product(floats sums, floats a, float b) { return _mm512_fnmadd_ps(a, _mm512_set1_ps(b), sums); }
 
 #elif defined(__AVX2__)
 
@@ -56,7 +55,8 @@ RD_FUNCTION float least_of(floats values) {
     least = _mm_min_ps(least, _mm_movehl_ps(least, least));
     return rd_smaller(least[0], least[1]);
 }
-RD_FUNCTION u32 bits_above(floats values, float limit) { return (u32)_mm256_movemask_ps((__m256)(values > limit)); }
+RD_FUNCTION u32 bits_of(ints truths) { return (u32)_mm256_movemask_ps((__m256)truths); }
+RD_FUNCTION floats less_product(floats sums, floats a, float b) { return _mm256_fnmadd_ps(a, _mm256_set1_ps(b), sums); }
 
 #else
 
@@ -78,12 +78,15 @@ RD_FUNCTION floats smaller_of(floats a, floats b) { return chosen(a < b, a, b); 
 RD_FUNCTION float least_of(floats values) {
     return rd_smaller(rd_smaller(values[0], values[1]), rd_smaller(values[2], values[3]));
 }
-RD_FUNCTION u32 bits_above(floats values, float limit) {
-    const ints bits = (values > limit) & (ints){1, 2, 4, 8};
+RD_FUNCTION floats less_product(floats sums, floats a, float b) { return sums - a * b; }
+RD_FUNCTION u32 bits_of(ints truths) {
+    const ints bits = truths & (ints){1, 2, 4, 8};
     return (u32)(bits[0] | bits[1] | bits[2] | bits[3]);
 }
 
 #endif
+
+RD_FUNCTION u32 bits_above(floats values, float limit) { return bits_of(values > limit); }
 
 RD_FUNCTION ints first_sum_of(const rd_probe_terms *query) {
 #if defined(__ARM_FEATURE_DOTPROD)
@@ -98,16 +101,17 @@ RD_FUNCTION floats lows_of(rd_list_shape shape, const u32 *slots, ints products,
     const floats *terms = (const floats *)(slots + (i64)shape.words * RD_BLOCK_SLOTS);
     floats scaled = __builtin_convertvector(products, floats),
            rest = query->bias_factor * terms[(i64)RD_SLOT_BIAS * BLOCK_VECTORS];
-    if (has_term(shape, RD_SLOT_ERROR)) rest -= query->error_factor * terms[(i64)RD_SLOT_ERROR * BLOCK_VECTORS];
+    if (has_term(shape, RD_SLOT_ERROR))
+        rest = less_product(rest, terms[(i64)RD_SLOT_ERROR * BLOCK_VECTORS], query->error_factor);
     if (has_term(shape, RD_SLOT_SCALE)) scaled *= terms[(i64)RD_SLOT_SCALE * BLOCK_VECTORS];
-    return larger_of(rest - query->product_factor * scaled, (floats){0} - RD_INFINITY);
+    return larger_of(less_product(rest, scaled, query->product_factor), (floats){0} - RD_INFINITY);
 }
 
-RD_FUNCTION float least_in_block(const floats *lows) {
+RD_FUNCTION floats least_of_each(const floats *lows) {
     floats least = lows[0];
     UNROLLED
     for (int at = 1; at < BLOCK_VECTORS; at++) least = smaller_of(least, lows[at]);
-    return least_of(least);
+    return least;
 }
 
 #endif
