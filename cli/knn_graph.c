@@ -6,7 +6,7 @@
 
 static const cli_option options[] = {
     {"k", 'k', "N", "neighbours to find for each vector (default: 10)"},
-    {"metric", 0, "NAME", "l2 (squared), ip or cosine (default: the file's own, else l2)"},
+    {"metric", 0, "NAME", "l2 (squared), ip, cosine or hamming (default: the file's own, else l2)"},
     {"output", 'o', "FILE", "write the neighbours, a row for each vector, in place of printing rows"},
     {"distances", 0, "FILE", "write the distances likewise"},
     {0}};
@@ -48,7 +48,7 @@ static cli_outcome connect(const cli_call *call, graph *job) {
     raddle_knn_graph_options settings = {
         .size = sizeof settings, .metric = (raddle_metric)cli_max(metric, RADDLE_L2), .progress = cli_progress};
     if (metric < 0) CLI_TRY(cli_own_metric(&job->base, &settings.metric));
-    if (settings.metric == RADDLE_HAMMING) return cli_misuse("knn-graph takes --metric l2, ip or cosine, not hamming");
+    if (settings.metric == RADDLE_HAMMING) CLI_TRY(cli_file_to_bytes(&job->base));
     const raddle_array *vectors = &job->base.vectors;
     const int64_t columns =
         output || distances ? k : cli_min(k, cli_max(vectors->rows, 1)); /* padding is not printed */

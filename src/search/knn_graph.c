@@ -59,7 +59,8 @@ static raddle_status search_piece(graph *job) {
 
 static raddle_status build(raddle_device *device, graph *job) {
     const raddle_index_options options = {.size = sizeof options,
-                                          .dim = (uint32_t)job->vectors.columns,
+                                          .dim = (uint32_t)job->vectors.columns *
+                                                 (job->options.metric == RADDLE_HAMMING ? 8 : 1),
                                           .metric = job->options.metric,
                                           .storage = job->vectors.type <= RADDLE_I8 ? job->vectors.type : RADDLE_F32};
     job->piece = rd_max(rd_min(RESULTS_A_PIECE / (job->k + 1), job->vectors.rows), 1);

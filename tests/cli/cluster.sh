@@ -11,6 +11,9 @@ holds distances.csv '0.0,0.0,0.0,-inf|8.0,3.0,0.0,-inf|3.0,0.0,0.0,-inf|8.0,0.0,
 printf 'ant,0,0\nbee,0,2\n' >named.csv
 ok knn-graph named.csv -k 9223372036854775807
 holds out 'vector rank neighbour distance label neighbour_label|0 1 1 4 ant bee|1 1 0 4 bee ant'
+printf '0,255\n1,255\n7,0\n' >bytes.csv
+ok knn-graph bytes.csv -k 1 --metric hamming
+holds out 'vector rank neighbour distance|0 1 1 1|1 1 0 1|2 1 1 10'
 refuses 2 'would replace' knn-graph base.csv -o base.csv
 
 printf '0,0\n2,0\n100,4\n102,4\n' >pairs.csv
