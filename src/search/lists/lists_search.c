@@ -30,10 +30,13 @@ raddle_status rd_lists_rank(const rd_lists *lists, rd_queue *queue, const rd_ran
                      RD_BUFFER(*ranking->measured), RD_BUFFER(*candidates));
 }
 
-/* The best k blocks are read twice, so they must be a small part of all. */
+/* The best k blocks are read twice, so they must be a small part of all. Queries with tables gain only where they can
+ * share the work of taking codes apart. */
 static bool may_use_minima(const rd_lists *lists, int64_t k, int64_t probes) {
     const rd_arena *arena = &lists->arena;
-    return probes && lists->spec.kind != RD_PRODUCT &&
+    const bool shares_codes =
+        lists->spec.kind != RD_PRODUCT || (lists->shape.field_bits == 4 && rd_device_can(lists->device, RD_ISA_AVX2));
+    return probes && shares_codes &&
            rd_arena_most_blocks(arena, arena->list_count) * probes / arena->list_count >= 3 * k;
 }
 
@@ -46,7 +49,8 @@ raddle_status rd_lists_batch(const rd_lists *lists, int64_t k, int64_t probes, i
     const rd_kernel *scan;
     RD_TRY(get_scan(lists, &scan));
     const int64_t blocks = may_use_minima(lists, k, probes) ? rd_arena_most_blocks(&lists->arena, probes) : 0;
-    const int64_t bytes = blocks * (int64_t)sizeof(float) + probes * (int64_t)(sizeof(rd_probe) + sizeof(u32));
+    const int64_t bytes = blocks * (int64_t)sizeof(float) + (blocks ? rd_rounded_bytes(lists->shape) : 0) +
+                          probes * (int64_t)(sizeof(rd_probe) + sizeof(u32));
     *out = rd_clamp(MINIMA_BYTES / rd_max(bytes, 1), 1, rd_kernel_parameter(scan, "BATCH", 1));
     return RADDLE_OK;
 }
@@ -99,9 +103,9 @@ static raddle_status plan_probes(const rd_lists *lists, rd_queue *queue, const r
 
 static raddle_status take_scratch(const rd_lists *lists, rd_queue *queue, const rd_list_task *task, int64_t groups) {
     const int64_t queries = task->queries, probes = queries * task->probes, list_count = lists->arena.list_count;
-    const int64_t bytes[SLOTS] = {[ROUNDED_SLOT] = lists->spec.kind == RD_PRODUCT
-                                                       ? groups * rd_table_bytes(lists->shape)
-                                                       : queries * lists->shape.depth,
+    const int64_t bytes[SLOTS] = {[ROUNDED_SLOT] =
+                                      (lists->spec.kind == RD_PRODUCT && !task->has_minima ? groups : queries) *
+                                      rd_rounded_bytes(lists->shape),
                                   [TERMS_SLOT] = queries * (int64_t)sizeof(rd_probe_terms),
                                   [PROBES_SLOT] = probes * (int64_t)sizeof(rd_probe),
                                   [TALLIES_SLOT] = list_count * (int64_t)sizeof(u32),

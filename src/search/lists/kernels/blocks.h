@@ -39,6 +39,11 @@ RD_KEY_FUNCTION i64 rd_table_bytes(rd_list_shape shape) {
     return (i64)shape.words * (32 / shape.field_bits) * rd_table_entries(shape) * (shape.field_bits == 4 ? 1 : 2);
 }
 
+/* What a query becomes: a table, or 8-bit codes. */
+RD_KEY_FUNCTION i64 rd_rounded_bytes(rd_list_shape shape) {
+    return shape.kind == RD_KIND_PRODUCT ? rd_table_bytes(shape) : shape.depth;
+}
+
 typedef struct {
     u32 first, blocks;
 } rd_extent;

@@ -37,7 +37,7 @@ RD_FUNCTION tile_query query_of_tile(rd_list_shape shape, rd_list_task task, lis
                                      RD_GLOBAL const u32 *grouped, RD_GLOBAL const rd_probe *probes,
                                      RD_GLOBAL const rd_probe_terms *terms) {
     const u32 at = grouped[tile.first_probe + (u32)rd_least(number, tile.probes - 1)], query = at / task.probes;
-    const tile_query found = {terms[query], probes[at].start, query * (u32)(shape.depth / 4),
+    const tile_query found = {terms[query], probes[at].start, query * (u32)(rd_rounded_bytes(shape) / 4),
                               query * task.pitch + probes[at].end - tile.blocks_after};
     return found;
 }

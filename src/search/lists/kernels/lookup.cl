@@ -5,11 +5,35 @@
 
 #include "search/lists/kernels/packing.cl"
 
-enum { ENTRY_RUN = RD_THREADS(2) == 1 ? 16 : 4 }; /* entries that a thread makes at a time */
+typedef struct {
+    float inverse_step, lift, top;
+} rd_entry_scale;
 
-typedef struct RD_ALIGNED(16) {
-    float at[ENTRY_RUN];
-} entry_run;
+/* A thread makes a run of entries at a time, from `count` components and their codewords, which are `pitch` apart. */
+#if RD_THREADS(2) == 1
+#include "search/lists/simd/entries.h"
+#else
+
+enum { ENTRY_RUN = 4 };
+
+RD_FUNCTION void make_entries(rd_entry_scale scale, int count, RD_GLOBAL const float *query,
+                              RD_GLOBAL const float *origin, RD_GLOBAL const float *codewords, int pitch, int is_narrow,
+                              RD_GLOBAL u8 *to) {
+    float sums[ENTRY_RUN] = {0};
+    for (int j = 0; j < count; j++) {
+        const rd_u32x4 theirs = *(RD_GLOBAL const rd_u32x4 *)(codewords + (i64)j * pitch);
+        RD_UNROLL
+        for (int at = 0; at < ENTRY_RUN; at++) sums[at] += (query[j] - origin[j]) * rd_as_float(theirs.at[at]);
+    }
+    RD_UNROLL
+    for (int at = 0; at < ENTRY_RUN; at++) {
+        const i32 value = (i32)rd_smaller(rd_larger(sums[at] * scale.inverse_step + scale.lift, 0), scale.top);
+        if (is_narrow) to[at] = (u8)value;
+        else ((RD_GLOBAL u16 *)to)[at] = (u16)value;
+    }
+}
+
+#endif
 
 /* Fields past the last have code 0 and an entry of 0. */
 RD_FUNCTION void fill_table(rd_list_shape shape, rd_probe_terms terms, RD_GLOBAL const float *query,
@@ -21,26 +45,10 @@ RD_FUNCTION void fill_table(rd_list_shape shape, rd_probe_terms terms, RD_GLOBAL
     const float top = (float)top_entry_of(shape), lift = terms.reach * terms.inverse_step + 1;
     RD_FOR_GROUP (run, shape.words * (32 / shape.field_bits) * (entries / ENTRY_RUN)) {
         const int first = run * ENTRY_RUN, field = first >> shift;
-        const int end = field < shape.fields ? (field + 1) * shape.part : 0;
-        float sums[ENTRY_RUN] = {0};
-        for (int j = field * shape.part; j < end; j++) {
-            RD_GLOBAL const entry_run *theirs =
-                (RD_GLOBAL const entry_run *)(codewords + ((i64)j << shift) + (first & (entries - 1)));
-            const float y = query[j] - origin[j];
-            RD_UNROLL
-            for (int at = 0; at < ENTRY_RUN; at++) sums[at] += y * theirs->at[at];
-        }
-        i32 values[ENTRY_RUN];
-        RD_UNROLL
-        for (int at = 0; at < ENTRY_RUN; at++)
-            values[at] = (i32)rd_smaller(rd_larger(sums[at] * terms.inverse_step + lift, 0), end ? top : 0);
-        if (shape.field_bits == 4) {
-            RD_UNROLL
-            for (int at = 0; at < ENTRY_RUN; at++) table[first + at] = (u8)values[at];
-        } else {
-            RD_UNROLL
-            for (int at = 0; at < ENTRY_RUN; at++) ((RD_GLOBAL u16 *)table)[first + at] = (u16)values[at];
-        }
+        const int is_real = field < shape.fields, j = is_real ? field * shape.part : 0;
+        const rd_entry_scale scale = {terms.inverse_step, lift, is_real ? top : 0};
+        make_entries(scale, shape.part, query + j, origin + j, codewords + ((i64)j << shift) + (first & (entries - 1)),
+                     entries, shape.field_bits == 4, table + (shape.field_bits == 4 ? first : 2 * first));
     }
 }
 

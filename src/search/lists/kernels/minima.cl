@@ -8,33 +8,54 @@ RD_TUNE(GROUP, 128, 64, 256)
 RD_SETTING(GROUPS_PER_UNIT, 32, 4, 8, 16, 64)
 
 #if RD_THREADS(2) == 1
+#include "search/lists/simd/product_codes.h"
 #include "search/lists/simd/scalar_codes.h"
 
-RD_FUNCTION void find_some(rd_list_shape shape, const u32 *block, const u32 *codes, const tile_query *queries,
-                           int count, float *minima) {
+/* `is_product` and `count` are constants. */
+RD_FUNCTION void find_some(rd_list_shape shape, int is_product, const u32 *block, const u32 *codes,
+                           const tile_query *queries, int count, float *minima) {
     const u32 *their_codes[MOST_QUERIES];
     const rd_probe_terms *terms[MOST_QUERIES];
     floats lows[MOST_QUERIES][BLOCK_VECTORS];
     UNROLLED
     for (int q = 0; q < count; q++) their_codes[q] = codes + queries[q].codes, terms[q] = &queries[q].terms;
-    bound_scalar_codes(shape, block, count, their_codes, terms, lows);
+    if (is_product) bound_product_codes(shape, block, count, (const u8 *const *)their_codes, terms, lows);
+    else bound_scalar_codes(shape, block, count, their_codes, terms, lows);
     UNROLLED
     for (int q = 0; q < count; q++)
         minima[queries[q].minima] = with_start(least_of(least_of_each(lows[q])), queries[q].start);
 }
 
+/* A few tables stay in the first cache while the blocks go by. */
+static __attribute__((noinline)) void look_up_tile(rd_list_shape shape, list_tile tile, const u32 *blocks,
+                                                   const u32 *tables, const tile_query *queries, float *minima) {
+    shape.field_bits = 4; /* and so a constant */
+    for (int q = 0; q < tile.probes; q += tile.probes - q >= MOST_TABLES ? MOST_TABLES : tile.probes - q >= 2 ? 2 : 1)
+        for (int number = 0; number < tile.blocks; number++) {
+            const u32 *block = blocks + first_word_of(shape, (tile.first_block + (u32)number) * RD_BLOCK_SLOTS);
+            if (tile.probes - q >= MOST_TABLES)
+                find_some(shape, 1, block, tables, queries + q, MOST_TABLES, minima + number);
+            else if (tile.probes - q >= 2) find_some(shape, 1, block, tables, queries + q, 2, minima + number);
+            else find_some(shape, 1, block, tables, queries + q, 1, minima + number);
+        }
+}
+
 RD_FUNCTION void find_minima_of_tile(rd_list_shape shape, list_tile tile, const u32 *blocks, const u32 *codes,
                                      const tile_query *queries, float (*unused)[RD_TILE_QUERIES + 1], float *minima) {
     (void)unused;
+    if (shape.kind == RD_KIND_PRODUCT) {
+        look_up_tile(shape, tile, blocks, codes, queries, minima);
+        return;
+    }
     const int block_words = shape.columns * RD_BLOCK_SLOTS;
     for (int number = 0; number < tile.blocks; number++) {
         const u32 *block = blocks + (i64)(tile.first_block + number) * block_words;
         if (number + 1 < tile.blocks) rd_prefetch(block + block_words, rd_least(4 * block_words, 2048));
         int q = 0;
         for (; q + MOST_QUERIES <= tile.probes; q += MOST_QUERIES)
-            find_some(shape, block, codes, queries + q, MOST_QUERIES, minima + number);
-        for (; q + 3 <= tile.probes; q += 3) find_some(shape, block, codes, queries + q, 3, minima + number);
-        for (; q < tile.probes; q++) find_some(shape, block, codes, queries + q, 1, minima + number);
+            find_some(shape, 0, block, codes, queries + q, MOST_QUERIES, minima + number);
+        for (; q + 3 <= tile.probes; q += 3) find_some(shape, 0, block, codes, queries + q, 3, minima + number);
+        for (; q < tile.probes; q++) find_some(shape, 0, block, codes, queries + q, 1, minima + number);
     }
 }
 

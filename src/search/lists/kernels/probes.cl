@@ -1,7 +1,7 @@
 /* Gets a batch of queries ready for their lists: rounds them, finds the terms of their bounds, and groups the probes by
  * list with a counting sort, so that a list is read once for many queries (André et al., "Quicker ADC", 2021). */
 #include "search/kernels/lanes.cl"
-#include "search/lists/kernels/packing.cl"
+#include "search/lists/kernels/lookup.cl"
 
 RD_VERSION(1)
 RD_TUNE(GROUP, 64, 32, 128, 256)
@@ -121,6 +121,8 @@ void plan_probes(rd_list_shape shape, rd_list_task task, RD_GLOBAL const float *
         else round_query(shape, task.largest_code, view, sums, codes + query * (shape.depth / 4), &terms);
         if (TEAM == 1 && shape.is_binary)
             pack_signs(shape.depth, task.largest_code, codes + query * (shape.depth / 4), &terms);
+        if (TEAM == 1 && shape.kind == RD_KIND_PRODUCT && task.has_minima)
+            fill_table(shape, terms, view.query, tables, (RD_GLOBAL u8 *)codes + query * rd_table_bytes(shape));
         terms.product_factor *= factor, terms.error_factor *= factor;
         all_terms[query] = terms;
 

@@ -93,7 +93,7 @@ RD_FUNCTION void scan_blocks(rows_view view, rd_list_task task, query_scan scan,
     }
 }
 
-/* `rounded` has each query's codes, or room for each group's look-up table. */
+/* `rounded` has each query's codes or table, or room for each group's look-up table. */
 RD_KERNEL_PACKED(GROUP, THREADS_PER_UNIT / GROUP)
 void scan_lists(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL const u32 *blocks,
                 RD_GLOBAL const u32 *places, RD_GLOBAL const u32 *owners, RD_GLOBAL const float *centroids,
@@ -103,12 +103,12 @@ void scan_lists(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL const 
                 RD_GLOBAL const float *minima, RD_GLOBAL const u32 *allowed) {
     RD_SHARED workspace work;
     const rows_view view = {shape, whole, blocks, places, owners, centroids, tables};
-    const int has_table = shape.kind == RD_KIND_PRODUCT;
+    const int makes_table = shape.kind == RD_KIND_PRODUCT && !task.has_minima;
     best_rows best;
     best.counted = 0;
     clear_bench(&work.bench);
     RD_FOR_GROUPS (query, task.queries) {
-        RD_GLOBAL u8 *mine = rounded + (has_table ? rd_group_id() * rd_table_bytes(shape) : query * shape.depth);
+        RD_GLOBAL u8 *mine = rounded + (makes_table ? rd_group_id() : query) * rd_rounded_bytes(shape);
         const query_scan scan = {terms[query],
                                  mine,
                                  probes + query * task.probes,
@@ -116,7 +116,7 @@ void scan_lists(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL const 
                                  allowed,
                                  probes[(query + 1) * task.probes - 1].end};
         start_query(&best, task, query, shape.depth, queries, keys, ids);
-        if (has_table) fill_table(shape, scan.terms, best.query, tables, mine);
+        if (makes_table) fill_table(shape, scan.terms, best.query, tables, mine);
         u32 low = 0, high = RD_WORST_KEY;
         if (task.has_minima) high = choose_limit((int)task.k, fold_minima(scan, &work), &best, &work);
         rd_barrier();

@@ -7,6 +7,8 @@
 #include "search/lists/kernels/lookup.cl"
 #include "search/lists/simd/vectors.h"
 
+enum { MOST_TABLES = 4 };
+
 #if defined(__AVX512VNNI__)
 
 /* A table of 64 bytes serves the four fields in the low nibbles of a word, or in the high. */
@@ -66,39 +68,52 @@ RD_FUNCTION void split_bytes(const u32 *column, __m256i *bytes) {
     bytes[2] = _mm256_unpacklo_epi64(back, back_rest), bytes[3] = _mm256_unpackhi_epi64(back, back_rest);
 }
 
-/* A byte's two entries are averaged, which rounds up and so keeps the bound. Sums of 16 bits last for 64 words. `both`
- * adds two slots' as one number, from which the odd slot's are taken. A product shifts without the shuffles' ports. */
-RD_FUNCTION void add_nibbles(int words, const u32 *block, const u8 *table, ints *sums) {
-    typedef u16 shorts __attribute__((vector_size(32)));
-    const __m256i nibble = _mm256_set1_epi8(15), zero = _mm256_setzero_si256();
+typedef u16 shorts __attribute__((vector_size(32)));
+
+/* `both` has added two slots' entries as one number, from which the odd slot's are taken. */
+RD_FUNCTION void add_doubled(shorts both, shorts odd, ints *sums) {
+    const __m256i even = (__m256i)(both - (odd << 8)), zero = _mm256_setzero_si256();
+    const __m256i front = _mm256_unpacklo_epi16(even, (__m256i)odd), back = _mm256_unpackhi_epi16(even, (__m256i)odd);
+    const __m256i totals[4] = {_mm256_unpacklo_epi16(front, zero), _mm256_unpackhi_epi16(front, zero),
+                               _mm256_unpacklo_epi16(back, zero), _mm256_unpackhi_epi16(back, zero)};
+    UNROLLED
+    for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += 2 * ((const ints *)totals)[at];
+}
+
+/* The codes are taken apart once for `count` queries, which is a constant. A byte's two entries are averaged, which
+ * rounds up and so keeps the bound; sums of 16 bits then last for 64 words. A product shifts without the shuffles'
+ * ports. */
+RD_FUNCTION void add_nibbles(int words, const u32 *block, int count, const u8 *const *tables,
+                             ints (*sums)[BLOCK_VECTORS]) {
+    const __m256i nibble = _mm256_set1_epi8(15);
     for (int first = 0; first < words; first += 64) {
-        shorts both = {0}, odd = {0};
+        shorts both[MOST_TABLES] = {{0}}, odd[MOST_TABLES] = {{0}};
         for (i64 word = first; word < rd_least(first + 64, words); word++) {
             __m256i bytes[4];
             split_bytes(block + word * RD_BLOCK_SLOTS, bytes);
             UNROLLED
             for (int field = 0; field < 4; field++) {
-                const __m128i *tables = (const __m128i *)table + 8 * word + field;
-                const __m256i high = _mm256_mulhi_epu16(bytes[field], _mm256_set1_epi16(1 << 12)) & nibble;
-                const __m256i means =
-                    _mm256_avg_epu8(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[0]), bytes[field] & nibble),
-                                    _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[4]), high));
-                both += (shorts)means, odd += (shorts)means >> 8;
+                const __m256i low = bytes[field] & nibble,
+                              high = _mm256_mulhi_epu16(bytes[field], _mm256_set1_epi16(1 << 12)) & nibble;
+                UNROLLED
+                for (int q = 0; q < count; q++) {
+                    const __m128i *entries = (const __m128i *)tables[q] + 8 * word + field;
+                    const shorts means =
+                        (shorts)_mm256_avg_epu8(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries[0]), low),
+                                                _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries[4]), high));
+                    both[q] += means, odd[q] += means >> 8;
+                    __asm__("" : "+x"(both[q]), "+x"(odd[q])); /* or the sums are regrouped, and spill */
+                }
             }
         }
-        const __m256i even = (__m256i)(both - (odd << 8));
-        const __m256i front = _mm256_unpacklo_epi16(even, (__m256i)odd),
-                      back = _mm256_unpackhi_epi16(even, (__m256i)odd);
-        const __m256i totals[4] = {_mm256_unpacklo_epi16(front, zero), _mm256_unpackhi_epi16(front, zero),
-                                   _mm256_unpacklo_epi16(back, zero), _mm256_unpackhi_epi16(back, zero)};
         UNROLLED
-        for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += 2 * ((const ints *)totals)[at];
+        for (int q = 0; q < count; q++) add_doubled(both[q], odd[q], sums[q]);
     }
 }
 
 #elif defined(__aarch64__)
 
-RD_FUNCTION void add_nibbles(int words, const u32 *block, const u8 *table, ints *sums) {
+RD_FUNCTION void add_nibbles_with_neon(int words, const u32 *block, const u8 *table, ints *sums) {
     for (i64 word = 0; word < words; word++) {
         const uint8x16x4_t low = vld1q_u8_x4(table + 128 * word), high = vld1q_u8_x4(table + 128 * word + 64);
         UNROLLED
@@ -113,48 +128,66 @@ RD_FUNCTION void add_nibbles(int words, const u32 *block, const u8 *table, ints 
 
 #endif
 
-/* Loads are the limit here, so a word is loaded once and taken apart in a register. */
+/* A word's four entries add up in 16 bits. Of its bytes, the one that would take two instructions is loaded again. */
 RD_FUNCTION void add_bytes_singly(int words, const u32 *block, const u16 *table, i32 *totals) {
-    for (int slot = 0; slot < RD_BLOCK_SLOTS; slot += 4) {
-        u32 sums[4] = {0};
+    for (int slot = 0; slot < RD_BLOCK_SLOTS; slot += 8) {
+        u32 sums[8] = {0};
         const u16 *entries = table;
         for (i64 word = 0; word < words; word++, entries += 1024) {
             UNROLLED
-            for (int at = 0; at < 4; at++) {
-                const u32 codes = block[word * RD_BLOCK_SLOTS + slot + at];
-                sums[at] += entries[codes & 0xff] + entries[256 + (i64)(codes >> 8 & 0xff)] +
-                            entries[512 + (i64)(codes >> 16 & 0xff)] + entries[768 + (i64)(codes >> 24)];
+            for (int at = 0; at < 8; at++) {
+                const u32 *place = block + word * RD_BLOCK_SLOTS + slot + at;
+                const u64 codes = *place;
+                sums[at] += (u16)(entries[codes & 0xff] + (entries + 256)[codes >> 8 & 0xff] +
+                                  (entries + 512)[((const u8 *)place)[2]] + (entries + 768)[codes >> 24]);
                 __asm__("" : "+r"(sums[at])); /* the vectoriser would make slow gathers of it */
             }
         }
         UNROLLED
-        for (int at = 0; at < 4; at++) totals[slot + at] = (i32)sums[at];
+        for (int at = 0; at < 8; at++) totals[slot + at] = (i32)sums[at];
     }
 }
 
 RD_FUNCTION void add_entries(rd_list_shape shape, const u32 *block, const u8 *table, ints *sums) {
 #if defined(__AVX512VNNI__)
-    if (shape.field_bits == 8) {
-        add_bytes(shape.words, block, table, sums);
+    if (shape.field_bits != 16) {
+        if (shape.field_bits == 8) add_bytes(shape.words, block, table, sums);
+        else add_nibbles_with_vbmi(shape.words, block, table, sums);
         return;
     }
-    if (shape.field_bits == 4 && __builtin_cpu_supports("avx512vbmi")) {
-        add_nibbles_with_vbmi(shape.words, block, table, sums);
-        return;
-    }
-#endif
-#if defined(__AVX2__) || defined(__aarch64__)
+#elif defined(__aarch64__)
     if (shape.field_bits == 4) {
-        add_nibbles(shape.words, block, table, sums);
+        add_nibbles_with_neon(shape.words, block, table, sums);
         return;
     }
 #endif
     i32 totals[RD_BLOCK_SLOTS];
     if (shape.field_bits == 8) add_bytes_singly(shape.words, block, (const u16 *)table, totals);
-    else
-        for (int slot = 0; slot < RD_BLOCK_SLOTS; slot++) totals[slot] = look_up(shape, block + slot, table);
+    for (int slot = 0; slot < RD_BLOCK_SLOTS && shape.field_bits != 8; slot++)
+        totals[slot] = look_up(shape, block + slot, table);
     UNROLLED
     for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += ((const ints *)totals)[at];
+}
+
+/* `count` is a constant, up to MOST_TABLES. */
+RD_FUNCTION void bound_product_codes(rd_list_shape shape, const u32 *block, int count, const u8 *const *tables,
+                                     const rd_probe_terms *const *terms, floats (*lows)[BLOCK_VECTORS]) {
+    ints sums[MOST_TABLES][BLOCK_VECTORS];
+    int is_summed = 0;
+    UNROLLED
+    for (int at = 0; at < count * BLOCK_VECTORS; at++) sums[at / BLOCK_VECTORS][at % BLOCK_VECTORS] = (ints){0};
+#if defined(__AVX2__)
+    is_summed = shape.field_bits == 4 && !(WIDTH == 16 && __builtin_cpu_supports("avx512vbmi"));
+    if (is_summed) add_nibbles(shape.words, block, count, tables, sums);
+#endif
+    shape.columns = shape.words + RD_SLOT_BIAS + 1; /* and so a constant */
+    UNROLLED
+    for (int q = 0; q < count; q++) {
+        if (!is_summed) add_entries(shape, block, tables[q], sums[q]);
+        UNROLLED
+        for (i64 at = 0; at < BLOCK_VECTORS; at++)
+            lows[q][at] = lows_of(shape, block + at * WIDTH, sums[q][at], terms[q]);
+    }
 }
 
 #endif

@@ -7,15 +7,8 @@
 RD_FUNCTION void bound_block(rd_list_shape shape, int is_product, const u32 *block, const u8 *rounded,
                              const rd_probe_terms *terms, floats (*lows)[BLOCK_VECTORS]) {
     const u32 *codes = (const u32 *)rounded;
-    if (!is_product) {
-        bound_scalar_codes(shape, block, 1, &codes, &terms, lows);
-        return;
-    }
-    ints sums[BLOCK_VECTORS] = {{0}};
-    add_entries(shape, block, rounded, sums);
-    shape.columns = shape.words + RD_SLOT_BIAS + 1; /* and so a constant */
-    UNROLLED
-    for (i64 at = 0; at < BLOCK_VECTORS; at++) lows[0][at] = lows_of(shape, block + at * WIDTH, sums[at], terms);
+    if (is_product) bound_product_codes(shape, block, 1, &rounded, &terms, lows);
+    else bound_scalar_codes(shape, block, 1, &codes, &terms, lows);
 }
 
 /* key_of_low(with_start()). */

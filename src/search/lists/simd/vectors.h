@@ -21,7 +21,7 @@ enum { WIDTH = 4, MOST_QUERIES = 4 };
 
 enum { BLOCK_VECTORS = RD_BLOCK_SLOTS / WIDTH };
 
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 
 typedef u32 uints __attribute__((vector_size(4 * WIDTH), aligned(4)));
 typedef i32 ints __attribute__((vector_size(4 * WIDTH), aligned(4)));
