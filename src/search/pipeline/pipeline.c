@@ -67,8 +67,26 @@ raddle_search_settings rd_settings_with(const rd_pipeline *pipeline, const raddl
     return settings;
 }
 
+static raddle_status copy_borrowed(rd_queue *queue, rd_buffer *buffers, int count) {
+    for (int i = 0; i < count; i++)
+        if (buffers[i].is_borrowed) RD_TRY(rd_buffer_resize(queue, &buffers[i], buffers[i].bytes, buffers[i].bytes));
+    return RADDLE_OK;
+}
+
+/* Even the parts that a change leaves alone are copied, so that their file can be let go. */
+static raddle_status leave_file(rd_pipeline *pipeline, rd_queue *queue) {
+    rd_centroids *centroids = &pipeline->centroids;
+    const raddle_status status = copy_borrowed(queue, centroids->store.arrays, RD_STORE_ARRAYS);
+    pipeline->body.centroids = centroids->store.arrays[RD_VECTORS];
+    if (centroids->list.device) centroids->list.whole.handle = pipeline->body.centroids.handle;
+    RD_TRY(status);
+    RD_TRY(copy_borrowed(queue, centroids->graph.arrays, RD_GRAPH_ARRAYS));
+    return copy_borrowed(queue, pipeline->graph.arrays, RD_GRAPH_ARRAYS);
+}
+
 raddle_status rd_pipeline_reserve(rd_pipeline *pipeline, rd_queue *queue, int64_t rows) {
     RD_TRY(rd_check_row_count(rows));
+    RD_TRY(leave_file(pipeline, queue));
     RD_TRY(rd_dense_reserve(queue, &pipeline->ids, sizeof(int64_t), pipeline->count, rows));
     RD_TRY(rd_lists_reserve(&pipeline->body, queue, rows));
     return pipeline->recipe.has_refiner ? rd_lists_reserve(&pipeline->refiner, queue, rows) : RADDLE_OK;

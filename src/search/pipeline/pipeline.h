@@ -43,7 +43,7 @@ void rd_pipeline_measure(const rd_pipeline *pipeline, int64_t *bytes, int64_t *b
 /* Its settings, but for those that `given` has and it has a use for. */
 raddle_search_settings rd_settings_with(const rd_pipeline *pipeline, const raddle_search_settings *given);
 
-/* Makes room for `rows` in all, but for slots and links. */
+/* Makes room for `rows` in all, but for slots and links, and copies what is borrowed, but for blocks. */
 raddle_status rd_pipeline_reserve(rd_pipeline *pipeline, rd_queue *queue, int64_t rows);
 
 /* Gives back spare room, but not what the caller asked for, and then gives `status` with its message. */

@@ -221,6 +221,7 @@ CHECK(changing_an_opened_index_leaves_its_file_alone) {
         assert_int_equal(info_of(&it).mapped_bytes > 0, !strcmp(raddle_device_describe(tested_device)->name, "cpu"));
         if (removes) assert_int_equal(remove_ids(&it, id_range(3, 2)), 2);
         else OK(try_add(&it, rows, NULL, 2, NULL));
+        assert_int_equal(info_of(&it).mapped_bytes, 0);
         expect_the_file_and_no_other(&old);
         raddle_index_free(it.index);
         free(rows);
@@ -235,6 +236,6 @@ int main(int count, char **arguments) {
                             FOR_KINDS(a_forged_count_is_refused_or_safe, CORE, 0),
                             FOR_KINDS(a_full_disk_leaves_the_old_file, CORE, 0),
                             FOR_KINDS(a_killed_save_leaves_the_old_file, CORE, 0),
-                            FOR_KINDS(changing_an_opened_index_leaves_its_file_alone, CORE, 0)};
+                            FOR_KINDS(changing_an_opened_index_leaves_its_file_alone, 0, 0)};
     return run_checks(checks, RD_COUNT(checks), arguments);
 }
