@@ -232,7 +232,7 @@ CHECK(changing_an_opened_index_leaves_its_file_alone) {
 int main(int count, char **arguments) {
     (void)count;
     const check checks[] = {FOR_KINDS(damage_is_refused_with_its_cause, CORE, 0),
-                            FOR_KINDS(a_forged_section_is_refused_or_safe, 0, 0),
+                            FOR_ALL_KINDS(a_forged_section_is_refused_or_safe),
                             FOR_KINDS(a_forged_count_is_refused_or_safe, CORE, 0),
                             FOR_KINDS(a_full_disk_leaves_the_old_file, CORE, 0),
                             FOR_KINDS(a_killed_save_leaves_the_old_file, CORE, 0),

@@ -104,8 +104,8 @@ int run_checks(const check *checks, int count, char **arguments) {
         return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;
     }
     const raddle_device_info *about = raddle_device_describe(tested_device);
-    is_sparing = !about->is_gpu && strcmp(about->name, "cpu") != 0 && !getenv("RADDLE_TEST_LARGE");
-    if (is_sparing) printf("on this device most checks skip all but a few kinds; RADDLE_TEST_LARGE=1 runs them all\n");
+    is_sparing = !about->is_gpu && (IS_SANITIZED || strcmp(about->name, "cpu") != 0) && !getenv("RADDLE_TEST_LARGE");
+    if (is_sparing) printf("here most checks skip all but a few kinds; RADDLE_TEST_LARGE=1 runs them all\n");
     pairing *pairs = zeroed((int64_t)count * RD_COUNT(kinds), sizeof *pairs);
     const int total = pair_up(checks, count, pairs);
     struct CMUnitTest *tests = zeroed(total, sizeof *tests);

@@ -41,8 +41,8 @@ typedef struct {
 #define FOR_ALL_KINDS(name) ((check){#name, name, 0, 0, ON_ALL_KINDS})
 #define ONCE(name) ((check){#name, name, 0, 0, ON_NO_KIND})
 
-/* OpenCL on a CPU is several times slower than any other device. There FOR_KINDS takes only the CORE ones, and some
- * checks shrink, unless RADDLE_TEST_LARGE is set. */
+/* OpenCL on a CPU, or a sanitizer, is several times slower. There FOR_KINDS takes only the CORE ones, and some checks
+ * shrink, unless RADDLE_TEST_LARGE is set. */
 extern bool is_sparing;
 
 /* The device that RADDLE_DEVICE names. */

@@ -68,7 +68,10 @@ CHECK(the_shortest_and_longest_vectors_work) {
 
 /* The rows repeat, so each copy must get the code of the first, in whichever piece of the addition it comes. */
 CHECK(a_large_addition_is_coded_as_a_small_one) {
-    if (is_sparing) skip();
+    if (is_sparing) {
+        print_message("this takes long here; RADDLE_TEST_LARGE=1 runs it anyway\n");
+        skip();
+    }
     enum { LONG = 520, DISTINCT = 101, ROWS = 330 * DISTINCT };
     static const kind kinds[] = {{.factory = "IVF4,PQ65x4,Refine(SQ6)"}, {.factory = "PCA16,IVF4,RaBitQ2"}};
     float *rows = ordinary_rows(kinds, 5, DISTINCT, LONG), *copies = zeroed(ROWS, LONG * sizeof(float));

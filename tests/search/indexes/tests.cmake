@@ -3,6 +3,7 @@ foreach(file kinds model subject)
     target_sources(index_support PRIVATE ${CMAKE_CURRENT_LIST_DIR}/${file}.c)
 endforeach()
 target_include_directories(index_support PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_compile_definitions(index_support PRIVATE IS_SANITIZED=$<BOOL:${RADDLE_SANITIZE}>)
 target_link_libraries(index_support PUBLIC test_support ${CMOCKA_LIBRARY})
 
 raddle_device_test(index_sequences EACH_ISA sequences.c)
