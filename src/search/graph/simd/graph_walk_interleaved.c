@@ -29,12 +29,13 @@ typedef struct {
     u32 rows[RD_PIECE + ROWS_AT_ONCE];
 } walker;
 
+/* A record's first line was asked for when its row was gathered, which keeps memory busy during that work too. */
 RD_FUNCTION void fetch_rows(const walk_job *job, walker *walk, int more) {
-    const int end = rd_least(walk->fetched + more, walk->count), bytes = job->shape.record_bytes;
+    const int end = rd_least(walk->fetched + more, walk->count), terms = job->shape.code_bytes;
     for (int i = walk->fetched; i < end; i++) {
         const u8 *record = record_of(job->shape, job->records, walk->rows[i]);
-        for (int at = 0; at < bytes; at += LINE_BYTES) __builtin_prefetch(record + at);
-        __builtin_prefetch(record + bytes - 1);
+        for (int at = LINE_BYTES; at < terms; at += LINE_BYTES) __builtin_prefetch(record + at);
+        __builtin_prefetch(record + terms);
     }
     walk->fetched = end;
 }
@@ -42,13 +43,18 @@ RD_FUNCTION void fetch_rows(const walk_job *job, walker *walk, int more) {
 RD_FUNCTION void gather_unseen(const walk_job *job, walker *walk) {
     const int offered = rd_least(walk->left, RD_PIECE);
     int count = 0;
-    const u32 rows = job->shape.rows, *links = walk->offered;
+    const rd_graph_shape shape = job->shape;
+    const u8 *records = job->records;
+    const u32 *links = walk->offered;
     const seen_table seen = walk->seen;
-    walk->offered += offered, walk->left -= offered;
     for (int i = 0; i < offered; i++) {
         const u32 row = links[i];
-        if (row < rows) walk->rows[count] = row, count += is_new(seen, row);
+        if (row >= shape.rows) continue;
+        const int is_fresh = is_new(seen, row);
+        walk->rows[count] = row, count += is_fresh;
+        __builtin_prefetch(record_of(shape, records, row & (u32)-is_fresh)); /* row 0 stands in, to save a branch */
     }
+    walk->offered += offered, walk->left -= offered;
     walk->count = count, walk->fetched = 0;
 }
 
