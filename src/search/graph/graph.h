@@ -27,7 +27,7 @@ typedef struct {
     int64_t count;
     float unit;      /* of the frame */
     int32_t levels;  /* of the entry tree */
-    int64_t framed;  /* rows held when the frame was fitted */
+    int64_t framed;  /* rows held when the frame was fitted, less twice those removed since */
     int64_t changes; /* rows added or removed since the tree was grown */
     rd_buffer arrays[RD_GRAPH_ARRAYS];
 } rd_graph;

@@ -1,6 +1,7 @@
 /* Rows that leave a graph. Those that had links to them pick again, by walks that may still pass through them. All of
  * that is done under the old numbers; rows move last. */
 #include "base/memory.h"
+#include "search/graph/codes.h"
 #include "search/graph/draft.h"
 #include "search/graph/linker.h"
 #include "search/graph/tree.h"
@@ -10,9 +11,10 @@ enum { BEREFT_FOR_EACH_REMOVED = 16 };
 typedef struct {
     rd_graph *graph, draft;
     rd_queue *queue;
+    const rd_row_source *source;
     const rd_removal *removal;
     const rd_progress *progress;
-    bool is_brief;
+    bool is_brief, has_moved;
     rd_shuffle survivors;
     u32 *words; /* on the host, one for each row */
     rd_buffer staying, places, flags;
@@ -48,7 +50,11 @@ static raddle_status prepare(remover *job) {
     RD_TRY(rd_kernel_get(graph->device, &rd_graph_renumber_source, "renumber", NULL, &job->renumber));
     RD_TRY(rd_kernel_get(graph->device, &rd_graph_renumber_source, "move_rows", NULL, &job->move_rows));
     RD_TRY(describe_removal(job));
-    RD_TRY(rd_draft_share(draft, graph, job->queue, RD_GRAPH_RECORDS, records, records));
+    draft->framed -= 2 * (job->removal->before - job->removal->after);
+    RD_TRY(rd_frame_is_stale(draft, job->survivors.count)
+               ? rd_graph_reframe(draft, job->queue, job->source, &job->survivors, &job->has_moved)
+               : rd_draft_share(draft, graph, job->queue, RD_GRAPH_RECORDS, records, records));
+    job->is_brief &= !job->has_moved;
     RD_TRY(job->is_brief ? rd_draft_share(draft, graph, job->queue, RD_GRAPH_LINKS, links, links)
                          : rd_draft_copy(draft, graph, job->queue, RD_GRAPH_LINKS, links, links));
     return rd_draft_copy_tree(draft, graph, job->queue);
@@ -115,9 +121,8 @@ static raddle_status move_rows(const remover *job, int array, i32 words) {
 static raddle_status remove_rows(remover *job) {
     rd_graph *draft = &job->draft;
     RD_TRY(prepare(job));
-    RD_TRY(job->removal->after * 3 < job->removal->before * 2 ? rebuild(job) : repair(job));
+    RD_TRY(job->has_moved || job->removal->after * 3 < job->removal->before * 2 ? rebuild(job) : repair(job));
     draft->count = job->removal->after;
-    draft->framed = rd_min(draft->framed, draft->count);
     RD_TRY(move_rows(job, RD_GRAPH_LINKS, draft->degree));
     RD_TRY(renumber(job, RD_GRAPH_LINKS, draft->count * draft->degree));
     RD_TRY(renumber(job, RD_GRAPH_TREE, rd_tree_nodes(draft->levels)));
@@ -131,7 +136,6 @@ static void trim(rd_queue *queue, rd_buffer *array, int64_t used) {
 
 raddle_status rd_graph_remove(rd_graph *graph, rd_queue *queue, const rd_row_source *source, const rd_removal *removal,
                               const rd_progress *progress) {
-    (void)source; /* the records are enough */
     if (removal->after == removal->before) return RADDLE_OK;
     if (removal->after == 0) {
         RD_TRY(rd_queue_finish(queue));
@@ -141,6 +145,7 @@ raddle_status rd_graph_remove(rd_graph *graph, rd_queue *queue, const rd_row_sou
     remover job = {.graph = graph,
                    .draft = *graph,
                    .queue = queue,
+                   .source = source,
                    .removal = removal,
                    .progress = progress,
                    .is_brief = rd_is_brief(graph, (removal->before - removal->after) * BEREFT_FOR_EACH_REMOVED),

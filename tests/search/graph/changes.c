@@ -36,6 +36,23 @@ TEST(rows_added_far_from_the_first_are_found) {
     fixture_free(it);
 }
 
+/* In the first frame, all the later rows round to nearly the same codes. */
+TEST(the_frame_follows_rows_that_move_far) {
+    enum { FIRST = 1000, LATER = 600 };
+    for (int steps = 0; steps <= 10; steps += steps ? 9 : 1) {
+        fixture *it = fixture_new(device, RADDLE_L2, DIM, DEGREE, FIRST + LATER);
+        const int64_t first = steps ? FIRST : FIRST / 50;
+        for (int64_t row = 0; row < first; row++)
+            for (int j = 0; j < DIM; j++) row_at(it, row)[j] += 1e5F;
+        OK(grow_to(it, first, NULL));
+        OK(grow_to(it, first + LATER, NULL));
+        for (int64_t left = FIRST; steps && left > 0; left -= FIRST / steps)
+            OK(remove_range(it, left - FIRST / steps, left, NULL));
+        expect_as_good_as_new(it);
+        fixture_free(it);
+    }
+}
+
 TEST(removals_of_any_size_keep_recall) {
     fixture *it = fixture_new(device, RADDLE_L2, DIM, DEGREE, 2 * (int64_t)ROWS);
     OK(grow_to(it, 2 * (int64_t)ROWS, NULL));
@@ -128,6 +145,7 @@ TEST(given_links_are_kept_and_can_be_added_to) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(rows_added_in_steps_of_any_size_keep_recall),
                                        cmocka_unit_test(rows_added_far_from_the_first_are_found),
+                                       cmocka_unit_test(the_frame_follows_rows_that_move_far),
                                        cmocka_unit_test(removals_of_any_size_keep_recall),
                                        cmocka_unit_test(recall_lasts_while_the_rows_are_replaced_twice_over),
                                        cmocka_unit_test(single_rows_come_and_go_in_a_large_graph),
