@@ -104,7 +104,7 @@ static raddle_status open_own(raddle_device *device, rd_container *file, const c
     rd_loader loader = {file, NULL, *progress, file->bytes.mapped && rd_device_can(device, RD_CAN_BORROW)};
     RD_TRY(rd_queue_take(device, &loader.queue));
     RD_TRY(rd_queue_return(loader.queue, load_sections(&loader, variant, out)));
-    if (loader.in_place) {
+    if (loader.in_place && *out) {
         (*out)->mapping = file->bytes;
         file->bytes = (rd_bytes){0};
     }

@@ -97,7 +97,7 @@ static raddle_status learn_codec(training *job, const rd_codec_spec *codec) {
 static void take_residuals(const training *job, int64_t count) {
     const int64_t dim = job->sample.columns;
     float *values = job->sample.data;
-    for (int64_t row = 0; row < count; row++)
+    for (int64_t row = 0; row < count && values; row++)
         for (int64_t j = 0; j < dim; j++) values[row * dim + j] -= job->centroids[job->labels[row] * dim + j];
 }
 
