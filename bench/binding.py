@@ -252,7 +252,7 @@ class Index:
         info = self.describe()
         is_binary = info.metric == METRICS["hamming"]
         vectors = np.zeros((len(ids), info.dim // 8 if is_binary else info.dim), np.uint8 if is_binary else np.float32)
-        self.call("reconstruct", view(ids), view(vectors))
+        self.call("reconstruct", view(ids), view(vectors), None)
         return vectors
 
     def search_into(

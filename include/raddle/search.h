@@ -93,6 +93,13 @@ typedef struct {
     const raddle_search_settings *settings; /* for this call alone */
 } raddle_search_options;
 
+typedef struct {
+    uint32_t size;
+    uint32_t reserved; /* must be 0 */
+    raddle_progress_fn progress;
+    void *progress_context;
+} raddle_reconstruct_options;
+
 typedef enum {
     RADDLE_OWN_FORMAT = 0,
     RADDLE_FAISS_FORMAT = 1, /* which cannot hold every kind of index */
@@ -125,15 +132,15 @@ RADDLE_API raddle_status raddle_index_create(raddle_device *device, const raddle
 RADDLE_API void raddle_index_free(raddle_index *index);
 RADDLE_API raddle_status raddle_index_describe(const raddle_index *index, raddle_index_info *info);
 
-/* Writes a file that opens on any device and in every later release. Searches go on meanwhile, and changes wait.
+/* Writes a file that opens on any device and in every later release. Searches go on meanwhile, until a change waits.
  * Any old file at `path` stays whole until the new one is complete, and an index that was opened from it is unharmed.
  */
 RADDLE_API raddle_status raddle_index_save(const raddle_index *index, const char *path,
                                            const raddle_index_save_options *options);
 
-/* On the CPU the index uses the file in place until it is first changed, and never writes to it. Until then the file
- * may be replaced or deleted, but nobody may write into it. The bulk of a large file is not checked for damage:
- * raddle_saved_file_verify does that. A file of Faiss's opens too, by copying. */
+/* On the CPU the index uses the file in place until vectors are first added or removed, and never writes to it. Until
+ * then the file may be replaced or deleted, but nobody may write into it. The bulk of a large file is not checked for
+ * damage: raddle_saved_file_verify does that. A file of Faiss's opens too, by copying. */
 RADDLE_API raddle_status raddle_index_open(raddle_device *device, const char *path,
                                            const raddle_index_open_options *options, raddle_index **out);
 
@@ -158,7 +165,8 @@ RADDLE_API raddle_status raddle_index_remove(raddle_index *index, const raddle_i
 /* Writes the vector that the index holds for each of `ids`, which is one column of i64 or i32, as a row of `vectors`:
  * f32, or u8 for binary vectors. An absent id is an error, and a shared one gives one of its vectors. */
 RADDLE_API raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_array *ids,
-                                                  const raddle_array *vectors);
+                                                  const raddle_array *vectors,
+                                                  const raddle_reconstruct_options *options);
 
 /* Finds the `k` nearest vectors to each row of `queries`, nearest first; equal distances go to the lower id.
  * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL. */

@@ -22,7 +22,10 @@ raddle_status rd_index_assemble(raddle_device *device, const rd_contents *conten
                                 raddle_index **out) {
     RD_TRY(rd_index_new(device, &contents->recipe, &(raddle_index_options){.variant = variant}, out));
     raddle_index *index = *out;
-    index->ever_added = contents->count;
+    index->ever_added = contents->count; /* or more, so that no id is given out twice */
+    for (int64_t row = 0; row < contents->count && contents->ids; row++)
+        if (contents->ids[row] < RD_MOST_EVER_ADDED / 2)
+            index->ever_added = rd_max(index->ever_added, contents->ids[row] + 1);
     rd_queue *queue;
     RD_TRY(rd_queue_take(device, &queue));
     return rd_queue_return(queue, index->is_flat ? fill_store(&index->store, queue, contents)
@@ -109,7 +112,7 @@ static raddle_status reconstruct_piece(const best_copy *copy, rd_queue *queue, c
 }
 
 raddle_status rd_index_reconstruct(const raddle_index *index, rd_queue *queue, const raddle_array *ids,
-                                   const raddle_array *vectors) {
+                                   const raddle_array *vectors, const rd_progress *progress) {
     const best_copy copy = best_copy_of(index);
     const int64_t depth = rd_widest_depth(&index->recipe);
     const int64_t piece = rd_clamp(PIECE_BYTES / (depth * (int64_t)sizeof(float)), 1, ids->rows);
@@ -119,7 +122,9 @@ raddle_status rd_index_reconstruct(const raddle_index *index, rd_queue *queue, c
         rows && room ? rd_find_rows(queue, rd_index_ids(index), rd_index_count(index), ids, rows) : RADDLE_NO_MEMORY;
     for (int64_t first = 0; first < ids->rows && status == RADDLE_OK; first += piece) {
         const raddle_array some = rd_array_rows(vectors, first, rd_min(piece, ids->rows - first));
-        status = reconstruct_piece(&copy, queue, rows + first, room, room + piece * depth, &some);
+        status = rd_progress_report(progress, (double)first / (double)ids->rows);
+        if (status == RADDLE_OK)
+            status = reconstruct_piece(&copy, queue, rows + first, room, room + piece * depth, &some);
     }
     free(rows);
     free(room);

@@ -13,6 +13,6 @@ raddle_status rd_index_take_apart(const raddle_index *index, rd_contents *out);
 
 /* The arrays have been checked. */
 raddle_status rd_index_reconstruct(const raddle_index *index, rd_queue *queue, const raddle_array *ids,
-                                   const raddle_array *vectors);
+                                   const raddle_array *vectors, const rd_progress *progress);
 
 #endif

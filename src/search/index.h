@@ -5,6 +5,8 @@
 #include "base/lock.h"
 #include "search/pipeline/pipeline.h"
 
+#define RD_MOST_EVER_ADDED (INT64_C(1) << 62)
+
 struct raddle_index {
     rd_lock lock;
     rd_recipe recipe; /* which never changes */

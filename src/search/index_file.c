@@ -6,8 +6,6 @@
 #include "search/faiss/faiss.h"
 #include "search/saved.h"
 
-#define MOST_EVER_ADDED (INT64_C(1) << 62)
-
 typedef struct {
     int64_t dim, metric, storage, count, ever_added;
 } saved_shape;
@@ -72,7 +70,7 @@ static raddle_status read_recipe(rd_loader *loader, saved_shape *shape, rd_recip
         return rd_fail(RADDLE_UNAVAILABLE, "%s: Raddle %s has no index with metric %" PRId64 " and type %" PRId64,
                        file->path, raddle_version(), shape->metric, shape->storage);
     if (shape->dim < 1 || shape->dim > RADDLE_MAX_DIM || shape->count < 0 || shape->count > RD_MAX_ROWS ||
-        shape->ever_added < shape->count || shape->ever_added > MOST_EVER_ADDED)
+        shape->ever_added < shape->count || shape->ever_added > RD_MOST_EVER_ADDED)
         return rd_container_damaged(file,
                                     "no index has %" PRId64 " vectors of %" PRId64 " dimensions after adding %" PRId64,
                                     shape->count, shape->dim, shape->ever_added);

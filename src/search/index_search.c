@@ -65,16 +65,20 @@ raddle_status raddle_index_search_range(const raddle_index *index, const raddle_
                          : rd_pipeline_search_within(&index->pipeline, &asked.queries, cutoff, &asked.options, out));
 }
 
-static raddle_status reconstruct(const raddle_index *index, const raddle_array *ids, const raddle_array *vectors) {
+static raddle_status reconstruct(const raddle_index *index, const raddle_array *ids, const raddle_array *vectors,
+                                 const rd_progress *progress) {
     if (ids->rows == 0) return RADDLE_OK;
     rd_queue *queue;
     RD_TRY(rd_queue_take(index->device, &queue));
-    return rd_queue_return(queue, rd_index_reconstruct(index, queue, ids, vectors));
+    return rd_queue_return(queue, rd_index_reconstruct(index, queue, ids, vectors, progress));
 }
 
 raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_array *given_ids,
-                                       const raddle_array *given_vectors) {
+                                       const raddle_array *given_vectors, const raddle_reconstruct_options *given) {
     RD_REQUIRE_POINTER(index);
+    raddle_reconstruct_options options;
+    RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_reconstruct_options"));
+    const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
     raddle_array ids, vectors;
     RD_TRY(rd_array_read(given_ids, "ids", &ids));
     RD_TRY(rd_read_ids(given_ids, ids.rows, &ids));
@@ -82,5 +86,5 @@ raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_a
                                 index->recipe.metric == RADDLE_HAMMING ? RADDLE_U8 : RADDLE_F32, ids.rows,
                                 rd_columns_of(&index->recipe), &vectors));
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
-    return rd_unlock(rd_lock_of(index), reconstruct(index, &ids, &vectors));
+    return rd_unlock(rd_lock_of(index), reconstruct(index, &ids, &vectors, &progress));
 }

@@ -5,7 +5,7 @@
 #include "base/sizes.h"
 #include "device/backend.h"
 #include "device/cuda/compiler.h"
-#include "search/lists/lists.h"
+#include "search/pipeline/pipeline.h"
 #include "search/variants.h"
 #include "support/harness.h"
 
@@ -60,10 +60,8 @@ TEST(tensor_core_filters_compile_at_any_depth_and_with_any_value) {
     }
 }
 
-TEST(the_kernels_of_lists_compile) {
-    static const rd_source *const portable[] = {&rd_encode_codes_source, &rd_slots_source,  &rd_probes_source,
-                                                &rd_rank_rows_source,    &rd_minima_source, &rd_scan_lists_source};
-    for (int i = 0; i < RD_COUNT(portable); i++) compile(75, portable[i], 0);
+TEST(the_kernels_of_a_pipeline_compile) {
+    for (int i = 0; rd_pipeline_sources[i]; i++) compile(75, rd_pipeline_sources[i], 0);
     for (int bits = 1; bits <= 8; bits++) compile(bits % 2 ? 80 : 90, &rd_minima_mma_source, bits);
 }
 
@@ -105,7 +103,7 @@ int main(void) {
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles_for_each_card_that_would_run_it),
                                        cmocka_unit_test(tensor_core_filters_compile_at_any_depth_and_with_any_value),
-                                       cmocka_unit_test(the_kernels_of_lists_compile),
+                                       cmocka_unit_test(the_kernels_of_a_pipeline_compile),
                                        cmocka_unit_test(a_release_covers_what_its_operand_wrote),
                                        cmocka_unit_test(atomics_without_a_meaning_do_not_compile)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

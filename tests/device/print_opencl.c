@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "device/backend.h"
 #include "search/graph/parts.h"
+#include "search/pipeline/pipeline.h"
 #include "search/variants.h"
 
 extern const char rd_opencl_dialect[];
@@ -27,5 +28,6 @@ int main(void) {
     bool written = print(&rd_filter_portable_source);
     for (int i = 0; rd_search_sources[i]; i++) written &= print(rd_search_sources[i]);
     for (int i = 0; rd_graph_sources[i]; i++) written &= print(rd_graph_sources[i]);
+    for (int i = 0; rd_pipeline_sources[i]; i++) written &= print(rd_pipeline_sources[i]);
     return !written;
 }

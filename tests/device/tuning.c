@@ -5,6 +5,7 @@
 
 #include "base/sizes.h"
 #include "search/graph/parts.h"
+#include "search/pipeline/pipeline.h"
 #include "search/variants.h"
 #include "support/harness.h"
 
@@ -73,6 +74,8 @@ TEST(a_bad_declaration_is_quoted) {
 static const rd_source *source_named(const char *name) {
     for (int i = 0; rd_search_sources[i]; i++)
         if (!strcmp(rd_search_sources[i]->name, name)) return rd_search_sources[i];
+    for (int i = 0; rd_pipeline_sources[i]; i++)
+        if (!strcmp(rd_pipeline_sources[i]->name, name)) return rd_pipeline_sources[i];
     for (int i = 0; rd_graph_sources[i]; i++)
         if (!strcmp(rd_graph_sources[i]->name, name)) return rd_graph_sources[i];
     for (const rd_variant *variant = rd_variants; variant->filter; variant++)

@@ -15,6 +15,7 @@ typedef struct {
     rd_list_shape shape;
     bool has_slots;             /* whole vectors that are never scanned need none */
     float *parameters, *centre; /* on the host */
+    int64_t until_refit;        /* rows that a single list of whole vectors takes before it fits its centre again */
     rd_buffer centroids;        /* its owner's */
     rd_buffer tables, codewords, whole;
     rd_arena arena;

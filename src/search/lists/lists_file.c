@@ -98,6 +98,7 @@ static raddle_status load_slots(rd_lists *lists, rd_loader *loader, const char *
 raddle_status rd_lists_load(rd_lists *lists, rd_loader *loader, const char *prefix, int64_t rows,
                             const rd_buffer *centroids) {
     lists->shape.rows = (u32)rows;
+    lists->until_refit = rows;
     if (lists->spec.kind == RD_WHOLE) RD_TRY(rd_load_buffer(loader, vectors_section(lists, prefix), &lists->whole));
     if (!lists->has_slots) return RADDLE_OK;
     void *parameters = NULL, *centre = NULL, *sizes = NULL;

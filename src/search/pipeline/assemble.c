@@ -6,8 +6,6 @@
 #include "search/ids.h"
 #include "search/pipeline/pipeline.h"
 
-enum { CENTRE_ROWS = 1024 };
-
 static raddle_status fill_lists(rd_lists *lists, rd_queue *queue, int64_t count, const uint8_t *codes,
                                 const uint32_t *nearest) {
     rd_addition addition;
@@ -17,27 +15,15 @@ static raddle_status fill_lists(rd_lists *lists, rd_queue *queue, int64_t count,
     return rd_addition_end(lists, queue, &addition, status);
 }
 
-static raddle_status set_single_list(rd_pipeline *pipeline, rd_queue *queue, const rd_contents *contents) {
-    const rd_codec_spec *codec = &pipeline->recipe.codec;
-    const int64_t count = codec->kind == RD_WHOLE ? rd_min(contents->count, CENTRE_ROWS) : 0;
-    const raddle_array held = rd_packed_array(contents->body.codes, codec->storage, count, codec->dim);
-    const raddle_array wide =
-        rd_packed_array(rd_allocate(count * codec->dim, sizeof(float)), RADDLE_F32, count, codec->dim);
-    raddle_status status = wide.data ? rd_array_convert(&held, &wide, 0) : RADDLE_NO_MEMORY;
-    if (status == RADDLE_OK)
-        status = rd_pipeline_set_body(pipeline, queue, contents->body.parameters, wide.data, count);
-    free(wide.data);
-    return status;
-}
-
 static raddle_status set_parts(rd_pipeline *pipeline, rd_queue *queue, const rd_contents *contents) {
     const rd_recipe *recipe = &pipeline->recipe;
     for (int i = 0; i < recipe->transform_count; i++)
         RD_TRY(rd_transform_set(queue, &recipe->transforms[i], contents->matrices[i], contents->biases[i],
                                 &pipeline->transforms[i]));
     if (recipe->has_refiner) RD_TRY(rd_lists_set(&pipeline->refiner, queue, contents->refiner.parameters, NULL, NULL));
-    if (!recipe->lists) return set_single_list(pipeline, queue, contents);
-    RD_TRY(rd_centroids_set(&pipeline->centroids, queue, contents->centroids, recipe->lists, contents->centroid_links));
+    if (recipe->lists)
+        RD_TRY(rd_centroids_set(&pipeline->centroids, queue, contents->centroids, recipe->lists,
+                                contents->centroid_links));
     return rd_pipeline_set_body(pipeline, queue, contents->body.parameters, contents->centroids, recipe->lists);
 }
 

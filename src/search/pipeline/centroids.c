@@ -1,7 +1,6 @@
 #include "search/pipeline/centroids.h"
 
 #include "base/array.h"
-#include "base/memory.h"
 #include "search/ids.h"
 #include "search/saved.h"
 #include "search/scan.h"
@@ -21,12 +20,7 @@ static raddle_status make_list(rd_centroids *centroids, rd_queue *queue) {
     rd_lists *list = &centroids->list;
     if (raddle_device_describe(store->device)->is_gpu || centroids->graph.degree) return RADDLE_OK;
     rd_lists_init(list, store->device, &rows.spec, (raddle_metric)store->space.metric, 0, true);
-    float *centre = rd_allocate(store->dim, sizeof *centre);
-    raddle_status status =
-        centre ? rd_download(queue, centre, &store->centre, 0, store->dim * (int64_t)sizeof *centre) : RADDLE_NO_MEMORY;
-    if (status == RADDLE_OK) status = rd_lists_set(list, queue, NULL, centre, NULL);
-    free(centre);
-    RD_TRY(status);
+    RD_TRY(rd_lists_set(list, queue, NULL, NULL, NULL));
     return rd_lists_hold(list, queue, &rows.whole, store->count);
 }
 

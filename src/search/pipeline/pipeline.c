@@ -5,8 +5,21 @@
 
 #include "base/memory.h"
 #include "search/dense.h"
+#include "search/product/codewords.h"
+#include "search/transform/matrix.h"
 
 enum { DEFAULT_BREADTH = 64, DEFAULT_REFINE_FACTOR = 4 };
+
+const rd_source *const rd_pipeline_sources[] = {&rd_unit_length_source,
+                                                &rd_multiply_source,
+                                                &rd_nearest_codewords_source,
+                                                &rd_encode_codes_source,
+                                                &rd_slots_source,
+                                                &rd_probes_source,
+                                                &rd_rank_rows_source,
+                                                &rd_minima_source,
+                                                &rd_scan_lists_source,
+                                                NULL};
 
 int64_t rd_widest_depth(const rd_recipe *recipe) {
     int64_t dim = recipe->dim;

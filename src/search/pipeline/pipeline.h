@@ -24,6 +24,9 @@ typedef struct {
     rd_lists body, refiner;
 } rd_pipeline;
 
+/* The portable kernel files of its transforms and lists, and then NULL. */
+extern const rd_source *const rd_pipeline_sources[];
+
 /* What is measured after the transforms: L2 or the inner product. */
 static inline raddle_metric rd_plain_metric(const rd_recipe *recipe) {
     return recipe->metric == RADDLE_L2 || recipe->metric == RADDLE_HAMMING ? RADDLE_L2 : RADDLE_INNER_PRODUCT;

@@ -1,6 +1,4 @@
 /* Adds vectors: they are staged in pieces, and no part shows them until all have been encoded. */
-#include <string.h>
-
 #include "base/array.h"
 #include "base/memory.h"
 #include "search/assign.h"
@@ -10,7 +8,7 @@
 #define GPU_PIECE_BYTES (64 * RD_MIB)
 #define CPU_PIECE_BYTES (8 * RD_MIB)
 
-enum { NEAREST_SLOT = RD_AFTER_ENTRY_SLOTS, KEYS_SLOT, CENTRE_ROWS = 1024 };
+enum { NEAREST_SLOT = RD_AFTER_ENTRY_SLOTS, KEYS_SLOT };
 
 typedef struct {
     rd_pipeline *pipeline;
@@ -30,18 +28,6 @@ static raddle_status find_lists(const adding *job, const rd_buffer *vectors, int
     return rd_download(queue, job->nearest + first, &assignment.nearest, 0, bytes);
 }
 
-/* A single list of whole vectors learns nothing, so it rounds them about the mean of the first few. */
-static raddle_status fit_centre(const adding *job, const rd_buffer *vectors, int64_t count) {
-    const int64_t dim = job->pipeline->body.shape.dim, depth = job->pipeline->body.shape.depth;
-    float *rows = rd_allocate(count * depth, sizeof *rows);
-    if (!rows) return RADDLE_NO_MEMORY;
-    raddle_status status = rd_download(job->queue, rows, vectors, 0, count * depth * (int64_t)sizeof *rows);
-    for (int64_t row = 1; row < count; row++) memmove(rows + row * dim, rows + row * depth, (size_t)dim * sizeof *rows);
-    if (status == RADDLE_OK) status = rd_pipeline_set_body(job->pipeline, job->queue, NULL, rows, count);
-    free(rows);
-    return status;
-}
-
 static raddle_status stage_piece(const adding *job, const raddle_array *rows, int64_t first) {
     const rd_pipeline *pipeline = job->pipeline;
     const rd_recipe *recipe = &pipeline->recipe;
@@ -49,8 +35,6 @@ static raddle_status stage_piece(const adding *job, const raddle_array *rows, in
     rd_entered entered;
     RD_TRY(rd_enter(pipeline, job->queue, rows, &entered));
     if (recipe->lists) RD_TRY(find_lists(job, entered.for_body, first, rows->rows));
-    else if (pipeline->count + first == 0 && recipe->codec.kind == RD_WHOLE && !recipe->links)
-        RD_TRY(fit_centre(job, entered.for_body, rd_min(rows->rows, CENTRE_ROWS)));
     if (recipe->has_refiner) /* first, since the body may leave residuals in their place */
         RD_TRY(rd_stage_vectors(&pipeline->refiner, job->queue, &job->refiner, first, rows->rows, entered.for_refiner,
                                 nearest));

@@ -1,4 +1,6 @@
 /* The k nearest. Batches take turns on two queues, so that one is copied while the other is searched. */
+#include <math.h>
+
 #include "base/array.h"
 #include "base/memory.h"
 #include "search/id_set.h"
@@ -46,13 +48,20 @@ static double rows_visited(const search *job) {
     return (double)pipeline->count * (double)job->settings.probes / (double)pipeline->recipe.lists;
 }
 
-/* A walk lengthens as the filter narrows, and lists come to hold too few allowed rows. */
+/* Lists that would hold too few allowed rows are joined by more, up to as many as make up for the filter. */
+static void widen_probes(search *job) {
+    const double share = (double)job->allowed / (double)job->pipeline->count;
+    const double widening = fmin(4 * (double)job->proposed / rows_visited(job), 1) / share;
+    const double probes = fmin((double)job->settings.probes * widening, (double)job->pipeline->recipe.lists);
+    job->settings.probes = rd_max(job->settings.probes, llround(probes));
+}
+
+/* A walk lengthens as the filter narrows, and a scan bounds a row for about an eighth of what measuring it costs. */
 static bool should_rank_all(const search *job) {
     const double allowed = (double)job->allowed, share = allowed / (double)job->pipeline->count;
     const bool is_filtered = job->allowed < job->pipeline->count;
     if (job->pipeline->recipe.links) return allowed * (is_filtered ? share : 8) <= rows_visited(job);
-    return is_filtered && (allowed <= FEW_ROWS || 8 * allowed <= rows_visited(job) ||
-                           share * rows_visited(job) < 2 * (double)job->proposed);
+    return is_filtered && (allowed <= FEW_ROWS || 8 * allowed <= rows_visited(job));
 }
 
 static raddle_status list_allowed(const search *job, const uint32_t *marks) {
@@ -86,6 +95,7 @@ static raddle_status plan(search *job, uint32_t *marks) {
     job->k = rd_min(job->out->k, job->allowed);
     const double proposed = (double)job->k * (pipeline->recipe.has_refiner ? job->settings.refine_factor : 1);
     job->proposed = proposed < (double)job->allowed ? (int64_t)proposed : job->allowed;
+    if (job->k && pipeline->recipe.lists) widen_probes(job);
     job->ranks_all = job->k && should_rank_all(job);
     return job->ranks_all ? list_allowed(job, marks) : RADDLE_OK;
 }

@@ -7,6 +7,9 @@
 #include "search/pipeline/pipeline.h"
 #include "search/queries.h"
 
+/* A refiner sees only the rows that a coarser codec ranks first, so those must be many more than the matches. */
+enum { PROPOSED_PER_MATCH = 16 };
+
 enum { FIRST_K = 64, GROWTH = 8, MOST_QUERIES = 4096, MOST_ENTRIES = 1 << 21 };
 
 /* One query's, each in memory of its own. */
@@ -19,6 +22,7 @@ typedef struct {
 typedef struct {
     const rd_pipeline *pipeline;
     uint32_t cutoff_key;
+    double caution; /* a query is settled once k is this many times its matches */
     raddle_search_options options;
     found *found;
     int64_t *unsettled; /* queries */
@@ -45,7 +49,8 @@ static raddle_status ask(ranging *job, const raddle_array *queries, const int64_
         const int64_t *ids = (const int64_t *)out->ids->data + i * out->k;
         int64_t count = 0;
         while (count < out->k && ids[count] != RADDLE_NO_ID) count++;
-        if (count == out->k && count < job->pipeline->count) job->unsettled[job->unsettled_count++] = listed[i];
+        if (out->k < job->pipeline->count && (count == out->k || (double)count * job->caution > (double)out->k))
+            job->unsettled[job->unsettled_count++] = listed[i];
         else RD_TRY(keep(&job->found[listed[i]], ids, (const float *)out->distances->data + i * out->k, count));
     }
     return RADDLE_OK;
@@ -104,12 +109,13 @@ static uint32_t cutoff_for_cosines(uint32_t cutoff_key) {
 raddle_status rd_pipeline_search_within(const rd_pipeline *pipeline, const raddle_array *queries, uint32_t cutoff_key,
                                         const raddle_search_options *options, raddle_matches **out) {
     const int64_t batch = rd_min(queries->rows, options->progress ? MOST_QUERIES / 16 : MOST_QUERIES);
-    ranging job = {pipeline,
-                   pipeline->recipe.metric == RADDLE_COSINE ? cutoff_for_cosines(cutoff_key) : cutoff_key,
-                   *options,
-                   rd_allocate(batch, sizeof *job.found),
-                   rd_allocate(batch, sizeof *job.unsettled),
-                   0};
+    const double factor = rd_settings_with(pipeline, options->settings).refine_factor;
+    ranging job = {.pipeline = pipeline,
+                   .cutoff_key = pipeline->recipe.metric == RADDLE_COSINE ? cutoff_for_cosines(cutoff_key) : cutoff_key,
+                   .caution = pipeline->recipe.has_refiner ? PROPOSED_PER_MATCH / factor : 0,
+                   .options = *options,
+                   .found = rd_allocate(batch, sizeof *job.found),
+                   .unsettled = rd_allocate(batch, sizeof *job.unsettled)};
     job.options.progress = NULL;
     raddle_matches *matches = NULL;
     raddle_status status = job.found && job.unsettled ? rd_matches_new(queries->rows, &matches) : RADDLE_NO_MEMORY;

@@ -259,6 +259,80 @@ CHECK(a_cancelled_call_changes_nothing) {
     free(rows);
 }
 
+static int64_t measured_for(const subject *it, const float *queries, int64_t k, const raddle_id_set *filter) {
+    int64_t measured;
+    results found;
+    const raddle_search_settings one_list = {.size = sizeof one_list, .probes = 1};
+    const raddle_search_options options = {
+        .size = sizeof options, .filter = filter, .distances_computed = &measured, .settings = &one_list};
+    OK(try_search(it, queries, QUERIES, k, &options, &found));
+    release(found);
+    return measured;
+}
+
+CHECK(a_filter_that_allows_most_rows_costs_little) {
+    const kind lists = {.factory = "IVF50,Flat"};
+    float *rows = ordinary_rows(&lists, 1, 5000, DIM);
+    const subject it = subject_holding(tested_device, &lists, DIM, rows, 5000);
+    const raddle_id_set most = id_range(1, 5000);
+    assert_in_range(measured_for(&it, rows, 200, &most), 1, 2 * measured_for(&it, rows, 200, NULL));
+    raddle_index_free(it.index);
+    free(rows);
+}
+
+CHECK(a_stray_first_vector_does_not_slow_a_single_list) {
+    const kind single = {.factory = "SQfp16"};
+    float *rows = ordinary_rows(&single, 1, 3000, DIM);
+    for (int j = 0; j < DIM; j++) rows[j] += 30000;
+    const subject it = subject_holding(tested_device, &single, DIM, rows, 1);
+    for (int64_t first = 1; first < 2900; first += 100) OK(try_add(&it, rows + first * DIM, NULL, 100, NULL));
+    assert_in_range(measured_for(&it, rows + DIM, K, NULL), QUERIES * K, QUERIES * 200);
+    raddle_index_free(it.index);
+    free(rows);
+}
+
+CHECK(a_refined_range_search_looks_well_past_its_matches) {
+    const kind refined = {.factory = "PQ10x4,RFlat"}, exact = {.factory = "Flat"};
+    float *rows = ordinary_rows(&refined, 1, 5000, DIM);
+    const subject it = subject_holding(tested_device, &refined, DIM, rows, 5000),
+                  flat = subject_holding(tested_device, &exact, DIM, rows, 5000);
+    const results nearest = search(&flat, rows, 1, 50, NULL, NULL);
+    const raddle_search_settings hasty = {.size = sizeof hasty, .refine_factor = 1};
+    raddle_matches *all = search_range(&flat, rows, QUERIES, nearest.distances[49], NULL, NULL);
+    raddle_matches *found = search_range(&it, rows, QUERIES, nearest.distances[49], &hasty, NULL);
+    const int64_t matches = raddle_matches_offsets(all)[QUERIES];
+    assert_in_range(raddle_matches_offsets(found)[QUERIES], matches * 98 / 100, matches);
+    raddle_matches_free(all), raddle_matches_free(found);
+    raddle_index_free(it.index), raddle_index_free(flat.index);
+    release(nearest);
+    free(rows);
+}
+
+CHECK(a_value_too_large_for_16_bits_is_refused) {
+    const kind narrow = {.factory = "SQfp16"};
+    const subject it = create_subject(tested_device, &narrow, 2);
+    OK(try_add(&it, (float[]){65519, -INFINITY}, NULL, 1, NULL));
+    FAILS(try_add(&it, (float[]){1, 2, 3, -65520}, NULL, 2, NULL), RADDLE_INVALID, "too large for f16");
+    assert_int_equal(info_of(&it).count, 1);
+    raddle_index_free(it.index);
+}
+
+CHECK(no_id_is_given_twice_after_a_file_for_faiss) {
+    const kind exact = {.factory = "Flat"};
+    float rows[] = {0, 1, 2, 3};
+    subject it = subject_holding(tested_device, &exact, 1, rows, 3);
+    assert_int_equal(remove_ids(&it, id_range(0, 1)), 1);
+    OK(raddle_index_save(
+        it.index, PATH,
+        &(raddle_index_save_options){.size = sizeof(raddle_index_save_options), .format = RADDLE_FAISS_FORMAT}));
+    raddle_index_free(it.index);
+    OK(raddle_index_open(tested_device, PATH, NULL, &it.index));
+    OK(try_add(&it, rows + 3, NULL, 1, NULL));
+    OK(try_reconstruct(&it, (int64_t[]){3}, 1, rows));
+    assert_true(rows[0] == 3);
+    raddle_index_free(it.index);
+}
+
 int main(int count, char **arguments) {
     (void)count;
     const check checks[] = {FOR_KINDS(a_query_finds_the_same_in_any_batch, 0, 0),
@@ -271,6 +345,11 @@ int main(int count, char **arguments) {
                             FOR_KINDS(recall_outlasts_replacing_every_row, CORE, 0),
                             FOR_KINDS(training_comes_first_and_once, 0, 0),
                             ONCE(impossible_requests_are_refused_with_their_cause),
+                            ONCE(a_filter_that_allows_most_rows_costs_little),
+                            ONCE(a_stray_first_vector_does_not_slow_a_single_list),
+                            ONCE(a_refined_range_search_looks_well_past_its_matches),
+                            ONCE(a_value_too_large_for_16_bits_is_refused),
+                            ONCE(no_id_is_given_twice_after_a_file_for_faiss),
                             FOR_KINDS(a_cancelled_call_changes_nothing, CORE, 0)};
     return run_checks(checks, RD_COUNT(checks), arguments);
 }

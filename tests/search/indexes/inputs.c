@@ -148,6 +148,8 @@ CHECK(huge_and_zero_vectors_leave_the_others_alone) {
     const int64_t count = RD_COUNT(values);
     float *rows = ordinary_rows(of, 6, ROWS, DIM), *odd = zeroed(count * DIM, sizeof(float));
     for (int64_t i = 0; i < count * DIM; i++) odd[i] = values[i / DIM];
+    for (int64_t i = DIM; i < 3 * (int64_t)DIM && strstr(of->factory, "fp16"); i++)
+        odd[i] = 65504; /* more is refused */
     const subject it = subject_holding(tested_device, of, DIM, rows, ROWS);
     const results before = search(&it, rows, QUERIES, K, &thorough, NULL);
     const raddle_id_set ordinary = id_range(0, ROWS);

@@ -90,11 +90,11 @@ raddle_status try_reconstruct(const subject *it, const int64_t *ids, int64_t cou
     const raddle_array column = raddle_host_array(ids, RADDLE_I64, count, 1);
     if (!(it->kind->traits & BINARY)) {
         const raddle_array vectors = raddle_host_array(rows, RADDLE_F32, count, it->dim);
-        return raddle_index_reconstruct(it->index, &column, &vectors);
+        return raddle_index_reconstruct(it->index, &column, &vectors, NULL);
     }
     uint8_t *bytes = zeroed(count, it->dim / 8);
     const raddle_array packed = raddle_host_array(bytes, RADDLE_U8, count, it->dim / 8);
-    const raddle_status status = raddle_index_reconstruct(it->index, &column, &packed);
+    const raddle_status status = raddle_index_reconstruct(it->index, &column, &packed, NULL);
     for (int64_t i = 0; i < count * it->dim; i++) rows[i] = (float)(bytes[i / 8] >> i % 8 & 1);
     free(bytes);
     return status;

@@ -72,6 +72,9 @@ static void attack_once(const char *kind, int attack, uint64_t first_seed) {
                              attack_rows(attack, dim, flavour, false, rows, &seed), NULL};
     const raddle_array queries =
         raddle_host_array(attack_rows(attack, dim, flavour, true, count, &seed), RADDLE_F32, count, dim);
+    for (int64_t i = 0; i < rows * dim && strstr(kind, "16"); i++)
+        if (fabsf(base.vectors[i]) > (strstr(kind, "fp16") ? 65504 : 3e38F))
+            base.vectors[i] *= INFINITY; /* or it is refused */
     if (count > 1) memcpy(queries.data, base.vectors + random_below(&seed, rows) * dim, (size_t)dim * sizeof(float));
     raddle_index *index = index_for(kind, &base, &seed);
     if (!begins_the_full_ranking(index, &queries, k, rows))
@@ -96,7 +99,7 @@ static void decode_all(const raddle_index *index, const collection *base) {
     for (int64_t row = 0; row < base->count; row++) numbers[row] = row;
     const raddle_array ids = raddle_host_array(numbers, RADDLE_I64, base->count, 1);
     const raddle_array vectors = raddle_host_array(base->vectors, RADDLE_F32, base->count, base->dim);
-    OK(raddle_index_reconstruct(index, &ids, &vectors));
+    OK(raddle_index_reconstruct(index, &ids, &vectors, NULL));
     free(numbers);
 }
 

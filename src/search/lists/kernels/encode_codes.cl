@@ -146,11 +146,16 @@ RD_FUNCTION u16 bf16_of(float value) {
     return (u16)(rd_is_nan(value) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
-/* Values for an 8-bit type were of that type. */
+/* Values for an 8-bit type were of that type. It notes whether a finite value became infinite. */
 RD_KERNEL(GROUP)
-void narrow_values(i32 type, i64 first, i64 count, RD_GLOBAL const float *restrict from, RD_GLOBAL u8 *restrict to) {
+void narrow_values(i32 type, i64 first, i64 count, RD_GLOBAL const float *restrict from, RD_GLOBAL u8 *restrict to,
+                   RD_GLOBAL rd_atomic *overflowed) {
+    const u32 too_large = type == RD_F16 ? 0x477ff000U : 0x7f7f8000U;
+    int overflows = 0;
     RD_FOR_GRID (i, count) {
         if (bytes_of(type) == 1) to[first + i] = (u8)(int)from[i];
         else ((RD_GLOBAL u16 *)to)[first + i] = type == RD_F16 ? f16_of(from[i]) : bf16_of(from[i]);
+        overflows |= (rd_as_u32(from[i]) & 0x7fffffffU) - too_large < 0x7f800000U - too_large;
     }
+    if (overflows) rd_atomic_store(overflowed, 1, RD_RELAXED, RD_DEVICE);
 }

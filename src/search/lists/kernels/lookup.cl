@@ -3,7 +3,7 @@
 #ifndef RD_SEARCH_LISTS_LOOKUP_CL
 #define RD_SEARCH_LISTS_LOOKUP_CL
 
-#include "search/lists/kernels/packing.cl"
+#include "search/lists/kernels/lows.cl"
 
 typedef struct {
     float inverse_step, lift, top;

@@ -93,6 +93,7 @@ void fill_slots(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL u32 *b
     const rows_view view = {shape, whole, blocks, places, owners, centroids, tables};
     RD_FOR_GRID (item, count) {
         const u32 slot = targets[item], row = first + sources[item];
+        if (slot >= shape.slots) continue; /* a damaged file's */
         RD_GLOBAL u32 *words = blocks + first_word_of(shape, slot), *terms = words + (i64)shape.words * RD_BLOCK_SLOTS;
         for (i64 column = 0; column < shape.columns && shape.kind != RD_KIND_WHOLE; column++)
             words[column * RD_BLOCK_SLOTS] = staged[(i64)sources[item] * shape.columns + column];

@@ -1,15 +1,13 @@
-/* New rows are encoded into a staging buffer, in their own order. Once every list's growth is known, room is made for
- * all of them, and they go to their slots. */
+/* New rows are encoded into a staging buffer, in their own order. */
 #include "base/array.h"
 #include "base/memory.h"
-#include "search/dense.h"
 #include "search/import.h"
 #include "search/lists/lists.h"
 #include "search/product/product.h"
 
 #define PIECE_BYTES (8 * RD_MIB)
 
-enum { FIELDS_SLOT };
+enum { FIELDS_SLOT, FLAG_SLOT };
 
 raddle_status rd_addition_begin(rd_lists *lists, rd_queue *queue, int64_t count, rd_addition *out) {
     *out = (rd_addition){.count = count};
@@ -30,8 +28,17 @@ static raddle_status stage_whole(const rd_lists *lists, rd_queue *queue, int64_t
     const i64 first_value = row * lists->shape.depth, values = count * lists->shape.depth;
     const rd_kernel *narrow;
     RD_TRY(encoder(lists, "narrow_values", &narrow));
-    return rd_launch(queue, narrow, rd_groups_for(narrow, values), RD_VALUE(lists->shape.storage),
-                     RD_VALUE(first_value), RD_VALUE(values), RD_BUFFER(*vectors), RD_BUFFER(lists->whole));
+    u32 overflowed;
+    const rd_buffer *flag = &queue->scratch[FLAG_SLOT];
+    RD_TRY(rd_queue_reserve_slot(queue, FLAG_SLOT, sizeof overflowed));
+    RD_TRY(rd_fill(queue, flag, 0, 0, sizeof overflowed));
+    RD_TRY(rd_launch(queue, narrow, rd_groups_for(narrow, values), RD_VALUE(lists->shape.storage),
+                     RD_VALUE(first_value), RD_VALUE(values), RD_BUFFER(*vectors), RD_BUFFER(lists->whole),
+                     RD_BUFFER(*flag)));
+    RD_TRY(rd_download(queue, &overflowed, flag, 0, sizeof overflowed));
+    if (!overflowed) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "a vector holds a value too large for %s: scale the vectors, or use another codec",
+                   raddle_type_name(lists->spec.storage));
 }
 
 static raddle_status find_fields(const rd_lists *lists, rd_queue *queue, const rd_addition *addition, u32 first,
@@ -108,78 +115,4 @@ raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_ad
     }
     free(fields);
     return status;
-}
-
-static int64_t list_of(const rd_lists *lists, const uint32_t *nearest, int64_t row) {
-    return nearest && nearest[row] < lists->shape.lists ? nearest[row] : 0;
-}
-
-/* A counting sort by list, so that neighbouring threads fill neighbouring slots. */
-static raddle_status choose_slots(const rd_lists *lists, rd_queue *queue, rd_addition *addition,
-                                  const uint32_t *nearest) {
-    const rd_arena *arena = &lists->arena;
-    uint32_t *sources = rd_allocate_aligned((2 * addition->count + arena->list_count) * (int64_t)sizeof(uint32_t));
-    if (!sources) return RADDLE_NO_MEMORY;
-    uint32_t *targets = sources + addition->count, *next = targets + addition->count;
-    for (int64_t list = 0, at = 0; list < arena->list_count; list++) {
-        next[list] = (uint32_t)at;
-        for (uint32_t i = 0; i < addition->added[list]; i++)
-            targets[at++] = arena->runs[list].first * RD_BLOCK_SLOTS + arena->runs[list].size + i;
-    }
-    for (int64_t row = 0; row < addition->count; row++) sources[next[list_of(lists, nearest, row)]++] = (uint32_t)row;
-    raddle_status status = rd_buffer_of(queue, sources, addition->count, sizeof *sources, &addition->sources);
-    if (status == RADDLE_OK)
-        status = rd_buffer_of(queue, targets, addition->count, sizeof *targets, &addition->targets);
-    free(sources);
-    return status;
-}
-
-static raddle_status fill_slots(rd_lists *lists, rd_queue *queue, rd_addition *addition, const uint32_t *nearest) {
-    const u32 count = (u32)addition->count;
-    const rd_kernel *fill;
-    addition->added = rd_allocate(lists->arena.list_count, sizeof *addition->added);
-    if (!addition->added) return RADDLE_NO_MEMORY;
-    for (int64_t row = 0; row < addition->count; row++) addition->added[list_of(lists, nearest, row)]++;
-    RD_TRY(rd_kernel_get(lists->device, &rd_slots_source, "fill_slots", NULL, &fill));
-    RD_TRY(rd_arena_make_room(&lists->arena, queue, &lists->shape, addition->added));
-    RD_TRY(choose_slots(lists, queue, addition, nearest));
-    return rd_launch(queue, fill, rd_groups_for(fill, count), RD_ROWS_VIEW(lists), RD_VALUE(lists->shape.rows),
-                     RD_VALUE(count), RD_BUFFER(addition->targets), RD_BUFFER(addition->sources),
-                     RD_BUFFER(addition->staged));
-}
-
-raddle_status rd_addition_place(rd_lists *lists, rd_queue *queue, rd_addition *addition, const uint32_t *nearest) {
-    if (lists->has_slots) RD_TRY(fill_slots(lists, queue, addition, nearest));
-    addition->is_placed = true;
-    lists->shape.rows += (u32)addition->count;
-    if (lists->has_slots) RD_TRY(rd_arena_resize(&lists->arena, queue, addition->added, 1));
-    RD_TRY(rd_queue_finish(queue));
-    rd_buffer_free(lists->device, &addition->staged);
-    return RADDLE_OK;
-}
-
-static raddle_status take_out(rd_lists *lists, rd_queue *queue, const rd_addition *addition) {
-    lists->shape.rows -= (u32)addition->count;
-    if (!lists->has_slots) return RADDLE_OK;
-    RD_TRY(rd_arena_resize(&lists->arena, queue, addition->added, -1));
-    RD_TRY(rd_fill(queue, &addition->sources, 0, 0xff, addition->sources.bytes));
-    return rd_arena_move(&lists->arena, queue, &lists->shape, addition->count, &addition->sources, &addition->targets);
-}
-
-raddle_status rd_addition_end(rd_lists *lists, rd_queue *queue, rd_addition *addition, raddle_status status) {
-    rd_failure kept;
-    rd_keep_failure(&kept, status);
-    if (status != RADDLE_OK && addition->is_placed) (void)take_out(lists, queue, addition);
-    (void)rd_queue_finish(queue);
-    rd_buffer *const buffers[] = {&addition->staged, &addition->sources, &addition->targets};
-    for (int i = 0; i < RD_COUNT(buffers); i++) rd_buffer_free(lists->device, buffers[i]);
-    free(addition->added);
-    return rd_restore_failure(&kept);
-}
-
-raddle_status rd_lists_hold(rd_lists *lists, rd_queue *queue, const rd_buffer *vectors, int64_t count) {
-    rd_addition addition = {.count = count};
-    lists->whole = (rd_buffer){vectors->handle, 0, true}; /* which is neither freed nor counted */
-    RD_TRY(rd_buffer_create(lists->device, count, sizeof(u32), &lists->arena.places));
-    return rd_addition_end(lists, queue, &addition, rd_addition_place(lists, queue, &addition, NULL));
 }
