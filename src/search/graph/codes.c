@@ -70,7 +70,7 @@ static void fit(rd_graph *graph, float *sample, int rows, int64_t depth, float *
         const double square = square_between(graph, sample + row * depth, centre);
         if (isnormal(square)) values[usable++] = ilogb(sqrt(square));
     }
-    for (int j = 0; j < graph->dim; j++) reach = fmax(reach, fabsf(centre[j]));
+    for (int j = 0; j < graph->dim; j++) reach = fabsf(centre[j]) > reach ? fabsf(centre[j]) : reach;
     /* A typical row gets a length near 1, unless the centre would then be out of range. */
     const double exponent = fmax(typical(values, usable, 0), reach > 0 ? logb(reach) - 30 : -INFINITY);
     graph->unit = ldexpf(1, -(int)rd_clamp((int64_t)exponent, -LARGEST_UNIT_EXPONENT, LARGEST_UNIT_EXPONENT));
