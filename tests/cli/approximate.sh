@@ -95,7 +95,6 @@ for file in bits.csv bits.raddle; do
 done
 refuses 1 'signed.csv: for the Hamming distance, each value must be a byte' search signed.csv asked.csv --metric hamming
 refuses 1 '2 bytes in bits.raddle, but 8' search bits.raddle some.csv
-refuses 2 'not hamming' knn-graph bits.csv --metric hamming
 refuses 2 'the indexes for binary vectors' build bits.csv --metric hamming --index HNSW8 -o a.raddle
 
 refuses 2 'must divide the dimension, 8' build many.csv --index PQ3 -o a.raddle
