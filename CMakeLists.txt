@@ -36,7 +36,7 @@ target_include_directories(raddle_objects PUBLIC include src)
 target_compile_definitions(raddle_objects PRIVATE RD_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(raddle_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 include(cmake/kernels.cmake)
-foreach(folder base io device search search/formats search/product search/transform search/graph search/lists
+foreach(folder base io device tune blas blas/level3 search search/formats search/product search/transform search/graph search/lists
         search/pipeline search/faiss search/choose)
     include(src/${folder}/sources.cmake OPTIONAL)
 endforeach()
@@ -50,6 +50,7 @@ target_include_directories(raddle PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 set_target_properties(raddle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 include(cli/sources.cmake OPTIONAL)
+include(compat/sources.cmake OPTIONAL)
 include(cmake/install.cmake OPTIONAL)
 
 if(RADDLE_TESTS)

@@ -4,9 +4,11 @@
 
 #include <raddle/array.h>
 #include <raddle/base.h>
+#include <raddle/blas.h>
 #include <raddle/build.h>
 #include <raddle/cluster.h>
 #include <raddle/device.h>
+#include <raddle/queue.h>
 #include <raddle/saved_file.h>
 #include <raddle/search.h>
 #include <raddle/vector_file.h>
