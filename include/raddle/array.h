@@ -13,6 +13,8 @@ typedef enum {
     RADDLE_F64 = 5,
     RADDLE_I32 = 6,
     RADDLE_I64 = 7,
+    RADDLE_C32 = 8, /* a real and an imaginary F32; only the BLAS takes complex types */
+    RADDLE_C64 = 9, /* likewise of F64 */
     RADDLE_TYPE_MAX_ENUM = 0x7fffffff
 } raddle_type;
 

@@ -19,7 +19,9 @@ static const struct {
              [RADDLE_I8] = {"i8", 1, -128, 128},
              [RADDLE_F64] = {"f64", 8, 0, 0},
              [RADDLE_I32] = {"i32", 4, -0x1p31, 0x1p31},
-             [RADDLE_I64] = {"i64", 8, -0x1p63, 0x1p63}};
+             [RADDLE_I64] = {"i64", 8, -0x1p63, 0x1p63},
+             [RADDLE_C32] = {"c32", 8, 0, 0},
+             [RADDLE_C64] = {"c64", 16, 0, 0}};
 
 static bool is_type(raddle_type type) { return (unsigned)type < (unsigned)RD_COUNT(types); }
 
@@ -31,6 +33,8 @@ raddle_status rd_array_read(const raddle_array *given, const char *what, raddle_
     if (!given) return rd_fail(RADDLE_INVALID, "the array of %s is NULL", what);
     RD_TRY(rd_read_sized(out, sizeof *out, given, "raddle_array"));
     if (!is_type(out->type)) return rd_fail(RADDLE_INVALID, "the %s have unknown type %d", what, (int)out->type);
+    if (out->type == RADDLE_C32 || out->type == RADDLE_C64)
+        return rd_fail(RADDLE_INVALID, "the %s are %s; only the BLAS takes complex types", what, types[out->type].name);
     int64_t packed, bytes;
     if (!rd_multiply(out->columns, types[out->type].bytes, &packed) ||
         !rd_multiply(out->rows, rd_max(packed, out->row_bytes), &bytes))

@@ -11,6 +11,7 @@
 
 /* A device's abilities are these and, for the CPU, its RD_ISA_ bits. */
 enum {
+    RD_CAN_F64 = 1 << 15,     /* kernels have RD_HAS_F64 */
     RD_CAN_MMA = 1 << 16,     /* inline PTX with 8-bit mma.sync, ldmatrix and cp.async */
     RD_CAN_WGMMA = 1 << 17,   /* and with Hopper's wgmma and bulk copies */
     RD_CAN_OVERLAP = 1 << 18, /* one queue's copies run while another computes */

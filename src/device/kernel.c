@@ -10,7 +10,7 @@
 enum { MOST_GRID_GROUPS = 1 << 16 };
 
 char *rd_program_text(const char *dialect, const char *defines, const rd_source *source) {
-    char *text = rd_format("%s\n%s\n%s", dialect, defines, source->text);
+    char *text = rd_format("%s\n%s\n%s\n%s", dialect, defines, source->preamble ? source->preamble : "", source->text);
     if (text) rd_tunables_erase(text);
     return text;
 }

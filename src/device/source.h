@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
-enum { RD_MAX_ARGUMENTS = 24, RD_MAX_LEVELS = 3 };
+#include <raddle/array.h>
+
+enum { RD_MAX_ARGUMENTS = 24, RD_MAX_LEVELS = 3, RD_TYPE_COUNT = RADDLE_C64 + 1 };
 
 /* One kernel, compiled for the CPU. `arguments` points at each argument's value. */
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
         uint32_t needs;               /* RD_ISA_ bits */
         const rd_cpu_kernel *kernels; /* ends with a NULL name */
     } levels[RD_MAX_LEVELS];          /* lowest first; none if the file is not for the CPU */
+    const char *preamble;             /* or NULL; in a file built for several types, it names this one */
 } rd_source;
 
 /* The group that this thread is running, on the CPU. */

@@ -27,7 +27,7 @@ static raddle_status describe(raddle_device *device) {
     rd_isa isa;
     RD_TRY(rd_isa_choose(&isa));
     (void)snprintf(device->architecture, sizeof device->architecture, "%s", isa.name);
-    device->abilities = isa.features | RD_CAN_BORROW;
+    device->abilities = isa.features | RD_CAN_F64 | RD_CAN_BORROW;
     return RADDLE_OK;
 }
 

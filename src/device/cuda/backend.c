@@ -71,7 +71,7 @@ static raddle_status examine(raddle_device *device, rd_cuda_device *own) {
     device->info.memory_bytes = (int64_t)memory;
     device->info.is_gpu = 1;
     RD_TRY(rd_cuda_choose_target(driver / 1000, 10 * major + minor, &own->target));
-    device->abilities = RD_CAN_OVERLAP | (own->target.capability >= 80 ? RD_CAN_MMA : 0) |
+    device->abilities = RD_CAN_F64 | RD_CAN_OVERLAP | (own->target.capability >= 80 ? RD_CAN_MMA : 0) |
                         (own->target.capability == 90 && !own->target.is_ptx ? RD_CAN_WGMMA : 0);
     return RADDLE_OK;
 }

@@ -32,6 +32,12 @@ RD_FUNCTION float rd_abs(float x) { return rd_as_float(rd_as_u32(x) & 0x7fffffff
 RD_FUNCTION int rd_is_nan(float x) { return (rd_as_u32(x) & 0x7fffffffU) > 0x7f800000U; }
 RD_FUNCTION float rd_from_bf16(u16 bits) { return rd_as_float((u32)bits << 16); }
 
+/* To the nearest, ties to even. */
+RD_FUNCTION u16 rd_to_bf16(float value) {
+    const u32 bits = rd_as_u32(value);
+    return (u16)((rd_is_nan(value) ? bits | 0x400000U : bits + 0x7fffU + (bits >> 16 & 1)) >> 16);
+}
+
 /* The number of the lowest set bit of a word that is not 0. */
 RD_FUNCTION int rd_lowest_bit(u32 word) { return rd_popcount(~word & (word - 1)); }
 

@@ -40,6 +40,17 @@
 #define rd_as_float rd_bits_to_float
 #define rd_as_u32 rd_float_to_bits
 #define rd_from_f16 rd_half_to_float
+#define rd_to_f16 rd_float_to_half
+
+#define RD_HAS_F64
+#define rd_fma64 __builtin_fma
+#define rd_sqrt64 __builtin_sqrt
+
+RD_FUNCTION double rd_as_double(u64 bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
 
 RD_FUNCTION void rd_prefetch(const void *start, int bytes) {
     for (int at = 0; at < bytes; at += 64) __builtin_prefetch((const char *)start + at);

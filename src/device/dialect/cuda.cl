@@ -43,6 +43,17 @@ RD_FUNCTION float rd_from_f16(u16 bits) {
     return value;
 }
 
+RD_FUNCTION u16 rd_to_f16(float value) {
+    u16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+
+#define RD_HAS_F64
+#define rd_fma64 __fma_rn
+#define rd_sqrt64 __dsqrt_rn
+#define rd_as_double __longlong_as_double
+
 #if __CUDA_ARCH__ >= 610
 #include "device/dialect/dp4a.cl"
 #endif

@@ -45,6 +45,21 @@ RD_FUNCTION float rd_as_float(u32 bits) { return as_float(bits); }
 RD_FUNCTION u32 rd_as_u32(float value) { return as_uint(value); }
 RD_FUNCTION float rd_from_f16(u16 bits) { return vload_half(0, (const __private half *)&bits); }
 
+RD_FUNCTION u16 rd_to_f16(float value) {
+    u16 bits;
+    vstore_half_rte(value, 0, (__private half *)&bits);
+    return bits;
+}
+
+#if defined(cl_khr_fp64) || defined(__opencl_c_fp64)
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define RD_HAS_F64
+#define rd_fma64 fma
+#define rd_sqrt64 sqrt
+
+RD_FUNCTION double rd_as_double(u64 bits) { return as_double(bits); }
+#endif
+
 #if defined(RD_PTX) && RD_PTX >= 61
 #include "device/dialect/dp4a.cl"
 #elif defined(__opencl_c_integer_dot_product_input_4x8bit_packed)

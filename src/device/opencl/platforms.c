@@ -108,6 +108,7 @@ raddle_status rd_opencl_describe(raddle_device *device) {
     device->info.is_gpu = (number_of(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
     device->info.flushes_denormals = !(number_of(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM);
     device->abilities = device->info.is_gpu ? RD_CAN_OVERLAP : 0;
+    if (number_of(id, CL_DEVICE_DOUBLE_FP_CONFIG)) device->abilities |= RD_CAN_F64;
     if (!number_of(id, CL_DEVICE_AVAILABLE)) return rd_fail(RADDLE_UNAVAILABLE, "its driver says it is unavailable");
     if (!number_of(id, CL_DEVICE_COMPILER_AVAILABLE) || version_of(id, CL_DEVICE_OPENCL_C_VERSION) < 12)
         return rd_fail(RADDLE_UNAVAILABLE, "its driver has no compiler for OpenCL C 1.2");
