@@ -35,6 +35,11 @@ RADDLE_API raddle_status raddle_device_list(void (*visit)(void *context, const r
 RADDLE_API raddle_status raddle_device_open(const char *name, const raddle_device_options *options,
                                             raddle_device **out);
 
+/* Opens the caller's cl_device_id in the caller's cl_context, which it retains. Its queues and memory can then be
+ * adopted (queue.h). CUDA needs no such call, since Raddle works in the primary context. */
+RADDLE_API raddle_status raddle_device_adopt_opencl(void *context, void *id, const raddle_device_options *options,
+                                                    raddle_device **out);
+
 /* Objects made on the device keep it alive, so they may be freed before or after this call. */
 RADDLE_API void raddle_device_close(raddle_device *device);
 

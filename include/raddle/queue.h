@@ -11,7 +11,7 @@ typedef struct raddle_buffer raddle_buffer;
 RADDLE_API raddle_status raddle_queue_create(raddle_device *device, raddle_queue **out);
 
 /* Queues work on the caller's CUstream of the primary context (NULL is the default stream), or on an in-order
- * cl_command_queue of the device's context. A CUstream must outlive the queue. */
+ * cl_command_queue of the device's context. A CUstream must outlive the queue; a cl_command_queue is retained. */
 RADDLE_API raddle_status raddle_queue_adopt(raddle_device *device, void *native, raddle_queue **out);
 
 /* Waits for the work. A fault in a kernel is reported here, or by any later call on the queue. */

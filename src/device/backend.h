@@ -16,7 +16,8 @@ enum { RD_NAME_BYTES = 256 };
 struct raddle_device {
     const rd_backend *backend;
     int number;
-    raddle_device_info info; /* its strings are the arrays below */
+    void *adopted_context, *adopted_id; /* the caller's, if it gave them */
+    raddle_device_info info;            /* its strings are the arrays below */
     char name[32], model[RD_NAME_BYTES], vendor[RD_NAME_BYTES], architecture[RD_NAME_BYTES], driver[RD_NAME_BYTES];
     uint32_t abilities;
     int64_t largest_buffer; /* 0 if only the memory limits it */
@@ -68,7 +69,12 @@ struct rd_backend {
     /* With RD_CAN_BORROW only. The handle is never released. */
     void *(*borrow)(const void *memory);
 
+    /* Optional. Fails if the caller's memory is not this device's, or is smaller than it says. */
+    raddle_status (*check_adopted)(raddle_device *device, void *native, int64_t bytes);
+
     raddle_status (*create_queue)(rd_queue *queue);
+    /* Optional: create_queue on the caller's own. destroy_queue follows both, even if they failed. */
+    raddle_status (*adopt_queue)(rd_queue *queue, void *native);
     void (*destroy_queue)(rd_queue *queue);
     raddle_status (*finish)(rd_queue *queue);
     raddle_status (*upload)(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes);
@@ -86,6 +92,9 @@ struct rd_backend {
 };
 
 extern const rd_backend rd_cpu_backend, rd_cuda_backend, rd_opencl_backend;
+
+/* The number of a cl_device_id, once the devices are counted; -1 for one that is not listed, such as a sub-device. */
+int rd_opencl_number(const void *id);
 
 /* Fails for a GPU that was opened before a fork. */
 raddle_status rd_device_check(const raddle_device *device);

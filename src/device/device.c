@@ -71,11 +71,13 @@ static raddle_status start(raddle_device *device, const raddle_device_options *o
     return device->backend->open(device);
 }
 
-static raddle_status open_numbered(const rd_backend *backend, int number, const raddle_device_options *options,
-                                   raddle_device **out) {
+static raddle_status open_device(const rd_backend *backend, int number, void *context, void *id,
+                                 const raddle_device_options *options, raddle_device **out) {
     raddle_device *device = rd_allocate(1, sizeof *device);
     if (!device) return RADDLE_NO_MEMORY;
     name_device(device, backend, number);
+    device->adopted_context = context;
+    device->adopted_id = id;
     atomic_init(&device->references, 1);
     const raddle_status status = start(device, options);
     if (status == RADDLE_OK) *out = device;
@@ -105,7 +107,7 @@ static raddle_status open_best(int which, bool gpus_only, const raddle_device_op
             if (merit[number] > (best < 0 ? 0 : merit[best])) best = number;
         if (best < 0) break;
         merit[best] = 0;
-        status = open_numbered(backends[which], best, options, out);
+        status = open_device(backends[which], best, NULL, NULL, options, out);
     }
     return status;
 }
@@ -124,7 +126,7 @@ static raddle_status open_named(const char *name, const raddle_device_options *o
         if (number >= count)
             return rd_fail(RADDLE_UNAVAILABLE, "%s has %d device%s, numbered from 0", backend->name, count,
                            count == 1 ? "" : "s");
-        return open_numbered(backend, number, options, out);
+        return open_device(backend, number, NULL, NULL, options, out);
     }
     return rd_fail(RADDLE_INVALID, "the name must be cpu, cuda[:N] or opencl[:N]");
 }
@@ -146,6 +148,20 @@ raddle_status raddle_device_open(const char *name, const raddle_device_options *
     for (int which = 0; which < RD_COUNT(backends) && status != RADDLE_OK; which++)
         status = open_best(which, backends[which] != &rd_cpu_backend, &options, out);
     return status;
+}
+
+raddle_status raddle_device_adopt_opencl(void *context, void *id, const raddle_device_options *given,
+                                         raddle_device **out) {
+    RD_REQUIRE_POINTER(out);
+    *out = NULL;
+    RD_REQUIRE_POINTER(context);
+    RD_REQUIRE_POINTER(id);
+    raddle_device_options options;
+    RD_TRY(rd_read_sized(&options, sizeof options, given, "raddle_device_options"));
+    int which = 0, count;
+    while (backends[which] != &rd_opencl_backend) which++;
+    RD_TRY(count_devices(which, &count));
+    return open_device(&rd_opencl_backend, rd_opencl_number(id), context, id, &options, out);
 }
 
 raddle_device *rd_device_retain(raddle_device *device) {

@@ -48,11 +48,15 @@ enum { RD_SCRATCH_SLOTS = 32 };
 typedef struct rd_queue {
     raddle_device *device;
     void *handle;
+    bool is_adopted; /* the caller's own, so never kept for another user */
     rd_buffer scratch[RD_SCRATCH_SLOTS];
     struct rd_queue *next_idle;
 } rd_queue;
 
 raddle_status rd_queue_take(raddle_device *device, rd_queue **out);
+
+/* The same on the caller's CUstream or cl_command_queue. */
+raddle_status rd_queue_adopt(raddle_device *device, void *native, rd_queue **out);
 
 /* Waits for the queue, which may be NULL, and gives it back. Returns `status`, or the queue's failure if that is OK. */
 raddle_status rd_queue_return(rd_queue *queue, raddle_status status);

@@ -1,6 +1,7 @@
 raddle_test(tuning tuning.c)
 raddle_device_test(runtime EACH_ISA runtime.c)
 raddle_kernel(probe.cl TARGET test_runtime)
+raddle_device_test(queues queues.c)
 
 raddle_test(cuda_compile cuda_compile.c)
 set_tests_properties(cuda_compile PROPERTIES SKIP_RETURN_CODE 77)

@@ -37,6 +37,7 @@ static inline CUdeviceptr rd_cuda_address(const void *handle, int64_t offset) {
 
 CUstream rd_cuda_stream(const rd_queue *queue);
 raddle_status rd_cuda_create_queue(rd_queue *queue);
+raddle_status rd_cuda_adopt_queue(rd_queue *queue, void *native);
 void rd_cuda_destroy_queue(rd_queue *queue);
 raddle_status rd_cuda_finish(rd_queue *queue);
 raddle_status rd_cuda_upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes);

@@ -20,26 +20,31 @@ typedef struct {
 
 CUstream rd_cuda_stream(const rd_queue *queue) { return ((const cuda_queue *)queue->handle)->stream; }
 
-static CUresult create(cuda_queue *own) {
-    CUresult result = rd_cuda.cuStreamCreate(&own->stream, CU_STREAM_NON_BLOCKING);
+static CUresult create(const rd_queue *queue, CUstream adopted) {
+    cuda_queue *own = queue->handle;
+    own->stream = adopted;
+    CUresult result = queue->is_adopted ? 0 : rd_cuda.cuStreamCreate(&own->stream, CU_STREAM_NON_BLOCKING);
     for (int i = 0; i < STAGES && !result; i++) result = rd_cuda.cuEventCreate(&own->moved[i], CU_EVENT_DISABLE_TIMING);
     return result;
 }
 
-raddle_status rd_cuda_create_queue(rd_queue *queue) {
+raddle_status rd_cuda_adopt_queue(rd_queue *queue, void *native) {
     queue->handle = rd_allocate(1, sizeof(cuda_queue));
-    return queue->handle ? RD_CUDA_IN(queue->device, "create a stream", create(queue->handle)) : RADDLE_NO_MEMORY;
+    return queue->handle ? RD_CUDA_IN(queue->device, "create a stream", create(queue, native)) : RADDLE_NO_MEMORY;
 }
 
-static CUresult destroy(const cuda_queue *own) {
+raddle_status rd_cuda_create_queue(rd_queue *queue) { return rd_cuda_adopt_queue(queue, NULL); }
+
+static CUresult destroy(const rd_queue *queue) {
+    const cuda_queue *own = queue->handle;
     for (int i = 0; i < STAGES; i++)
         if (own->moved[i]) (void)rd_cuda.cuEventDestroy_v2(own->moved[i]);
     if (own->stages) (void)rd_cuda.cuMemFreeHost(own->stages);
-    return own->stream ? rd_cuda.cuStreamDestroy_v2(own->stream) : 0;
+    return own->stream && !queue->is_adopted ? rd_cuda.cuStreamDestroy_v2(own->stream) : 0;
 }
 
 void rd_cuda_destroy_queue(rd_queue *queue) {
-    if (queue->handle) (void)RD_CUDA_IN(queue->device, "destroy a stream", destroy(queue->handle));
+    if (queue->handle) (void)RD_CUDA_IN(queue->device, "destroy a stream", destroy(queue));
     free(queue->handle);
 }
 

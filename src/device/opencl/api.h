@@ -53,6 +53,13 @@ typedef struct rd_cl_event *cl_event;
     X(CL_DEVICE_OPENCL_C_VERSION, 0x103D) \
     X(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000) \
     X(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0x4001) \
+    X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1) \
+    X(CL_QUEUE_CONTEXT, 0x1090) \
+    X(CL_QUEUE_DEVICE, 0x1091) \
+    X(CL_QUEUE_PROPERTIES, 0x1093) \
+    X(CL_MEM_SIZE, 0x1102) \
+    X(CL_MEM_CONTEXT, 0x1106) \
+    X(CL_PROGRAM_NUM_DEVICES, 0x1162) \
     X(CL_PROGRAM_BINARY_SIZES, 0x1165) \
     X(CL_PROGRAM_BINARIES, 0x1166) \
     X(CL_PROGRAM_BUILD_LOG, 0x1183) \
@@ -65,12 +72,16 @@ typedef struct rd_cl_event *cl_event;
     X(cl_int, clGetDeviceInfo, (cl_device_id, cl_uint, size_t, void *, size_t *)) \
     X(cl_context, clCreateContext, (const intptr_t *, cl_uint, const cl_device_id *, \
                                     void (*)(const char *, const void *, size_t, void *), void *, cl_int *)) \
+    X(cl_int, clRetainContext, (cl_context)) \
     X(cl_int, clReleaseContext, (cl_context)) \
     X(cl_command_queue, clCreateCommandQueue, (cl_context, cl_device_id, cl_ulong, cl_int *)) \
+    X(cl_int, clGetCommandQueueInfo, (cl_command_queue, cl_uint, size_t, void *, size_t *)) \
+    X(cl_int, clRetainCommandQueue, (cl_command_queue)) \
     X(cl_int, clReleaseCommandQueue, (cl_command_queue)) \
     X(cl_int, clFlush, (cl_command_queue)) \
     X(cl_int, clFinish, (cl_command_queue)) \
     X(cl_mem, clCreateBuffer, (cl_context, cl_ulong, size_t, void *, cl_int *)) \
+    X(cl_int, clGetMemObjectInfo, (cl_mem, cl_uint, size_t, void *, size_t *)) \
     X(cl_int, clReleaseMemObject, (cl_mem)) \
     X(cl_int, clEnqueueWriteBuffer, (cl_command_queue, cl_mem, cl_uint, size_t, size_t, const void *, RD_CL_EVENTS)) \
     X(cl_int, clEnqueueReadBuffer, (cl_command_queue, cl_mem, cl_uint, size_t, size_t, void *, RD_CL_EVENTS)) \

@@ -36,6 +36,37 @@ static void release(raddle_device *device, const rd_buffer *buffer) {
     (void)rd_cl.clReleaseMemObject(buffer->handle);
 }
 
+static raddle_status check_adopted(raddle_device *device, void *native, int64_t bytes) {
+    const rd_opencl_device *own = device->state;
+    void *context = NULL;
+    size_t size = 0;
+    cl_int result = rd_cl.clGetMemObjectInfo(native, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+    if (!result) result = rd_cl.clGetMemObjectInfo(native, CL_MEM_SIZE, sizeof size, &size, NULL);
+    RD_TRY(rd_opencl_check(result, "examine the cl_mem"));
+    if (context != own->context) return rd_fail(RADDLE_INVALID, "the cl_mem is not of the device's context");
+    if (size < (size_t)bytes) return rd_fail(RADDLE_INVALID, "the cl_mem has %zu bytes, not %" PRId64, size, bytes);
+    return RADDLE_OK;
+}
+
+static raddle_status adopt_queue(rd_queue *queue, void *native) {
+    const rd_opencl_device *own = queue->device->state;
+    void *context = NULL, *id = NULL;
+    cl_ulong properties = 0;
+    if (!native) return rd_fail(RADDLE_INVALID, "the cl_command_queue is NULL");
+    cl_int result = rd_cl.clGetCommandQueueInfo(native, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    if (!result) result = rd_cl.clGetCommandQueueInfo(native, CL_QUEUE_DEVICE, sizeof id, &id, NULL);
+    if (!result)
+        result = rd_cl.clGetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    RD_TRY(rd_opencl_check(result, "examine the cl_command_queue"));
+    if (context != own->context || id != own->device)
+        return rd_fail(RADDLE_INVALID, "the cl_command_queue is not of this device and its context");
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return rd_fail(RADDLE_INVALID, "the cl_command_queue runs its work out of order");
+    RD_TRY(rd_opencl_check(rd_cl.clRetainCommandQueue(native), "retain the cl_command_queue"));
+    queue->handle = native;
+    return RADDLE_OK;
+}
+
 static raddle_status create_queue(rd_queue *queue) {
     const rd_opencl_device *own = queue->device->state;
     cl_int result;
@@ -111,8 +142,11 @@ static raddle_status compile(raddle_device *device, const char *text, void **han
     cl_program program = rd_cl.clCreateProgramWithSource(own->context, 1, &text, NULL, &result);
     RD_TRY(rd_opencl_check(result, "take the source"));
     RD_TRY(build(own, program, handle));
+    cl_uint devices = 0; /* an adopted context may have several, and then there is a list of binaries */
+    (void)rd_cl.clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof devices, &devices, NULL);
     size_t size = 0;
-    if (rd_cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL)) return RADDLE_OK;
+    if (devices != 1 || rd_cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL))
+        return RADDLE_OK;
     char *data = rd_allocate((int64_t)size, 1);
     binary->data = data;
     if (data && !rd_cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, NULL))
@@ -193,7 +227,9 @@ const rd_backend rd_opencl_backend = {.name = "opencl",
                                       .close = rd_opencl_close,
                                       .allocate = allocate,
                                       .release = release,
+                                      .check_adopted = check_adopted,
                                       .create_queue = create_queue,
+                                      .adopt_queue = adopt_queue,
                                       .destroy_queue = destroy_queue,
                                       .finish = finish,
                                       .upload = upload,

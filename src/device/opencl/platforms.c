@@ -61,6 +61,16 @@ raddle_status rd_opencl_count(int *devices) {
     return found_count ? RADDLE_OK : rd_fail(RADDLE_UNAVAILABLE, "%s", load_problem);
 }
 
+int rd_opencl_number(const void *id) {
+    int number = (int)found_count - 1;
+    while (number >= 0 && found[number] != id) number--;
+    return number;
+}
+
+static cl_device_id id_of(const raddle_device *device) {
+    return device->adopted_id ? device->adopted_id : found[device->number];
+}
+
 /* 0 if the device does not know the property. Both sizes of number fit, since every target is little-endian. */
 static cl_ulong number_of(cl_device_id device, cl_uint property) {
     cl_ulong value = 0;
@@ -91,7 +101,7 @@ raddle_status rd_opencl_describe(raddle_device *device) {
     static const struct {
         const char *part, *name;
     } vendors[] = {{"nvidia", "nvidia"}, {"amd", "amd"}, {"advanced micro", "amd"}, {"intel", "intel"}, {"arm", "arm"}};
-    cl_device_id id = found[device->number];
+    cl_device_id id = id_of(device);
     text_of(id, CL_DEVICE_NAME, device->model);
     text_of(id, CL_DRIVER_VERSION, device->driver);
     text_of(id, CL_DEVICE_VENDOR, device->vendor);
@@ -118,7 +128,7 @@ raddle_status rd_opencl_describe(raddle_device *device) {
 raddle_status rd_opencl_open(raddle_device *device) {
     rd_opencl_device *own = device->state = rd_allocate(1, sizeof *own);
     if (!own) return RADDLE_NO_MEMORY;
-    own->device = found[device->number];
+    own->device = id_of(device);
     const int capability = nvidia_capability(own->device);
     const char *language = version_of(own->device, CL_DEVICE_VERSION) >= 30            ? "3.0"
                            : version_of(own->device, CL_DEVICE_OPENCL_C_VERSION) >= 20 ? "2.0"
@@ -132,7 +142,9 @@ raddle_status rd_opencl_open(raddle_device *device) {
     cl_int result;
     rd_shield shield;
     rd_shield_raise(&shield);
-    own->context = rd_cl.clCreateContext(NULL, 1, &own->device, NULL, NULL, &result);
+    if (!device->adopted_context) own->context = rd_cl.clCreateContext(NULL, 1, &own->device, NULL, NULL, &result);
+    else result = rd_cl.clRetainContext(device->adopted_context);
+    if (!result && device->adopted_context) own->context = device->adopted_context;
     if (!result) own->service = rd_cl.clCreateCommandQueue(own->context, own->device, 0, &result);
     rd_shield_lower(&shield);
     return rd_opencl_check(result, "open the device");
