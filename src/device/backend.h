@@ -5,13 +5,13 @@
 #include <stdatomic.h>
 
 #include "base/lock.h"
-#include "device/kernel.h"
-#include "device/tunables.h"
+#include "device/clock.h"
+#include "device/program.h"
 
 typedef struct rd_backend rd_backend;
-typedef struct rd_program rd_program;
+typedef struct rd_variant_choice rd_variant_choice;
 
-enum { RD_NAME_BYTES = 256 };
+enum { RD_NAME_BYTES = 256, RD_PROGRAM_LISTS = 64 };
 
 struct raddle_device {
     const rd_backend *backend;
@@ -24,10 +24,12 @@ struct raddle_device {
     void *state;            /* the back end's own, once open */
     uint32_t generation;
     rd_pool *pool;
-    char *user_tuning;
     atomic_int references;
-    rd_program *programs;  /* under rd_runtime_lock */
-    rd_queue *idle_queues; /* likewise */
+    /* These change under rd_runtime_lock. */
+    char *user_tuning;
+    rd_program *_Atomic programs[RD_PROGRAM_LISTS];
+    rd_variant_choice *_Atomic variants;
+    rd_queue *idle_queues;
 };
 
 struct rd_kernel {
@@ -44,7 +46,8 @@ struct rd_program {
     char *precision, *size_class, *constants;
     rd_tunables tunables;
     void *handle;
-    rd_kernel *kernels;
+    atomic_bool is_outdated; /* by newer tuning results */
+    rd_kernel *_Atomic kernels;
     rd_program *next;
 };
 
@@ -77,13 +80,15 @@ struct rd_backend {
     raddle_status (*adopt_queue)(rd_queue *queue, void *native);
     void (*destroy_queue)(rd_queue *queue);
     raddle_status (*finish)(rd_queue *queue);
+    raddle_status (*time)(rd_queue *queue, rd_work_fn *work, void *context, double *seconds);
     raddle_status (*upload)(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes);
     raddle_status (*download)(rd_queue *queue, void *to, void *from, int64_t offset, int64_t bytes);
     raddle_status (*copy)(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset, int64_t bytes);
     raddle_status (*fill)(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes);
 
     /* `defines` is the text that goes between the dialect and the source. */
-    raddle_status (*load_program)(raddle_device *device, const rd_source *source, const char *defines, void **handle);
+    raddle_status (*load_program)(raddle_device *device, const rd_source *source, const char *defines, bool is_cached,
+                                  void **handle);
     void (*unload_program)(raddle_device *device, void *handle);
     raddle_status (*find_kernel)(raddle_device *device, rd_kernel *kernel);
     void (*release_kernel)(rd_kernel *kernel);

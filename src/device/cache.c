@@ -51,11 +51,11 @@ static raddle_status store_entry(const char *folder, const char *path, uint64_t 
 }
 
 raddle_status rd_load_cached(raddle_device *device, const rd_compiler *compiler, const rd_source *source,
-                             const char *defines, void **handle) {
+                             const char *defines, bool is_cached, void **handle) {
     char *text = rd_program_text(compiler->dialect, defines, source);
     if (!text) return RADDLE_NO_MEMORY;
     const uint64_t key = key_of(1, device, compiler, text);
-    char *folder = rd_user_path("RADDLE_CACHE", "XDG_CACHE_HOME", ".cache", "raddle");
+    char *folder = is_cached ? rd_user_path("RADDLE_CACHE", "XDG_CACHE_HOME", ".cache", "raddle") : NULL;
     char *path =
         folder ? rd_format("%s/%s-%016" PRIx64 ".bin", folder, source->name, key_of(2, device, compiler, text)) : NULL;
     raddle_status status = RADDLE_OK;

@@ -14,8 +14,8 @@ typedef struct {
     raddle_status (*load)(raddle_device *device, const rd_bytes *binary, void **handle);
 } rd_compiler;
 
-/* Loads the program from the cache, or compiles it and stores it there. */
+/* Loads the program from the cache, or compiles it and stores it there. Without `is_cached` it only compiles. */
 raddle_status rd_load_cached(raddle_device *device, const rd_compiler *compiler, const rd_source *source,
-                             const char *defines, void **handle);
+                             const char *defines, bool is_cached, void **handle);
 
 #endif

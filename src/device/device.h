@@ -49,6 +49,7 @@ typedef struct rd_queue {
     raddle_device *device;
     void *handle;
     bool is_adopted; /* the caller's own, so never kept for another user */
+    bool is_timed;   /* which may slow it, so it is not kept either */
     rd_buffer scratch[RD_SCRATCH_SLOTS];
     struct rd_queue *next_idle;
 } rd_queue;

@@ -1,138 +1,106 @@
+/* The device's own programs and choices of variant. Their lists only grow, so finding one takes no lock. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "device/backend.h"
-#include "device/tuning.h"
 
-enum { MOST_GRID_GROUPS = 1 << 16 };
+enum { MOST_GRID_GROUPS = 1 << 16, WORD_BYTES = 32 };
 
-char *rd_program_text(const char *dialect, const char *defines, const rd_source *source) {
-    char *text = rd_format("%s\n%s\n%s\n%s", dialect, defines, source->preamble ? source->preamble : "", source->text);
-    if (text) rd_tunables_erase(text);
-    return text;
-}
+struct rd_variant_choice {
+    char operation[WORD_BYTES], precision[WORD_BYTES], size_class[WORD_BYTES], variant[RD_VARIANT_NAME_BYTES];
+    atomic_bool is_outdated;
+    rd_variant_choice *next;
+};
 
-static void free_kernel(raddle_device *device, rd_kernel *kernel) {
-    if (kernel->handle) device->backend->release_kernel(kernel);
-    free(kernel);
-}
+static _Thread_local const rd_stand_in *this_threads_stand_in;
 
-static void free_program(raddle_device *device, rd_program *program) {
-    for (rd_kernel *kernel = program->kernels, *next; kernel; kernel = next) {
-        next = kernel->next;
-        free_kernel(device, kernel);
-    }
-    if (program->handle) device->backend->unload_program(device, program->handle);
-    free(program->precision);
-    free(program->size_class);
-    free(program->constants);
-    free(program);
-}
+void rd_set_stand_in(const rd_stand_in *stand_in) { this_threads_stand_in = stand_in; }
 
 void rd_free_programs(raddle_device *device) {
-    for (rd_program *program = device->programs, *next; program; program = next) {
-        next = program->next;
-        free_program(device, program);
-    }
-    device->programs = NULL;
-}
-
-static raddle_status kernel_of(raddle_device *device, rd_program *program, const char *name, const rd_kernel **out) {
-    rd_runtime_lock();
-    rd_kernel *kernel = program->kernels;
-    while (kernel && strcmp(kernel->name, name) != 0) kernel = kernel->next;
-    rd_runtime_unlock();
-    if (!kernel) {
-        kernel = rd_allocate(1, sizeof *kernel);
-        if (!kernel) return RADDLE_NO_MEMORY;
-        (void)snprintf(kernel->name, sizeof kernel->name, "%s", name);
-        kernel->program = program;
-        const raddle_status status = device->backend->find_kernel(device, kernel);
-        if (status != RADDLE_OK) {
-            free_kernel(device, kernel);
-            return rd_fail(status, "kernel %s of %s: %s", name, program->source->name, raddle_last_error());
+    for (int list = 0; list < RD_PROGRAM_LISTS; list++)
+        for (rd_program *program = atomic_exchange(&device->programs[list], NULL), *next; program; program = next) {
+            next = program->next;
+            rd_program_free(device, program);
         }
-        rd_runtime_lock();
-        kernel->next = program->kernels;
-        program->kernels = kernel;
-        rd_runtime_unlock();
+    for (rd_variant_choice *choice = atomic_exchange(&device->variants, NULL), *next; choice; choice = next) {
+        next = choice->next;
+        free(choice);
     }
-    *out = kernel;
-    return RADDLE_OK;
 }
 
-static raddle_status load(raddle_device *device, const rd_build *build, rd_program *program) {
-    if (!device->backend->compiles) {
-        if (*build->constants)
-            return rd_fail(RADDLE_INVALID, "%s takes no constants on the cpu", program->source->name);
-        rd_tunables_reset_compiled(&program->tunables);
-    }
-    program->precision = rd_format("%s", build->precision);
-    program->size_class = rd_format("%s", build->size_class);
-    program->constants = rd_format("%s", build->constants);
-    if (!program->precision || !program->size_class || !program->constants) return RADDLE_NO_MEMORY;
-    char *defines = rd_tunables_define(&program->tunables, build->constants);
-    if (!defines) return RADDLE_NO_MEMORY;
-    const raddle_status status = device->backend->load_program(device, program->source, defines, &program->handle);
-    free(defines);
-    return status;
-}
-
-/* Builds a program with these values. It is the caller's, and the device does not know it yet. */
-static raddle_status build_program(raddle_device *device, const rd_source *source, const char *name,
-                                   const rd_build *build, const rd_tunables *values, rd_program **out) {
-    rd_program *program = rd_allocate(1, sizeof *program);
-    if (!program) return RADDLE_NO_MEMORY;
-    program->source = source;
-    program->tunables = *values;
-    const rd_kernel *fitting;
-    raddle_status status = load(device, build, program);
-    if (status == RADDLE_OK) status = kernel_of(device, program, name, &fitting);
-    if (status == RADDLE_OK) *out = program;
-    else free_program(device, program);
-    return status;
-}
-
-/* Tuned values that do not compile, or do not fit the device, cost speed and nothing else: defaults replace them. */
-static raddle_status build_tuned(raddle_device *device, const rd_source *source, const char *name,
-                                 const rd_build *build, rd_program **out) {
-    rd_tunables defaults;
-    RD_TRY(rd_tunables_read(source, &defaults));
-    rd_tunables tuned = defaults;
-    const rd_tuning_key key = {device->backend->name, &device->info, source->name, build->precision, build->size_class};
-    if (rd_look_up_tuning(device->user_tuning, rd_shipped_tuning, &key, &tuned)) {
-        const raddle_status status = build_program(device, source, name, build, &tuned, out);
-        if (status != RADDLE_DEVICE_FAILED) return status;
-    }
-    return build_program(device, source, name, build, &defaults, out);
+static rd_build complete(const rd_build *wanted) {
+    return (rd_build){wanted && wanted->precision ? wanted->precision : "any",
+                      wanted && wanted->size_class ? wanted->size_class : "any",
+                      wanted && wanted->constants ? wanted->constants : ""};
 }
 
 static bool is_build_of(const rd_program *program, const rd_source *source, const rd_build *build) {
-    return program->source == source && !strcmp(program->precision, build->precision) &&
-           !strcmp(program->size_class, build->size_class) && !strcmp(program->constants, build->constants);
+    return program->source == source && !program->is_outdated && !strcmp(program->size_class, build->size_class) &&
+           !strcmp(program->precision, build->precision) && !strcmp(program->constants, build->constants);
 }
 
 raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *wanted,
                             const rd_kernel **out) {
     RD_TRY(rd_device_check(device));
-    const rd_build build = {wanted && wanted->precision ? wanted->precision : "any",
-                            wanted && wanted->size_class ? wanted->size_class : "any",
-                            wanted && wanted->constants ? wanted->constants : ""};
-    rd_runtime_lock();
-    rd_program *program = device->programs;
+    const rd_build build = complete(wanted);
+    const rd_stand_in *stand_in = this_threads_stand_in;
+    if (stand_in && stand_in->source == source) return stand_in->get(stand_in->context, name, &build, out);
+    rd_program *_Atomic *list = &device->programs[rd_mix((uintptr_t)source) % RD_PROGRAM_LISTS];
+    rd_program *program = *list;
     while (program && !is_build_of(program, source, &build)) program = program->next;
-    rd_runtime_unlock();
     if (!program) { /* two threads may both build it; that wastes a little, and neither waits for a compiler */
-        RD_TRY(build_tuned(device, source, name, &build, &program));
+        RD_TRY(rd_program_build_tuned(device, source, name, &build, &program));
         rd_runtime_lock();
-        program->next = device->programs;
-        device->programs = program;
+        program->next = *list;
+        *list = program;
         rd_runtime_unlock();
     }
-    return kernel_of(device, program, name, out);
+    return rd_program_kernel(device, program, name, out);
+}
+
+static rd_variant_choice *look_up_variant(raddle_device *device, const char *operation, const rd_build *build) {
+    rd_tuned_choice found;
+    const rd_tuning_key key = {operation, build->precision, build->size_class, NULL, NULL};
+    rd_variant_choice *choice = rd_device_look_up(device, &key, &found) ? NULL : rd_allocate(1, sizeof *choice);
+    if (!choice) return NULL;
+    (void)snprintf(choice->operation, WORD_BYTES, "%s", operation);
+    (void)snprintf(choice->precision, WORD_BYTES, "%s", build->precision);
+    (void)snprintf(choice->size_class, WORD_BYTES, "%s", build->size_class);
+    memcpy(choice->variant, found.configuration.variant, sizeof choice->variant);
+    rd_runtime_lock();
+    choice->next = device->variants;
+    device->variants = choice;
+    rd_runtime_unlock();
+    return choice;
+}
+
+const char *rd_tuned_variant(raddle_device *device, const char *operation, const rd_build *wanted) {
+    const rd_build build = complete(wanted);
+    const rd_variant_choice *choice = device->variants;
+    while (choice && (choice->is_outdated || strcmp(choice->precision, build.precision) != 0 ||
+                      strcmp(choice->size_class, build.size_class) != 0 || strcmp(choice->operation, operation) != 0))
+        choice = choice->next;
+    if (!choice) choice = look_up_variant(device, operation, &build);
+    return choice && *choice->variant ? choice->variant : NULL;
+}
+
+/* Other threads may be using what is outdated, so it stays until the device closes. */
+void rd_device_retune(raddle_device *device, const char *name) {
+    char *text = rd_read_user_tuning();
+    if (!text) return;
+    rd_runtime_lock();
+    free(device->user_tuning);
+    device->user_tuning = text;
+    for (int list = 0; list < RD_PROGRAM_LISTS; list++)
+        for (rd_program *program = device->programs[list]; program; program = program->next)
+            if (!strcmp(program->source->name, name)) program->is_outdated = true;
+    for (rd_variant_choice *choice = device->variants; choice; choice = choice->next)
+        if (!strcmp(choice->operation, name)) choice->is_outdated = true;
+    rd_runtime_unlock();
 }
 
 int64_t rd_kernel_parameter(const rd_kernel *kernel, const char *name, int64_t otherwise) {

@@ -18,6 +18,10 @@ typedef struct {
 raddle_status rd_kernel_get(raddle_device *device, const rd_source *source, const char *name, const rd_build *wanted,
                             const rd_kernel **out);
 
+/* The name of the operation's variant that tuning chose for this precision and size class, or NULL. It may be one that
+ * the caller does not know or the device cannot run. */
+const char *rd_tuned_variant(raddle_device *device, const char *operation, const rd_build *wanted);
+
 /* The value in use of one of the file's RD_TUNE or RD_SETTING parameters, or `otherwise` if it declares no such. */
 int64_t rd_kernel_parameter(const rd_kernel *kernel, const char *name, int64_t otherwise);
 

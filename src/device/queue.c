@@ -76,13 +76,13 @@ void rd_free_idle_queues(raddle_device *device) {
     for (rd_queue *queue; (queue = take_idle(device));) destroy(queue);
 }
 
-static raddle_status create(raddle_device *device, bool is_adopted, void *native, rd_queue **out) {
+static raddle_status create(raddle_device *device, rd_queue kind, void *native, rd_queue **out) {
     rd_queue *queue = rd_allocate(1, sizeof *queue);
     if (!queue) return RADDLE_NO_MEMORY;
+    *queue = kind;
     queue->device = device;
-    queue->is_adopted = is_adopted;
     const raddle_status status =
-        is_adopted ? device->backend->adopt_queue(queue, native) : device->backend->create_queue(queue);
+        kind.is_adopted ? device->backend->adopt_queue(queue, native) : device->backend->create_queue(queue);
     if (status == RADDLE_OK) *out = queue;
     else destroy(queue);
     return status;
@@ -92,14 +92,24 @@ raddle_status rd_queue_take(raddle_device *device, rd_queue **out) {
     *out = NULL;
     RD_TRY(rd_device_check(device));
     *out = take_idle(device);
-    return *out ? RADDLE_OK : create(device, false, NULL, out);
+    return *out ? RADDLE_OK : create(device, (rd_queue){0}, NULL, out);
+}
+
+raddle_status rd_queue_take_timed(raddle_device *device, rd_queue **out) {
+    *out = NULL;
+    RD_TRY(rd_device_check(device));
+    return create(device, (rd_queue){.is_timed = true}, NULL, out);
+}
+
+raddle_status rd_queue_time(rd_queue *queue, rd_work_fn *work, void *context, double *seconds) {
+    return queue->device->backend->time(queue, work, context, seconds);
 }
 
 raddle_status rd_queue_adopt(raddle_device *device, void *native, rd_queue **out) {
     *out = NULL;
     RD_TRY(rd_device_check(device));
     if (!device->backend->adopt_queue) return rd_fail(RADDLE_INVALID, "%s has no queues to adopt", device->name);
-    return create(device, true, native, out);
+    return create(device, (rd_queue){.is_adopted = true}, native, out);
 }
 
 static int64_t scratch_bytes(const rd_queue *queue) {
@@ -117,7 +127,8 @@ raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
     int64_t idle_bytes = scratch_bytes(queue);
     rd_runtime_lock();
     for (const rd_queue *idle = device->idle_queues; idle; idle = idle->next_idle) idle_bytes += scratch_bytes(idle);
-    const bool keep = finished == RADDLE_OK && !queue->is_adopted && idle_bytes <= IDLE_SCRATCH_BYTES;
+    const bool keep =
+        finished == RADDLE_OK && !queue->is_adopted && !queue->is_timed && idle_bytes <= IDLE_SCRATCH_BYTES;
     if (keep) {
         queue->next_idle = device->idle_queues;
         device->idle_queues = queue;

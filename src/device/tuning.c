@@ -1,100 +1,120 @@
 #include "device/tuning.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "io/file.h"
 
-#define BLANKS " \t\r"
+/* A configuration that a device never ran is charged that device's worst slow-down, and at least this. */
+#define LEAST_UNMEASURED_SLOW_DOWN 2.0
 
-enum { LONGEST_LINE = 2048 };
-
-/* How closely a section fits the device. */
-typedef enum { OTHER_DEVICE, EVERY_DEVICE, SAME_VENDOR, SAME_ARCHITECTURE, SAME_MODEL } closeness;
+char *rd_user_tuning_path(void) {
+    return rd_user_path("RADDLE_TUNING", "XDG_CONFIG_HOME", ".config", "raddle/tuning.txt");
+}
 
 char *rd_read_user_tuning(void) {
-    char *path = rd_user_path("RADDLE_TUNING", "XDG_CONFIG_HOME", ".config", "raddle/tuning.txt");
+    char *path = rd_user_tuning_path();
     rd_bytes text = {0};
     if (path) (void)rd_file_read(path, &text);
     free(path);
-    return (char *)text.data;
+    char *data = (char *)text.data;
+    for (int64_t i = 0; i < text.size; i++) /* as a power cut may leave; they must not hide what follows */
+        if (!data[i]) data[i] = '?';
+    return data;
 }
 
-static bool same(const char *a, const char *b) { return a && strcasecmp(a, b) == 0; }
-
-/* `line` is what follows the "[" of "[cuda architecture sm_90]". */
-static closeness read_section(char *line, const rd_tuning_key *key) {
-    char *end = strrchr(line, ']'), *rest;
-    if (!end) return OTHER_DEVICE;
-    while (end > line && strchr(BLANKS, end[-1])) end--;
-    *end = '\0';
-    const char *backend = strtok_r(line, BLANKS, &rest);
-    if (!same(backend, key->backend) && !same(backend, "any")) return OTHER_DEVICE;
-    const char *kind = strtok_r(NULL, BLANKS, &rest);
-    if (!kind) return EVERY_DEVICE;
-    const char *name = rest + strspn(rest, BLANKS);
-    if (same(kind, "model") && same(name, key->device->model)) return SAME_MODEL;
-    if (same(kind, "architecture") && *name && same(name, key->device->architecture)) return SAME_ARCHITECTURE;
-    return same(kind, "vendor") && same(name, key->device->vendor) ? SAME_VENDOR : OTHER_DEVICE;
-}
-
-static bool read_whole_number(const char *word, long *value) {
-    char *end;
-    if (!word) return false;
-    *value = strtol(word, &end, 10);
-    return end != word && !*end;
-}
-
-/* Applies "kernel version precision class NAME=VALUE...". Gives 1 to 4, more for a closer fit; 0 if it is no use. */
-static int read_entry(char *line, const rd_tuning_key *key, rd_tunables *tunables) {
-    char *rest;
-    long number;
-    line[strcspn(line, "#")] = '\0';
-    if (!same(strtok_r(line, BLANKS, &rest), key->kernel)) return 0;
-    if (!read_whole_number(strtok_r(NULL, BLANKS, &rest), &number) || number != tunables->version) return 0;
-    const char *precision = strtok_r(NULL, BLANKS, &rest), *size_class = strtok_r(NULL, BLANKS, &rest);
-    const bool same_precision = same(precision, key->precision), same_class = same(size_class, key->size_class);
-    if (!(same_precision || same(precision, "any")) || !(same_class || same(size_class, "any"))) return 0;
-    for (const char *word; (word = strtok_r(NULL, BLANKS, &rest));) {
-        const size_t length = strcspn(word, "=");
-        if (!word[length] || !read_whole_number(word + length + 1, &number) ||
-            !rd_tunables_set(tunables, word, length, number))
-            return 0;
+static bool failed_among(const rd_tuning_results *results, const rd_tuning_section *device, rd_kinship group,
+                         const rd_configuration *configuration) {
+    for (int i = 0; i < results->count; i++) {
+        const rd_result *result = &results->list[i];
+        if (result->kind == RD_FAILED && rd_configurations_equal(&result->configuration, configuration) &&
+            rd_kinship_of(&results->series[result->series].section, device) >= group)
+            return true;
     }
-    return 1 + 2 * same_precision + same_class;
+    return false;
+}
+
+static rd_kinship reach_of(const rd_tuning_section *section) {
+    if (*section->model) return RD_SAME_MODEL;
+    if (*section->architecture) return RD_SAME_ARCHITECTURE;
+    return *section->vendor ? RD_SAME_VENDOR : RD_SAME_TYPE;
 }
 
 /* Of entries that fit equally the last wins, so a file can be updated by appending to it. */
-static bool look_in(const char *text, const rd_tuning_key *key, const rd_tunables *defaults, rd_tunables *best) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    closeness section = OTHER_DEVICE;
-    int best_merit = 0;
-    if (strncmp(text, byte_order_mark, 3) == 0) text += 3;
-    for (size_t length; *text; text += length + (text[length] != '\0')) {
-        text += strspn(text, BLANKS);
-        length = strcspn(text, "\r\n");
-        if (length >= LONGEST_LINE) continue;
-        if (*text != '[' && (section == OTHER_DEVICE || strncasecmp(text, key->kernel, strlen(key->kernel)) != 0))
+static bool find_entry(const rd_tuning_results *results, const rd_tuning_section *device, bool is_users,
+                       rd_kinship reach, rd_tuned_choice *out) {
+    int best_fit = -1;
+    for (int i = 0; i < results->count; i++) {
+        const rd_result *result = &results->list[i];
+        const rd_series *series = &results->series[result->series];
+        if (result->kind != RD_CHOSEN || series->is_users != is_users || series->fit < best_fit ||
+            reach_of(&series->section) != reach || !rd_tuning_section_covers(&series->section, device) ||
+            failed_among(results, device, RD_SAME_MODEL, &result->configuration))
             continue;
-        char line[LONGEST_LINE];
-        (void)snprintf(line, sizeof line, "%.*s", (int)length, text);
-        if (*line == '[') {
-            section = read_section(line + 1, key);
-            continue;
-        }
-        rd_tunables entry = *defaults;
-        const int fit = read_entry(line, key, &entry), merit = 8 * (int)section + fit;
-        if (fit && merit >= best_merit) {
-            best_merit = merit;
-            *best = entry;
-        }
+        best_fit = series->fit;
+        const rd_result *timed = rd_outcome_in(results, result->series, &result->configuration);
+        *out = (rd_tuned_choice){reach, is_users ? result->line_number : 0, 0, timed ? timed->seconds : 0,
+                                 result->configuration};
     }
-    return best_merit > 0;
+    return best_fit >= 0;
 }
 
-bool rd_look_up_tuning(const char *user, const char *shipped, const rd_tuning_key *key, rd_tunables *tunables) {
-    const rd_tunables defaults = *tunables;
-    return (user && look_in(user, key, &defaults, tunables)) || (shipped && look_in(shipped, key, &defaults, tunables));
+static double slow_down(const rd_tuning_results *results, int series, const rd_configuration *configuration) {
+    const double best = results->series[series].best;
+    const rd_result *timed = rd_outcome_in(results, series, configuration);
+    if (timed) return timed->seconds / best;
+    double worst = LEAST_UNMEASURED_SLOW_DOWN;
+    for (int i = 0; i < results->count; i++)
+        if (results->list[i].series == series && results->list[i].kind == RD_TIMED)
+            worst = fmax(worst, results->list[i].seconds / best);
+    return worst;
+}
+
+static bool is_in_group(const rd_series *series, const rd_tuning_section *device, rd_kinship group) {
+    return isfinite(series->best) && rd_kinship_of(&series->section, device) >= group;
+}
+
+/* The default of a group of devices is the configuration with the least total slow-down that failed on none. */
+static bool derive(const rd_tuning_results *results, const rd_tuning_section *device, rd_kinship group,
+                   rd_tuned_choice *out) {
+    int members = 0, closer = 0;
+    for (int s = 0; s < results->series_count; s++) {
+        members += is_in_group(&results->series[s], device, group);
+        closer += is_in_group(&results->series[s], device, group + 1);
+    }
+    double least = INFINITY;
+    for (int i = 0; i < results->count && (members > closer || group == RD_SAME_TYPE); i++) {
+        const rd_result *result = &results->list[i];
+        if (result->kind != RD_TIMED || !is_in_group(&results->series[result->series], device, group)) continue;
+        double total = 0;
+        for (int s = 0; s < results->series_count; s++)
+            if (is_in_group(&results->series[s], device, group)) total += slow_down(results, s, &result->configuration);
+        if (total >= least || failed_among(results, device, group, &result->configuration)) continue;
+        least = total;
+        *out = (rd_tuned_choice){.reach = group, .derived_from = members, .configuration = result->configuration};
+    }
+    return isfinite(least);
+}
+
+rd_tuned_choice rd_choose_from(const rd_tuning_results *results, const rd_tuning_section *device) {
+    rd_tuned_choice choice = {0};
+    for (rd_kinship reach = RD_SAME_MODEL; reach > RD_UNRELATED; reach--)
+        if (find_entry(results, device, true, reach, &choice)) return choice;
+    for (rd_kinship reach = RD_SAME_MODEL; reach > RD_UNRELATED; reach--)
+        if ((reach < RD_SAME_MODEL && derive(results, device, reach, &choice)) ||
+            find_entry(results, device, false, reach, &choice))
+            break;
+    return choice;
+}
+
+raddle_status rd_look_up_tuning(const char *user, const char *shipped, const rd_tuning_section *device,
+                                const rd_tuning_key *key, rd_tuned_choice *out) {
+    rd_tuning_results results;
+    const raddle_status status = rd_tuning_results_read(user, shipped, key, &results);
+    if (status == RADDLE_OK) {
+        *out = rd_choose_from(&results, device);
+        if (out->reach == RD_UNRELATED && key->declared) out->configuration = rd_configuration_of(key->declared);
+    }
+    rd_tuning_results_free(&results);
+    return status;
 }

@@ -1,24 +1,31 @@
-/* Look-up of tuned parameters. docs/tuning.md describes the text format and the order of the search. */
+/* Look-up of tuned parameters. docs/tuning.md gives the order of the search. */
 #ifndef RD_DEVICE_TUNING_H
 #define RD_DEVICE_TUNING_H
 
-#include <raddle/device.h>
-
-#include "device/tunables.h"
+#include "device/tuning_results.h"
 
 /* The files under tuning/. */
 extern const char rd_shipped_tuning[];
 
-/* The user's own results, or NULL if there are none. Release with free. */
+/* Where the user's own results are kept, or NULL if nowhere. Release with free. */
+char *rd_user_tuning_path(void);
+
+/* Those results, or NULL if there are none. Release with free. */
 char *rd_read_user_tuning(void);
 
 typedef struct {
-    const char *backend;
-    const raddle_device_info *device;
-    const char *kernel, *precision, *size_class;
-} rd_tuning_key;
+    rd_kinship reach; /* of the section or the default; RD_UNRELATED if nothing was found */
+    int user_line;    /* if it is an entry of the user's */
+    int derived_from; /* if it is a derived default: from so many series */
+    double seconds;   /* on this very model, or 0 */
+    rd_configuration configuration;
+} rd_tuned_choice;
 
-/* Applies the best entry that is whole and current. Either text may be NULL. False if there is no such entry. */
-bool rd_look_up_tuning(const char *user, const char *shipped, const rd_tuning_key *key, rd_tunables *tunables);
+/* Where nothing applies, the configuration is all zeros. */
+rd_tuned_choice rd_choose_from(const rd_tuning_results *results, const rd_tuning_section *device);
+
+/* The same from the texts, either of which may be NULL. Where nothing applies, it gives the declared defaults. */
+raddle_status rd_look_up_tuning(const char *user, const char *shipped, const rd_tuning_section *device,
+                                const rd_tuning_key *key, rd_tuned_choice *out);
 
 #endif

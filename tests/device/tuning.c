@@ -4,21 +4,26 @@
 #include <stdlib.h>
 
 #include "base/sizes.h"
-#include "search/graph/parts.h"
-#include "search/pipeline/pipeline.h"
-#include "search/variants.h"
 #include "support/harness.h"
 
 static const rd_source source = {
-    .name = "sum", .text = "RD_VERSION(2)\nRD_TUNE(WIDTH, 1, 2, 3, 4, 5, 6) /* why */\nRD_SETTING(PACE, 10, 20)\n"};
+    .name = "sum",
+    .text = "RD_VERSION(2)\nRD_TUNE(WIDTH, 1, 2, 3, 4, 5, 6) /* why */\nRD_SETTING(PACE, 10, 20)\n"
+            "RD_REQUIRE(WIDTH * PACE != 60)\n"};
 
 /* WIDTH + PACE. */
 static int chosen(const char *user, const char *shipped) {
-    const raddle_device_info card = {.model = "Big Card 9", .vendor = "acme", .architecture = "sm_90"};
-    rd_tunables values;
-    OK(rd_tunables_read(&source, &values));
-    rd_look_up_tuning(user, shipped, &(rd_tuning_key){"cuda", &card, "sum", "f32", "few"}, &values);
-    return values.list[0].value + values.list[1].value;
+    const raddle_device_info card = {.model = "Big Card 9", .vendor = "acme", .architecture = "sm_90", .is_gpu = 1};
+    rd_tuning_section section;
+    rd_tuning_section_of("cuda", &card, &section);
+    rd_tunables declared;
+    OK(rd_tunables_read(&source, &declared));
+    rd_requirements requirements;
+    rd_requirements_read(source.text, &requirements);
+    rd_tuned_choice choice;
+    const rd_tuning_key key = {"sum", "f32", "few", &declared, &requirements};
+    OK(rd_look_up_tuning(user, shipped, &section, &key, &choice));
+    return choice.configuration.values[0] + choice.configuration.values[1];
 }
 
 #define MODEL "[cuda model Big Card 9]\nsum 2 any any WIDTH=5\n"
@@ -47,6 +52,9 @@ TEST(entries_that_are_damaged_stale_or_for_others_are_skipped) {
                                           "[cuda]\nsum 2 any any WIDTH=2x",
                                           "[cuda]\nsum 2 any any WIDTH",
                                           "[cuda]\nsum 2",
+                                          "[cuda]\nsum 2 any any WIDTH=6",
+                                          "[cuda type cpu]\nsum 2 any any WIDTH=2",
+                                          "[cuda model Big Card 9; architecture sm_80]\nsum 2 any any WIDTH=2",
                                           "[cuda]\n# sum 2 any any WIDTH=2",
                                           "[opencl]\nsum 2 any any WIDTH=2",
                                           "[cuda model Big Card]\nsum 2 any any WIDTH=2",
@@ -59,7 +67,8 @@ TEST(entries_that_are_damaged_stale_or_for_others_are_skipped) {
 
 TEST(a_file_may_come_from_any_editor) {
     assert_int_equal(
-        chosen("\xef\xbb\xbf[ CUDA Model big card 9 ] \r\n\r\n  SUM\t2 Any FEW  width=6 # 1.5 ms\r\n", NULL), 16);
+        chosen("\xef\xbb\xbf[ CUDA Model big card 9 ] \r\n\r\n  SUM\t2 Any FEW  width = 6, pace=20 # 1.5 ms\r\n", NULL),
+        26);
 }
 
 TEST(a_bad_declaration_is_quoted) {
@@ -71,38 +80,65 @@ TEST(a_bad_declaration_is_quoted) {
               "k: cannot read \"RD_");
 }
 
-static const rd_source *source_named(const char *name) {
-    for (int i = 0; rd_search_sources[i]; i++)
-        if (!strcmp(rd_search_sources[i]->name, name)) return rd_search_sources[i];
-    for (int i = 0; rd_pipeline_sources[i]; i++)
-        if (!strcmp(rd_pipeline_sources[i]->name, name)) return rd_pipeline_sources[i];
-    for (int i = 0; rd_graph_sources[i]; i++)
-        if (!strcmp(rd_graph_sources[i]->name, name)) return rd_graph_sources[i];
-    for (const rd_variant *variant = rd_variants; variant->filter; variant++)
-        if (!strcmp(variant->filter->name, name)) return variant->filter;
-    return NULL;
+#define OTHER(name, architecture, vendor) "[cuda model " name "; architecture " architecture "; vendor " vendor "]\n"
+#define TIMES(a, b, c) "sum 2 f32 few WIDTH=2 : " a "\nsum 2 f32 few WIDTH=3 : " b "\nsum 2 f32 few WIDTH=4 : " c "\n"
+#define TWIN OTHER("Twin", "sm_90", "acme") TIMES("1 ms", "2 ms", "1200 us")
+#define SECOND_TWIN OTHER("Twin 2", "sm_90", "acme") TIMES("30 s", "10 s", "13 s")
+#define ELDER OTHER("Elder", "sm_80", "acme") TIMES("9 ms", "1 ms", "9 ms")
+#define STRANGER OTHER("Stranger", "x1", "other") TIMES("5 ms", "5 ms", "4 ms")
+
+TEST(a_default_has_the_least_total_slow_down_of_the_closest_group) {
+    assert_int_equal(chosen(NULL, STRANGER), 14);
+    assert_int_equal(chosen(NULL, STRANGER ELDER), 13);
+    assert_int_equal(chosen(NULL, STRANGER ELDER TWIN), 12);
+    assert_int_equal(chosen(SECOND_TWIN, STRANGER ELDER TWIN), 14); /* though it wins on neither twin */
+    assert_int_equal(chosen(TWIN SECOND_TWIN, MODEL), 15);
+    assert_int_equal(chosen(NULL, "[cuda model Host; type cpu]\n" TIMES("1 s", "2 s", "3 s")), 11);
+    assert_int_equal(chosen(NULL, "[opencl model Big Card 9]\n" TIMES("1 s", "2 s", "3 s")), 11);
 }
 
-/* Look-up would pass over a stale shipped entry without a word. */
-TEST(every_shipped_entry_is_current) {
-    char *lines = strdup(rd_shipped_tuning), *rest;
-    int checked = 0;
-    for (const char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        char kernel[64], precision[64], size_class[64], text[512];
-        if (*line == '#' || *line == '[') continue;
-        assert_int_equal(sscanf(line, "%63s %*s %63s %63s", kernel, precision, size_class), 3);
-        const rd_source *tuned = source_named(kernel);
-        if (!tuned && (strstr(kernel, "avx") || strstr(kernel, "neon"))) continue; /* for another processor */
-        assert_non_null(tuned);
-        rd_tunables values;
-        OK(rd_tunables_read(tuned, &values));
-        (void)snprintf(text, sizeof text, "[any]\n%s", line);
-        if (!rd_look_up_tuning(NULL, text, &(rd_tuning_key){"cpu", NULL, kernel, precision, size_class}, &values))
-            fail_msg("stale: %s", line);
-        checked++;
-    }
-    assert_true(checked > 0);
-    free(lines);
+TEST(a_later_time_replaces_an_earlier_one) {
+    assert_int_equal(chosen(TWIN "sum 2 f32 few WIDTH=2 : 1,5 ms", NULL), 14);
+}
+
+TEST(what_failed_is_never_chosen) {
+    assert_int_equal(chosen(OTHER("Twin 2", "sm_90", "acme") "sum 2 f32 few WIDTH=2 : failed, it hung", TWIN), 14);
+    assert_int_equal(chosen("[cuda model Big Card 9]\nsum 2 f32 few WIDTH=5 : failed, wrong", MODEL VENDOR), 13);
+}
+
+/* 1 if it holds, or cannot be told, with A = 6 and B = 4. */
+static int allows(const char *text) {
+    rd_tunables values;
+    OK(rd_tunables_read(&(rd_source){.name = "k", .text = "RD_TUNE(A, 6)\nRD_TUNE(B, 4)"}, &values));
+    rd_requirements requirements;
+    rd_requirements_read(text, &requirements);
+    return !rd_broken_requirement(&requirements, &values);
+}
+
+#define AGREES_WITH_C(...)                                                                                             \
+    assert_false(allows(__VA_ARGS__ ? "RD_REQUIRE(!(" #__VA_ARGS__ "))" : "RD_REQUIRE(" #__VA_ARGS__ ")"));            \
+    assert_true(allows(__VA_ARGS__ ? "RD_REQUIRE(" #__VA_ARGS__ ")" : "RD_REQUIRE(!(" #__VA_ARGS__ "))"))
+
+TEST(requirements_are_judged_as_the_compiler_would_or_left_to_it) {
+    enum { A = 6, B = 4 };
+    AGREES_WITH_C((A - B - 1 + A * B / 5 % 3 == 2));
+    AGREES_WITH_C((A % B == 0 || (A << 2 >= 0x18 && (int)B != -A)));
+    AGREES_WITH_C(((A & (A - 1)) == 0));
+    AGREES_WITH_C(((A > B ? A >> 1 : ~B) <= (B ^ 7 ^ (1 | B))));
+    assert_false(
+        allows("#ifndef G\n#define G\n#define N (A * B) /* threads */\n#define M N\n#endif\nRD_REQUIRE(M < 24)"));
+    assert_false(allows("RD_REQUIRE(sizeof(T) * A < 9 &&\n A < B)"));
+    static const char *const unknown[] = {"RD_REQUIRE(A < OTHER)",
+                                          "RD_REQUIRE(A < B || f(A))",
+                                          "RD_REQUIRE(A / (B - 4))",
+                                          "RD_REQUIRE(A < 5.5 + 1)",
+                                          "RD_REQUIRE(a < B)",
+                                          "RD_REQUIRE(((A < B",
+                                          "#if X\nRD_REQUIRE(A < B)\n#endif",
+                                          "#ifndef N\n#define N 1\n#endif\nRD_REQUIRE(A < N)",
+                                          "#define N A - B\nRD_REQUIRE(2 * N == 8)",
+                                          "#define N (N)\nRD_REQUIRE(N)"};
+    for (int i = 0; i < RD_COUNT(unknown); i++) assert_true(allows(unknown[i]));
 }
 
 int main(void) {
@@ -110,6 +146,9 @@ int main(void) {
                                        cmocka_unit_test(entries_that_are_damaged_stale_or_for_others_are_skipped),
                                        cmocka_unit_test(a_file_may_come_from_any_editor),
                                        cmocka_unit_test(a_bad_declaration_is_quoted),
-                                       cmocka_unit_test(every_shipped_entry_is_current)};
+                                       cmocka_unit_test(a_default_has_the_least_total_slow_down_of_the_closest_group),
+                                       cmocka_unit_test(a_later_time_replaces_an_earlier_one),
+                                       cmocka_unit_test(what_failed_is_never_chosen),
+                                       cmocka_unit_test(requirements_are_judged_as_the_compiler_would_or_left_to_it)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

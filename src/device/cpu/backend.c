@@ -63,6 +63,14 @@ static raddle_status nothing_to_do(rd_queue *queue) {
 
 static void destroy_queue(rd_queue *queue) { (void)queue; }
 
+static raddle_status time_work(rd_queue *queue, rd_work_fn *work, void *context, double *seconds) {
+    (void)queue;
+    const double start = rd_seconds();
+    RD_TRY(work(context));
+    *seconds = rd_seconds() - start;
+    return RADDLE_OK;
+}
+
 static raddle_status upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes) {
     rd_pool_copy(queue->device->pool, (char *)to + offset, from, bytes);
     return RADDLE_OK;
@@ -83,8 +91,9 @@ static raddle_status fill(rd_queue *queue, void *to, int64_t offset, uint8_t val
     return RADDLE_OK;
 }
 
-static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, void **handle) {
-    (void)defines;
+static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, bool is_cached,
+                                  void **handle) {
+    (void)defines, (void)is_cached;
     for (int level = 0; level < RD_MAX_LEVELS; level++)
         if (source->levels[level].kernels && rd_device_can(device, source->levels[level].needs))
             *handle = (void *)source->levels[level].kernels;
@@ -147,6 +156,7 @@ const rd_backend rd_cpu_backend = {.name = "cpu",
                                    .create_queue = nothing_to_do,
                                    .destroy_queue = destroy_queue,
                                    .finish = nothing_to_do,
+                                   .time = time_work,
                                    .upload = upload,
                                    .download = download,
                                    .copy = copy,

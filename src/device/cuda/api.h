@@ -55,6 +55,7 @@ typedef struct rd_nvrtc_program *nvrtcProgram;
     X(CUresult, cuEventCreate, (CUevent *, unsigned)) \
     X(CUresult, cuEventRecord, (CUevent, CUstream)) \
     X(CUresult, cuEventSynchronize, (CUevent)) \
+    X(CUresult, cuEventElapsedTime, (float *, CUevent, CUevent)) \
     X(CUresult, cuEventDestroy_v2, (CUevent)) \
     X(CUresult, cuModuleLoadData, (CUmodule *, const void *)) \
     X(CUresult, cuModuleUnload, (CUmodule)) \

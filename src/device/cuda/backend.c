@@ -118,10 +118,11 @@ static raddle_status compile(raddle_device *device, const char *text, void **han
     return load_binary(device, binary, handle);
 }
 
-static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, void **handle) {
+static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, bool is_cached,
+                                  void **handle) {
     const rd_cuda_device *own = device->state;
     const rd_compiler compiler = {rd_cuda_dialect, own->target.options, compile, load_binary};
-    return rd_load_cached(device, &compiler, source, defines, handle);
+    return rd_load_cached(device, &compiler, source, defines, is_cached, handle);
 }
 
 static void unload_program(raddle_device *device, void *handle) {
@@ -173,6 +174,7 @@ const rd_backend rd_cuda_backend = {.name = "cuda",
                                     .adopt_queue = rd_cuda_adopt_queue,
                                     .destroy_queue = rd_cuda_destroy_queue,
                                     .finish = rd_cuda_finish,
+                                    .time = rd_cuda_time,
                                     .upload = rd_cuda_upload,
                                     .download = rd_cuda_download,
                                     .copy = rd_cuda_copy,

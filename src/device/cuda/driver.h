@@ -40,6 +40,7 @@ raddle_status rd_cuda_create_queue(rd_queue *queue);
 raddle_status rd_cuda_adopt_queue(rd_queue *queue, void *native);
 void rd_cuda_destroy_queue(rd_queue *queue);
 raddle_status rd_cuda_finish(rd_queue *queue);
+raddle_status rd_cuda_time(rd_queue *queue, rd_work_fn *work, void *context, double *seconds);
 raddle_status rd_cuda_upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes);
 raddle_status rd_cuda_download(rd_queue *queue, void *to, void *from, int64_t offset, int64_t bytes);
 raddle_status rd_cuda_copy(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset,

@@ -52,6 +52,34 @@ raddle_status rd_cuda_finish(rd_queue *queue) {
     return RD_CUDA_IN(queue->device, "finish its work", rd_cuda.cuStreamSynchronize(rd_cuda_stream(queue)));
 }
 
+static CUresult start_clock(CUstream stream, CUevent marks[2]) {
+    CUresult result = rd_cuda.cuEventCreate(&marks[0], 0);
+    if (!result) result = rd_cuda.cuEventCreate(&marks[1], 0);
+    return result ? result : rd_cuda.cuEventRecord(marks[0], stream);
+}
+
+static CUresult stop_clock(CUstream stream, CUevent marks[2], float *milliseconds) {
+    CUresult result = rd_cuda.cuEventRecord(marks[1], stream);
+    if (!result) result = rd_cuda.cuEventSynchronize(marks[1]);
+    return result ? result : rd_cuda.cuEventElapsedTime(milliseconds, marks[0], marks[1]);
+}
+
+raddle_status rd_cuda_time(rd_queue *queue, rd_work_fn *work, void *context, double *seconds) {
+    CUevent marks[2] = {NULL, NULL};
+    CUstream stream = rd_cuda_stream(queue);
+    float milliseconds = 0;
+    raddle_status status = RD_CUDA_IN(queue->device, "start its clock", start_clock(stream, marks));
+    if (status == RADDLE_OK) status = work(context);
+    if (status == RADDLE_OK)
+        status = RD_CUDA_IN(queue->device, "finish its work", stop_clock(stream, marks, &milliseconds));
+    *seconds = 1e-3 * milliseconds;
+    rd_failure first;
+    rd_keep_failure(&first, status);
+    for (int i = 0; i < 2; i++)
+        if (marks[i]) (void)RD_CUDA_IN(queue->device, "destroy an event", rd_cuda.cuEventDestroy_v2(marks[i]));
+    return rd_restore_failure(&first);
+}
+
 /* Pinning takes milliseconds, so it waits for a transfer that gains from it. Without stages the driver does the job. */
 static bool use_stages(cuda_queue *own, int64_t bytes) {
     void *pinned;

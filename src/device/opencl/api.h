@@ -64,7 +64,9 @@ typedef struct rd_cl_event *cl_event;
     X(CL_PROGRAM_BINARIES, 0x1166) \
     X(CL_PROGRAM_BUILD_LOG, 0x1183) \
     X(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1) \
-    X(CL_KERNEL_LOCAL_MEM_SIZE, 0x11B2)
+    X(CL_KERNEL_LOCAL_MEM_SIZE, 0x11B2) \
+    X(CL_QUEUE_PROFILING_ENABLE, 2) \
+    X(CL_PROFILING_COMMAND_END, 0x1283)
 
 #define RD_OPENCL_FUNCTIONS(X) \
     X(cl_int, clGetPlatformIDs, (cl_uint, cl_platform_id *, cl_uint *)) \
@@ -78,6 +80,9 @@ typedef struct rd_cl_event *cl_event;
     X(cl_int, clGetCommandQueueInfo, (cl_command_queue, cl_uint, size_t, void *, size_t *)) \
     X(cl_int, clRetainCommandQueue, (cl_command_queue)) \
     X(cl_int, clReleaseCommandQueue, (cl_command_queue)) \
+    X(cl_int, clEnqueueMarkerWithWaitList, (cl_command_queue, RD_CL_EVENTS)) \
+    X(cl_int, clGetEventProfilingInfo, (cl_event, cl_uint, size_t, void *, size_t *)) \
+    X(cl_int, clReleaseEvent, (cl_event)) \
     X(cl_int, clFlush, (cl_command_queue)) \
     X(cl_int, clFinish, (cl_command_queue)) \
     X(cl_mem, clCreateBuffer, (cl_context, cl_ulong, size_t, void *, cl_int *)) \

@@ -70,7 +70,8 @@ static raddle_status adopt_queue(rd_queue *queue, void *native) {
 static raddle_status create_queue(rd_queue *queue) {
     const rd_opencl_device *own = queue->device->state;
     cl_int result;
-    queue->handle = rd_cl.clCreateCommandQueue(own->context, own->device, 0, &result);
+    queue->handle =
+        rd_cl.clCreateCommandQueue(own->context, own->device, queue->is_timed ? CL_QUEUE_PROFILING_ENABLE : 0, &result);
     return rd_opencl_check(result, "create a queue");
 }
 
@@ -80,6 +81,29 @@ static void destroy_queue(rd_queue *queue) {
 
 static raddle_status finish(rd_queue *queue) {
     return rd_opencl_check(rd_cl.clFinish(queue->handle), "finish its work");
+}
+
+static raddle_status mark(rd_queue *queue, cl_event *event) {
+    const cl_int result = rd_cl.clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, event);
+    return rd_opencl_check(result ? result : rd_cl.clFlush(queue->handle), "read its clock");
+}
+
+static raddle_status time_work(rd_queue *queue, rd_work_fn *work, void *context, double *seconds) {
+    cl_event marks[2] = {NULL, NULL};
+    cl_ulong nanoseconds[2] = {0, 0};
+    const double start = rd_seconds();
+    raddle_status status = mark(queue, &marks[0]);
+    if (status == RADDLE_OK) status = work(context);
+    if (status == RADDLE_OK) status = mark(queue, &marks[1]);
+    if (status == RADDLE_OK) status = finish(queue);
+    *seconds = rd_seconds() - start; /* for a driver that gives markers no time */
+    for (int i = 0; i < 2 && marks[i]; i++) {
+        (void)rd_cl.clGetEventProfilingInfo(marks[i], CL_PROFILING_COMMAND_END, sizeof(cl_ulong), &nanoseconds[i],
+                                            NULL);
+        (void)rd_cl.clReleaseEvent(marks[i]);
+    }
+    if (nanoseconds[0] && nanoseconds[1] > nanoseconds[0]) *seconds = 1e-9 * (double)(nanoseconds[1] - nanoseconds[0]);
+    return status;
 }
 
 static raddle_status upload(rd_queue *queue, void *to, int64_t offset, const void *from, int64_t bytes) {
@@ -154,12 +178,13 @@ static raddle_status compile(raddle_device *device, const char *text, void **han
     return RADDLE_OK;
 }
 
-static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, void **handle) {
+static raddle_status load_program(raddle_device *device, const rd_source *source, const char *defines, bool is_cached,
+                                  void **handle) {
     const rd_opencl_device *own = device->state;
     const rd_compiler compiler = {rd_opencl_dialect, own->options, compile, load_binary};
     rd_shield shield;
     rd_shield_raise(&shield);
-    const raddle_status status = rd_load_cached(device, &compiler, source, defines, handle);
+    const raddle_status status = rd_load_cached(device, &compiler, source, defines, is_cached, handle);
     rd_shield_lower(&shield);
     return status;
 }
@@ -232,6 +257,7 @@ const rd_backend rd_opencl_backend = {.name = "opencl",
                                       .adopt_queue = adopt_queue,
                                       .destroy_queue = destroy_queue,
                                       .finish = finish,
+                                      .time = time_work,
                                       .upload = upload,
                                       .download = download,
                                       .copy = copy,
