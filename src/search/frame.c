@@ -22,16 +22,20 @@ static float median(const float *values, int count, float if_none) {
     return if_none;
 }
 
-static void fit(const rd_store *store, float *sample, int rows, rd_space *space, float *centre) {
-    const int64_t depth = space->depth;
-    for (int row = 0; row < rows && space->metric == RD_COSINE; row++) rd_normalise(sample + row * depth, store->dim);
-    for (int j = 0; j < store->dim; j++) {
+static void find_medians(const float *sample, int rows, int64_t depth, int dim, float *centre) {
+    for (int j = 0; j < dim; j++) {
         float column[SAMPLE];
         int finite = 0;
         for (int row = 0; row < rows; row++)
             if (isfinite(sample[row * depth + j])) column[finite++] = sample[row * depth + j];
         centre[j] = median(column, finite, 0);
     }
+}
+
+static void fit(const rd_store *store, float *sample, int rows, rd_space *space, float *centre) {
+    const int64_t depth = space->depth;
+    for (int row = 0; row < rows && space->metric == RD_COSINE; row++) rd_normalise(sample + row * depth, store->dim);
+    find_medians(sample, rows, depth, store->dim, centre);
 
     float lengths[SAMPLE], spikiness[SAMPLE];
     int usable = 0;
@@ -55,21 +59,30 @@ static void fit(const rd_store *store, float *sample, int rows, rd_space *space,
     space->weight = median(spikiness, usable, 1) * sqrtf((float)store->dim / 12) / (float)store->variant->rows.largest;
 }
 
-static raddle_status download_sample(const rd_store *store, rd_queue *queue, u32 rows, float *sample) {
+static raddle_status download_sample(rd_queue *queue, const rd_padded_rows *from, u32 rows, float *sample) {
     u32 list[SAMPLE];
-    const int64_t stretch = store->count / rows;
-    for (u32 i = 0; i < rows; i++) list[i] = (u32)(i * store->count / rows) + (u32)(rd_mix(i + 1) % (uint64_t)stretch);
-    const int64_t scratch[RD_SCRATCH_SLOTS] = {[LIST_SLOT] = rows * (int64_t)sizeof *list,
-                                               [SAMPLE_SLOT] = (int64_t)sizeof *sample * rows * store->space.depth};
+    const int64_t stretch = from->count / rows;
+    for (u32 i = 0; i < rows; i++) list[i] = (u32)(i * from->count / rows) + (u32)(rd_mix(i + 1) % (uint64_t)stretch);
+    const int64_t scratch[RD_SCRATCH_SLOTS] = {
+        [LIST_SLOT] = rows * (int64_t)sizeof *list, [SAMPLE_SLOT] = (int64_t)sizeof *sample * rows * from->depth};
     const rd_kernel *gather;
-    RD_TRY(rd_kernel_get(store->device, &rd_rows_source, "gather_rows", NULL, &gather));
+    RD_TRY(rd_kernel_get(queue->device, &rd_rows_source, "gather_rows", NULL, &gather));
     RD_TRY(rd_queue_finish(queue));
     RD_TRY(rd_queue_reserve(queue, scratch, INT64_MAX));
     RD_TRY(rd_upload(queue, &queue->scratch[LIST_SLOT], 0, list, scratch[LIST_SLOT]));
-    RD_TRY(rd_launch(queue, gather, rd_groups_for(gather, (int64_t)rows * RD_LANES), RD_VALUE(store->space.storage),
-                     RD_VALUE(store->space.depth), RD_VALUE(rows), RD_BUFFER(queue->scratch[LIST_SLOT]),
-                     RD_BUFFER(store->arrays[RD_VECTORS]), RD_BUFFER(queue->scratch[SAMPLE_SLOT])));
+    RD_TRY(rd_launch(queue, gather, rd_groups_for(gather, (int64_t)rows * RD_LANES), RD_VALUE(from->storage),
+                     RD_VALUE(from->depth), RD_VALUE(rows), RD_BUFFER(queue->scratch[LIST_SLOT]),
+                     RD_BUFFER(*from->vectors), RD_BUFFER(queue->scratch[SAMPLE_SLOT])));
     return rd_download(queue, sample, &queue->scratch[SAMPLE_SLOT], 0, scratch[SAMPLE_SLOT]);
+}
+
+raddle_status rd_find_centre(rd_queue *queue, const rd_padded_rows *from, int dim, float *centre) {
+    const int64_t rows = rd_min(from->count, SAMPLE);
+    float *sample = rd_allocate(rows * from->depth, sizeof *sample);
+    const raddle_status status = sample ? download_sample(queue, from, (u32)rows, sample) : RADDLE_NO_MEMORY;
+    if (status == RADDLE_OK) find_medians(sample, (int)rows, from->depth, dim, centre);
+    free(sample);
+    return status;
 }
 
 raddle_status rd_fit_frame(const rd_store *store, rd_queue *queue, rd_space *space, rd_buffer *centre) {
@@ -77,7 +90,8 @@ raddle_status rd_fit_frame(const rd_store *store, rd_queue *queue, rd_space *spa
     RD_TRY(rd_buffer_create(store->device, depth, sizeof(float), centre));
     float *middle = rd_allocate((1 + rows) * depth, sizeof(float));
     if (!middle) return RADDLE_NO_MEMORY;
-    raddle_status status = download_sample(store, queue, (u32)rows, middle + depth);
+    const rd_padded_rows from = {&store->arrays[RD_VECTORS], store->count, store->space.storage, store->space.depth};
+    raddle_status status = download_sample(queue, &from, (u32)rows, middle + depth);
     if (status == RADDLE_OK) {
         const uint64_t mode = rd_float_mode_enter();
         fit(store, middle + depth, (int)rows, space, middle);

@@ -31,9 +31,7 @@ typedef struct {
 } kmeans;
 
 static raddle_array centroid_array(const kmeans *job) {
-    raddle_array array = raddle_host_array(job->centroids, RADDLE_F32, job->partition.clusters, job->vectors.columns);
-    array.row_bytes = array.columns * (int64_t)sizeof(float);
-    return array;
+    return rd_packed_array(job->centroids, RADDLE_F32, job->partition.clusters, job->vectors.columns);
 }
 
 static raddle_status take_memory(kmeans *job, raddle_device *device, int64_t k) {

@@ -1,4 +1,4 @@
-raddle_sources(frame.c id_set.c import.c index.c nearest.c plan.c range.c remove.c scan.c store.c variants.c)
+raddle_sources(frame.c id_set.c import.c index.c nearest.c plan.c range.c removal.c remove.c scan.c store.c variants.c)
 raddle_sources(arguments.c dense.c exchange.c ids.c index_file.c index_search.c results.c)
 raddle_sources(contents.c open.c recipe.c save.c saved.c sections.c)
 raddle_kernel(kernels/encode.cl)

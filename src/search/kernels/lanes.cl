@@ -39,14 +39,25 @@ typedef float register_of_floats __attribute__((vector_size(32), aligned(4)));
 typedef float register_of_floats __attribute__((vector_size(16), aligned(4)));
 #endif
 
+RD_FUNCTION register_of_floats fma_each(register_of_floats a, register_of_floats b, register_of_floats sums) {
+#if defined(__FMA__) && defined(__x86_64__)
+    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+#else
+    RD_UNROLL_FULLY
+    for (int at = 0; at < (int)(sizeof sums / sizeof(float)); at++) sums[at] = rd_fma(a[at], b[at], sums[at]);
+#endif
+    return sums;
+}
+
 /* Components j to j + SPAN of a padded vector. GCC would copy a struct or an array in narrower pieces than it then
  * loads, which stalls the processor. */
 RD_FUNCTION void load_span(const void *vector, int type, int j, float *out) {
     const u16 *halves = (const u16 *)vector + j;
     const u8 *bytes = (const u8 *)vector + j;
     if (type == RD_F32) {
-        _Pragma("GCC unroll 8") for (int at = 0; at < (int)(sizeof(span) / sizeof(register_of_floats)); at++)(
-            (register_of_floats *)out)[at] = ((const register_of_floats *)((const float *)vector + j))[at];
+        RD_UNROLL_FULLY
+        for (int at = 0; at < (int)(sizeof(span) / sizeof(register_of_floats)); at++)
+            ((register_of_floats *)out)[at] = ((const register_of_floats *)((const float *)vector + j))[at];
     } else if (type == RD_F16) {
         FOR_SPAN(lane) out[lane] = rd_from_f16(halves[lane]);
     } else if (type == RD_BF16) {
@@ -73,6 +84,12 @@ RD_FUNCTION void load_span(RD_GLOBAL const void *vector, int type, int j, float 
 }
 
 #endif
+
+RD_FUNCTION float total_of(const float *lanes) {
+    float total = 0;
+    FOR_SPAN(lane) total += lanes[lane];
+    return total;
+}
 
 /* One component's step, for L2 or a product. */
 RD_FUNCTION float take_in(int metric, float q, float x, float sum) {

@@ -36,19 +36,6 @@ static raddle_status queue_filling(const rd_lists *lists, rd_queue *queue, const
                      RD_BUFFER(addition->targets), RD_BUFFER(addition->sources), RD_BUFFER(addition->staged));
 }
 
-/* Medians of the first `rows` whole vectors. */
-static raddle_status find_centre(const rd_lists *lists, rd_queue *queue, int64_t rows, float *centre) {
-    rd_store view = {
-        .device = lists->device, .dim = lists->shape.dim, .count = rows, .arrays[RD_VECTORS] = lists->whole};
-    view.space = (rd_space){.metric = RD_L2, .storage = lists->shape.storage, .depth = lists->shape.depth};
-    RD_TRY(rd_variant_find(lists->device, NULL, &view.variant));
-    raddle_status status = rd_fit_frame(&view, queue, &view.space, &view.centre);
-    if (status == RADDLE_OK) status = rd_download(queue, centre, &view.centre, 0, view.dim * (int64_t)sizeof *centre);
-    status = rd_queue_settle(queue, status);
-    rd_buffer_free(lists->device, &view.centre);
-    return status;
-}
-
 /* A single list of whole vectors learns nothing. It follows its data by rounding all rows about a new centre, once as
  * many have come as the last was fitted to. */
 static raddle_status refit(rd_lists *lists, rd_queue *queue, const rd_kernel *fill, int64_t added) {
@@ -59,7 +46,8 @@ static raddle_status refit(rd_lists *lists, rd_queue *queue, const rd_kernel *fi
     uint32_t *rows = rd_allocate(held, sizeof *rows);
     float *centre = rd_allocate(lists->shape.dim, sizeof *centre);
     for (int64_t row = 0; row < held && rows; row++) rows[row] = (uint32_t)row;
-    raddle_status status = rows && centre ? find_centre(lists, queue, held + added, centre) : RADDLE_NO_MEMORY;
+    const rd_padded_rows all = {&lists->whole, held + added, lists->shape.storage, lists->shape.depth};
+    raddle_status status = rows && centre ? rd_find_centre(queue, &all, lists->shape.dim, centre) : RADDLE_NO_MEMORY;
     if (status == RADDLE_OK) status = rd_buffer_of(queue, rows, held, sizeof *rows, &again.sources);
     if (status == RADDLE_OK) status = rd_lists_set(lists, queue, NULL, centre, NULL);
     if (status == RADDLE_OK) status = queue_filling(lists, queue, fill, 0, &again);

@@ -7,7 +7,7 @@
  *
  * A team takes each vector. Nothing is divided, so that every device writes the same bytes. */
 #include "search/graph/kernels/graph_shapes.h"
-#include "search/kernels/lanes.cl"
+#include "search/kernels/norms.cl"
 
 RD_VERSION(1)
 RD_TUNE(GROUP, 128, 64, 256)
@@ -18,33 +18,6 @@ enum { TEAMS = RD_THREADS(GROUP) / TEAM, LARGEST_CODE = 127 };
 #define LARGEST_VALUE 0x1p40F
 #define SMALLEST_SCALE 0x1p-40F
 #define SMALLEST_INVERTED 0x1p-20F
-
-#define FOR_MY_SPANS(j, depth) for (int j = rd_local_id() % TEAM * SPAN; j < (depth); j += RD_LANES)
-
-/* `lanes` is the team's room in shared memory. The whole group must call these together. */
-RD_FUNCTION void share_lanes(const float *mine, RD_LOCAL float *lanes) {
-    rd_barrier();
-    FOR_SPAN(lane) lanes[rd_local_id() % TEAM * SPAN + lane] = mine[lane];
-    rd_barrier();
-}
-
-RD_FUNCTION float team_sum(const float *mine, RD_LOCAL float *lanes) {
-    share_lanes(mine, lanes);
-    return add_lanes(lanes);
-}
-
-/* Magnitudes order as their bits do, with NaN above infinity. */
-RD_FUNCTION float larger_magnitude(float magnitude, float value) {
-    const i32 a = (i32)rd_as_u32(magnitude), b = (i32)rd_as_u32(rd_abs(value));
-    return rd_as_float((u32)(a > b ? a : b));
-}
-
-RD_FUNCTION float team_largest(const float *mine, RD_LOCAL float *lanes) {
-    share_lanes(mine, lanes);
-    float largest = 0;
-    for (int lane = 0; lane < RD_LANES; lane++) largest = larger_magnitude(largest, lanes[lane]);
-    return largest;
-}
 
 /* Newton's method, for a positive number far from the ends of the range. */
 RD_FUNCTION float inverse_of(float x) {
@@ -146,12 +119,7 @@ void encode(rd_graph_shape shape, i32 are_rows, i64 first, i64 first_record, i64
         const int is_real = turn + team < count;
         const i64 number = turn + (is_real ? team : 0);
         subject it = {vectors + (first + number) * shape.depth, centre, shape.unit, 1};
-        float values[SPAN], magnitudes[SPAN] = {0};
-        FOR_MY_SPANS(j, shape.depth) {
-            load_span(it.vector, RD_F32, j, values);
-            FOR_SPAN(lane) magnitudes[lane] = larger_magnitude(magnitudes[lane], values[lane]);
-        }
-        const float largest = team_largest(magnitudes, lanes);
+        const float largest = largest_of(it.vector, RD_F32, shape.depth, lanes);
         if (!are_rows && shape.metric != RD_L2) it = along_centre(it, shape.depth, largest, lanes);
         RD_GLOBAL u8 *record = records + (first_record + number) * shape.record_bytes;
         const rd_record_terms terms = round_vector(it, shape.depth, record, is_real, lanes);

@@ -5,6 +5,12 @@
 #include "parallel/kernels/sorted.cl"
 #include "search/lists/kernels/decode.cl"
 
+#if RD_THREADS(2) == 1
+#include "search/lists/simd/codewords.h"
+#else
+#define take_in_codewords(view, query, slots, count, lanes) 0
+#endif
+
 enum { MEASURED = 16, MOST_CHOSEN = 256 };
 
 typedef struct {
@@ -50,15 +56,16 @@ RD_FUNCTION void start_query(best_rows *best, rd_list_task task, i64 query, int 
     best->cutoff_id = RD_LOWEST_ID, best->cutoff_key = task.cutoff_key, best->found = best->measured = 0;
 }
 
-/* Kind and metric are constants wherever this is inlined. */
-RD_FUNCTION void accumulate(rows_view view, int kind, int metric, RD_GLOBAL const float *query, int first, int count,
-                            RD_LOCAL bench *work) {
+/* Takes in the components from `from` on. Kind and metric are constants wherever this is inlined. */
+RD_FUNCTION void accumulate(rows_view view, int kind, int metric, RD_GLOBAL const float *query, int from, int first,
+                            int count, RD_LOCAL bench *work) {
     RD_FOR_GROUP (item, count * TEAM) {
         const int member = item % TEAM, at = item / TEAM;
         const stored_row stored = locate(view, kind, work->rows[first + at], work->slots[first + at]);
-        float sums[SPAN] = {0};
+        float sums[SPAN];
+        FOR_SPAN(lane) sums[lane] = from ? work->lanes[at][member * SPAN + lane] : 0;
         RD_UNROLL_BY(2)
-        for (int j = 0; j < view.shape.depth; j += RD_LANES) {
+        for (int j = from; j < view.shape.depth; j += RD_LANES) {
             float q[SPAN], x[SPAN];
             load_span(query, RD_F32, j + member * SPAN, q);
             decode_span(view, kind, stored, j + member * SPAN, x);
@@ -72,13 +79,14 @@ RD_FUNCTION void accumulate_any_kind(rows_view view, int metric, RD_GLOBAL const
                                      RD_LOCAL bench *work) {
     if (view.shape.kind == RD_KIND_WHOLE && view.shape.storage == RD_F32) {
         view.shape.storage = RD_F32; /* and so a constant */
-        accumulate(view, RD_KIND_WHOLE, metric, query, first, count, work);
+        accumulate(view, RD_KIND_WHOLE, metric, query, 0, first, count, work);
     } else if (view.shape.kind == RD_KIND_WHOLE) {
-        accumulate(view, RD_KIND_WHOLE, metric, query, first, count, work);
+        accumulate(view, RD_KIND_WHOLE, metric, query, 0, first, count, work);
     } else if (view.shape.kind == RD_KIND_PRODUCT) {
-        accumulate(view, RD_KIND_PRODUCT, metric, query, first, count, work);
+        const int done = take_in_codewords(&view, query, work->slots + first, count, work->lanes);
+        if (done < view.shape.depth) accumulate(view, RD_KIND_PRODUCT, metric, query, done, first, count, work);
     } else {
-        accumulate(view, view.shape.kind == RD_KIND_SCALAR ? RD_KIND_SCALAR : RD_KIND_RABITQ, metric, query, first,
+        accumulate(view, view.shape.kind == RD_KIND_SCALAR ? RD_KIND_SCALAR : RD_KIND_RABITQ, metric, query, 0, first,
                    count, work);
     }
 }

@@ -5,12 +5,6 @@
 #include "search/kernels/lanes.cl"
 #include "search/lists/kernels/packing.cl"
 
-#if RD_THREADS(2) == 1
-#include "search/lists/simd/codewords.h"
-#else
-#define gather_codewords(shape, words, codebook, j, out) 0
-#endif
-
 typedef struct {
     rd_list_shape shape;
     RD_GLOBAL const u8 *whole;
@@ -99,7 +93,7 @@ RD_FUNCTION void decode_span(rows_view view, int kind, stored_row stored, int j,
         load_span(table_row(view, RD_LOWEST), RD_F32, j, lowest);
         load_codes(stored.words, view.shape.bits, j, values);
         FOR_SPAN(lane) values[lane] = rd_fma(values[lane] + 0.5F, widths[lane], lowest[lane]) * stored.scale;
-    } else if (!gather_codewords(view.shape, stored.words, table_row(view, RD_TABLE_ROWS), j, values)) {
+    } else {
         if (view.shape.part % 4 == 0) load_codewords(view, stored.words, 4, j, values);
         else if (view.shape.part % 2 == 0) load_codewords(view, stored.words, 2, j, values);
         else load_codewords(view, stored.words, 1, j, values);

@@ -11,12 +11,6 @@ RD_TUNE(GROUP, 128, 32, 64, 256)
 
 enum { GRID_TRIALS = 12, ROW_THREADS = RD_THREADS(32) };
 
-RD_FUNCTION float total_of(const float *lanes) {
-    float total = 0;
-    FOR_SPAN(lane) total += lanes[lane];
-    return total;
-}
-
 /* NaN gives 0. */
 RD_FUNCTION int clamped_code(float value, int bits) {
     return (int)rd_smaller(rd_larger(value, 0), (float)((1 << bits) - 1));

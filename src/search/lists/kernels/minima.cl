@@ -17,11 +17,11 @@ RD_FUNCTION void find_some(rd_list_shape shape, int is_product, const u32 *block
     const u32 *their_codes[MOST_QUERIES];
     const rd_probe_terms *terms[MOST_QUERIES];
     floats lows[MOST_QUERIES][BLOCK_VECTORS];
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int q = 0; q < count; q++) their_codes[q] = codes + queries[q].codes, terms[q] = &queries[q].terms;
     if (is_product) bound_product_codes(shape, block, count, (const u8 *const *)their_codes, terms, lows);
     else bound_scalar_codes(shape, block, count, their_codes, terms, lows);
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int q = 0; q < count; q++)
         minima[queries[q].minima] = with_start(least_of(least_of_each(lows[q])), queries[q].start);
 }
@@ -61,12 +61,7 @@ RD_FUNCTION void find_minima_of_tile(rd_list_shape shape, list_tile tile, const 
 
 #else
 
-enum {
-    ROWS = 4,
-    QUERIES = 8,
-    ROW_THREADS = RD_BLOCK_SLOTS / ROWS,
-    BLOCK_THREADS = ROW_THREADS * RD_TILE_QUERIES / QUERIES
-};
+enum { ROWS = 4, QUERIES = 8, ROW_THREADS = RD_BLOCK_SLOTS / ROWS };
 
 RD_FUNCTION void multiply(int bits, int depth, RD_GLOBAL const u32 *words, RD_GLOBAL const u32 *codes,
                           RD_LOCAL const tile_query *queries, i32 (*sums)[ROWS]) {

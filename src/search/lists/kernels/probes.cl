@@ -7,12 +7,6 @@ RD_VERSION(1)
 RD_TUNE(GROUP, 64, 32, 128, 256)
 RD_TUNE(WIDE_GROUP, 256, 64, 128, 512, 1024)
 
-RD_FUNCTION float total_of(const float *lanes) {
-    float total = 0;
-    FOR_SPAN(lane) total += lanes[lane];
-    return total;
-}
-
 /* y is the query, less the centre under L2. */
 typedef struct {
     RD_GLOBAL const float *query, *origin, *widths;

@@ -12,12 +12,6 @@ typedef struct {
     float codes, error;                             /* the squares of the centred codes, and of what they miss */
 } row_sums;
 
-RD_FUNCTION float total_of(const float *lanes) {
-    float total = 0;
-    FOR_SPAN(lane) total += lanes[lane];
-    return total;
-}
-
 RD_FUNCTION float length_of(float square) { return rd_sqrt(square + 0x1p-110F); }
 
 /* Gives a whole vector's residual 8-bit codes, and returns their scale. */

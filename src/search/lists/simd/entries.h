@@ -11,11 +11,11 @@ RD_FUNCTION void make_entries(rd_entry_scale scale, int count, const float *quer
     floats sums[ENTRY_RUN / WIDTH] = {{0}};
     ints values[ENTRY_RUN / WIDTH];
     for (i64 j = 0; j < count; j++) {
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int at = 0; at < ENTRY_RUN / WIDTH; at++)
             sums[at] = less_product(sums[at], ((const floats *)(codewords + j * pitch))[at], origin[j] - query[j]);
     }
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < ENTRY_RUN / WIDTH; at++) {
         const floats lifted =
             larger_of(less_product((floats){0} + scale.lift, sums[at], -scale.inverse_step), (floats){0});
@@ -29,7 +29,7 @@ RD_FUNCTION void make_entries(rd_entry_scale scale, int count, const float *quer
 #else
     typedef u8 narrow __attribute__((vector_size(WIDTH)));
     typedef u16 wide __attribute__((vector_size(2 * WIDTH)));
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < ENTRY_RUN / WIDTH; at++) {
         if (is_narrow) ((narrow *)to)[at] = __builtin_convertvector(values[at], narrow);
         else ((wide *)to)[at] = __builtin_convertvector(values[at], wide);

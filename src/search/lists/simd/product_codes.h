@@ -16,7 +16,7 @@ RD_FUNCTION void add_nibbles_with_vbmi(int words, const u32 *block, const u8 *ta
     const uints tables = (uints){0} + 0x30201000U;
     ints parts[4] = {{0}};
     for (i64 word = 0; word < words; word++) {
-        UNROLLED
+        RD_UNROLL_FULLY
         for (i64 at = 0; at < 4; at++) {
             uints entries = (((const uints *)block)[2 * word + at / 2] >> 4 * (at % 2) & 0x0f0f0f0fU) | tables;
             __asm__("vpermb %1, %0, %0" : "+v"(entries) : "v"(((const uints *)table)[2 * word + at % 2]));
@@ -28,7 +28,7 @@ RD_FUNCTION void add_nibbles_with_vbmi(int words, const u32 *block, const u8 *ta
 
 RD_FUNCTION __m512i entries_at(__m512i codes, const __m512i *table) {
     __m512i quarters[4];
-    UNROLLED
+    RD_UNROLL_FULLY
     for (i64 at = 0; at < 4; at++) quarters[at] = _mm512_permutex2var_epi16(table[2 * at], codes, table[2 * at + 1]);
     const __mmask32 is_odd = _mm512_test_epi16_mask(codes, _mm512_set1_epi16(64));
     return _mm512_mask_blend_epi16(_mm512_test_epi16_mask(codes, _mm512_set1_epi16(128)),
@@ -58,7 +58,7 @@ RD_FUNCTION void split_bytes(const u32 *column, __m256i *bytes) {
     const __m256i order =
         _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
     __m256i eights[4];
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < 4; at++) eights[at] = _mm256_shuffle_epi8(((const __m256i *)column)[at], order);
     const __m256i front = _mm256_unpacklo_epi32(eights[0], eights[1]),
                   front_rest = _mm256_unpacklo_epi32(eights[2], eights[3]);
@@ -76,7 +76,7 @@ RD_FUNCTION void add_doubled(shorts both, shorts odd, ints *sums) {
     const __m256i front = _mm256_unpacklo_epi16(even, (__m256i)odd), back = _mm256_unpackhi_epi16(even, (__m256i)odd);
     const __m256i totals[4] = {_mm256_unpacklo_epi16(front, zero), _mm256_unpackhi_epi16(front, zero),
                                _mm256_unpacklo_epi16(back, zero), _mm256_unpackhi_epi16(back, zero)};
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += 2 * ((const ints *)totals)[at];
 }
 
@@ -91,11 +91,11 @@ RD_FUNCTION void add_nibbles(int words, const u32 *block, int count, const u8 *c
         for (i64 word = first; word < rd_least(first + 64, words); word++) {
             __m256i bytes[4];
             split_bytes(block + word * RD_BLOCK_SLOTS, bytes);
-            UNROLLED
+            RD_UNROLL_FULLY
             for (int field = 0; field < 4; field++) {
                 const __m256i low = bytes[field] & nibble,
                               high = _mm256_mulhi_epu16(bytes[field], _mm256_set1_epi16(1 << 12)) & nibble;
-                UNROLLED
+                RD_UNROLL_FULLY
                 for (int q = 0; q < count; q++) {
                     const __m128i *entries = (const __m128i *)tables[q] + 8 * word + field;
                     const shorts means =
@@ -106,7 +106,7 @@ RD_FUNCTION void add_nibbles(int words, const u32 *block, int count, const u8 *c
                 }
             }
         }
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int q = 0; q < count; q++) add_doubled(both[q], odd[q], sums[q]);
     }
 }
@@ -116,7 +116,7 @@ RD_FUNCTION void add_nibbles(int words, const u32 *block, int count, const u8 *c
 RD_FUNCTION void add_nibbles_with_neon(int words, const u32 *block, const u8 *table, ints *sums) {
     for (i64 word = 0; word < words; word++) {
         const uint8x16x4_t low = vld1q_u8_x4(table + 128 * word), high = vld1q_u8_x4(table + 128 * word + 64);
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int at = 0; at < BLOCK_VECTORS; at++) {
             const uints codes = ((const uints *)block)[word * BLOCK_VECTORS + at];
             const uint16x8_t pairs = vpaddlq_u8(vqtbl4q_u8(low, (uint8x16_t)((codes & 0x0f0f0f0fU) | 0x30201000U)));
@@ -134,7 +134,7 @@ RD_FUNCTION void add_bytes_singly(int words, const u32 *block, const u16 *table,
         u32 sums[8] = {0};
         const u16 *entries = table;
         for (i64 word = 0; word < words; word++, entries += 1024) {
-            UNROLLED
+            RD_UNROLL_FULLY
             for (int at = 0; at < 8; at++) {
                 const u32 *place = block + word * RD_BLOCK_SLOTS + slot + at;
                 const u64 codes = *place;
@@ -143,8 +143,8 @@ RD_FUNCTION void add_bytes_singly(int words, const u32 *block, const u16 *table,
                 __asm__("" : "+r"(sums[at])); /* the vectoriser would make slow gathers of it */
             }
         }
-        UNROLLED
-        for (int at = 0; at < 8; at++) totals[slot + at] = (i32)sums[at];
+        RD_UNROLL_FULLY
+        for (int at = 0; at < 8; at++) totals[slot + at] += (i32)sums[at];
     }
 }
 
@@ -161,11 +161,14 @@ RD_FUNCTION void add_entries(rd_list_shape shape, const u32 *block, const u8 *ta
         return;
     }
 #endif
-    i32 totals[RD_BLOCK_SLOTS];
-    if (shape.field_bits == 8) add_bytes_singly(shape.words, block, (const u16 *)table, totals);
+    enum { CACHED = 8 }; /* words whose tables stay in the first cache for the whole block */
+    i32 totals[RD_BLOCK_SLOTS] = {0};
+    for (i64 word = 0; word < shape.words && shape.field_bits == 8; word += CACHED)
+        add_bytes_singly(rd_least(CACHED, shape.words - (int)word), block + word * RD_BLOCK_SLOTS,
+                         (const u16 *)table + 1024 * word, totals);
     for (int slot = 0; slot < RD_BLOCK_SLOTS && shape.field_bits != 8; slot++)
         totals[slot] = look_up(shape, block + slot, table);
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] += ((const ints *)totals)[at];
 }
 
@@ -174,17 +177,17 @@ RD_FUNCTION void bound_product_codes(rd_list_shape shape, const u32 *block, int 
                                      const rd_probe_terms *const *terms, floats (*lows)[BLOCK_VECTORS]) {
     ints sums[MOST_TABLES][BLOCK_VECTORS];
     int is_summed = 0;
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < count * BLOCK_VECTORS; at++) sums[at / BLOCK_VECTORS][at % BLOCK_VECTORS] = (ints){0};
 #if defined(__AVX2__)
     is_summed = shape.field_bits == 4 && !(WIDTH == 16 && __builtin_cpu_supports("avx512vbmi"));
     if (is_summed) add_nibbles(shape.words, block, count, tables, sums);
 #endif
     shape.columns = shape.words + RD_SLOT_BIAS + 1; /* and so a constant */
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int q = 0; q < count; q++) {
         if (!is_summed) add_entries(shape, block, tables[q], sums[q]);
-        UNROLLED
+        RD_UNROLL_FULLY
         for (i64 at = 0; at < BLOCK_VECTORS; at++)
             lows[q][at] = lows_of(shape, block + at * WIDTH, sums[q][at], terms[q]);
     }

@@ -8,7 +8,7 @@
 /* quad_of, for a vector of slots. */
 RD_FUNCTION uints quads_of(const u32 *slots, int bits, int quad) {
     uints codes = {0};
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int level = 3; level >= 0; level--) {
         const int plane = 1 << level;
         if (!(bits & plane)) continue;
@@ -21,10 +21,10 @@ RD_FUNCTION uints quads_of(const u32 *slots, int bits, int quad) {
 /* A lone query has four sums for each vector, so that none waits for the one before. */
 RD_FUNCTION void multiply(int bits, int depth, const u32 *slots, int count, const u32 *const *codes, ints (*sums)[2]) {
     for (i64 word = 0; word < depth / 4; word += 8, slots += (i64)bits * RD_BLOCK_SLOTS) {
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int quad = 0; quad < 8; quad++) {
             const uints low = quads_of(slots, bits, quad), high = quads_of(slots + WIDTH, bits, quad);
-            UNROLLED
+            RD_UNROLL_FULLY
             for (int q = 0; q < count; q++) {
                 ints *two = sums[count == 1 ? quad % 4 : q];
                 two[0] = add_products(two[0], low, codes[q][word + quad]);
@@ -38,13 +38,13 @@ RD_FUNCTION void bound_with_bits(rd_list_shape shape, int bits, const u32 *block
                                  const rd_probe_terms *const *terms, floats (*lows)[BLOCK_VECTORS]) {
     for (i64 at = 0; at < BLOCK_VECTORS; at += 2) {
         ints sums[MOST_QUERIES][2];
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int q = 0; q < MOST_QUERIES; q++) sums[q][0] = sums[q][1] = q < count ? first_sum_of(terms[q]) : (ints){0};
         multiply(bits, shape.depth, block + at * WIDTH, count, codes, sums);
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int side = 0; side < 2; side++) {
             if (count == 1) sums[0][side] += sums[1][side] + sums[2][side] + sums[3][side];
-            UNROLLED
+            RD_UNROLL_FULLY
             for (int q = 0; q < count; q++)
                 lows[q][at + side] = lows_of(shape, block + (at + side) * WIDTH, sums[q][side], terms[q]);
         }
@@ -75,22 +75,22 @@ RD_FUNCTION void bound_bits(rd_list_shape shape, const u32 *block, const u32 *bi
                             floats *lows) {
     const u32 weights = (u32)(-terms->code_sum & 0xff) * 0x01010101U;
     ints sums[BLOCK_VECTORS];
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < BLOCK_VECTORS; at++) sums[at] = (ints){0} + terms->first_sum;
     for (int first = 0; first < shape.words; first += 31) {
         uints counts[BLOCK_VECTORS] = {{0}};
         for (i64 word = first; word < rd_least(first + 31, shape.words); word++) {
-            UNROLLED
+            RD_UNROLL_FULLY
             for (int at = 0; at < BLOCK_VECTORS; at++)
                 counts[at] += bits_in_bytes(((const uints *)block)[word * BLOCK_VECTORS + at] ^ bits[word]);
         }
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int at = 0; at < BLOCK_VECTORS; at++)
             sums[at] = add_products(sums[at] + first_sum_of(&(rd_probe_terms){.code_sum = -4 * terms->code_sum}),
                                     counts[at], weights);
     }
     shape.columns = shape.words + RD_SLOT_ERROR + 1; /* and so a constant */
-    UNROLLED
+    RD_UNROLL_FULLY
     for (i64 at = 0; at < BLOCK_VECTORS; at++) lows[at] = lows_of(shape, block + at * WIDTH, sums[at], terms);
 }
 

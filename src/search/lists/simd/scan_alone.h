@@ -24,7 +24,7 @@ RD_FUNCTION int keep_rows(const rows_view *view, const rd_list_task *task, const
                       (i64)(view->shape.words + RD_SLOT_ROW) * RD_BLOCK_SLOTS;
     uints keys[BLOCK_VECTORS];
     u32 passed = 0;
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 0; at < BLOCK_VECTORS; at++) {
         const u32 vacant = bits_of(((const uints *)rows)[at] >= view->shape.rows);
         passed |= (~(bits_above(lows[at] + start, cutoff) | vacant) & ((1U << WIDTH) - 1)) << at * WIDTH;
@@ -108,7 +108,7 @@ RD_FUNCTION void choose_rows(rows_view view, u32 limit, int waiting, const best_
     int place = 0;
     for (int first = 0; first < waiting; first += 64) {
         u64 met = 0;
-        UNROLLED
+        RD_UNROLL_FULLY
         for (int at = 0; at < 64; at += WIDTH)
             met |= (u64)bits_of(*(const uints *)(work->keys + first + at) <= limit) << at;
         for (met &= ~(u64)0 >> (64 - rd_least(waiting - first, 64)); met; met &= met - 1, place++)

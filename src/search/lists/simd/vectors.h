@@ -21,8 +21,6 @@ enum { WIDTH = 4, MOST_QUERIES = 4 };
 
 enum { BLOCK_VECTORS = RD_BLOCK_SLOTS / WIDTH };
 
-#define UNROLLED _Pragma("GCC unroll 16")
-
 typedef u32 uints __attribute__((vector_size(4 * WIDTH), aligned(4)));
 typedef i32 ints __attribute__((vector_size(4 * WIDTH), aligned(4)));
 typedef float floats __attribute__((vector_size(4 * WIDTH), aligned(4)));
@@ -109,7 +107,7 @@ RD_FUNCTION floats lows_of(rd_list_shape shape, const u32 *slots, ints products,
 
 RD_FUNCTION floats least_of_each(const floats *lows) {
     floats least = lows[0];
-    UNROLLED
+    RD_UNROLL_FULLY
     for (int at = 1; at < BLOCK_VECTORS; at++) least = smaller_of(least, lows[at]);
     return least;
 }
