@@ -23,7 +23,8 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Ws
                     $<$<BOOL:${RADDLE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 if(RADDLE_SANITIZE)
-    add_compile_options(-fsanitize=${RADDLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    # Instrumented kernels take seven times as long to compile at -O3, and are not vectorised either way.
+    add_compile_options(-fsanitize=${RADDLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
     add_link_options(-fsanitize=${RADDLE_SANITIZE})
 endif()
 

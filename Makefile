@@ -11,6 +11,8 @@ configure = cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $(2)
 run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(2)
 SANITIZE = -DRADDLE_SANITIZE=address,undefined
+# Tests whose time goes into a driver's compiler, or into more arithmetic on paths that other tests take too.
+UNSANITIZED = compile|^large|^(bound|list_bounds|hard_inputs|cluster|product)[.](opencl|cpu.baseline)
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
 .PHONY: all demo test test-faiss sanitize test-arm lint format install clean
@@ -42,7 +44,7 @@ sanitize:
 	@scripts/packages.sh build test
 	$(call configure,$(BUILD)-sanitize,$(SANITIZE))
 	$(call compile,$(BUILD)-sanitize)
-	$(call run_tests,$(BUILD)-sanitize)
+	$(call run_tests,$(BUILD)-sanitize,--exclude-regex '$(UNSANITIZED)')
 
 test-arm:
 	@scripts/packages.sh build arm
