@@ -1,0 +1,39 @@
+#include "blas/level3/variants.h"
+
+#include <string.h>
+
+#include "base/sizes.h"
+
+extern const rd_gemm_variant rd_gemm_panels, rd_gemm_widened, rd_gemm_large, rd_gemm_medium, rd_gemm_small;
+
+const rd_gemm_variant *const rd_gemm_variants[] = {
+    &rd_gemm_large, &rd_gemm_medium, &rd_gemm_small, &rd_gemm_panels, &rd_gemm_widened, NULL,
+};
+
+static _Thread_local const rd_gemm_variant *forced;
+
+void rd_gemm_force(const rd_gemm_variant *variant) { forced = variant; }
+
+bool rd_gemm_can_run(const raddle_device *device, const rd_gemm_variant *variant, const rd_gemm *gemm) {
+    return variant->is_for_host == rd_device_can(device, RD_CAN_BORROW) && rd_device_can(device, variant->needs) &&
+           variant->can_run(gemm);
+}
+
+bool rd_gemm_suits(const raddle_device *device, const rd_gemm_variant *variant, const rd_gemm *gemm) {
+    return rd_gemm_can_run(device, variant, gemm) && (!variant->is_worth || variant->is_worth(gemm));
+}
+
+const char *rd_gemm_size_class(const rd_gemm *gemm) {
+    const rd_layout *c = &gemm->c.layout;
+    const int64_t side = rd_min(c->rows, c->columns);
+    const double results = (double)c->rows * (double)c->columns * (double)gemm->batch / (c->flags ? 2 : 1);
+    if (side <= 32 || results < 384 * 384) return "small";
+    return side <= 64 || results < 1280 * 1280 ? "medium" : "large";
+}
+
+const rd_gemm_variant *rd_gemm_choose(raddle_device *device, const rd_gemm *gemm) {
+    if (forced && rd_gemm_can_run(device, forced, gemm)) return forced;
+    const rd_gemm_variant *const *variant = rd_gemm_variants;
+    while (!rd_gemm_suits(device, *variant, gemm)) variant++;
+    return *variant;
+}
