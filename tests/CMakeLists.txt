@@ -59,7 +59,7 @@ function(raddle_device_test name)
     endforeach()
 endfunction()
 
-foreach(folder base io device parallel tune blas blas/level3 compat search search/formats search/product search/transform search/graph
+foreach(folder base io device parallel tune graph graph/formats blas blas/level3 compat search search/formats search/product search/transform search/graph
         search/lists search/indexes search/faiss search/choose cli)
     include(${folder}/tests.cmake OPTIONAL)
 endforeach()

@@ -8,6 +8,8 @@
 #include <raddle/build.h>
 #include <raddle/cluster.h>
 #include <raddle/device.h>
+#include <raddle/graph.h>
+#include <raddle/graph_task.h>
 #include <raddle/queue.h>
 #include <raddle/saved_file.h>
 #include <raddle/search.h>
