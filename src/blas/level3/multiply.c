@@ -70,10 +70,10 @@ static raddle_status multiply_one_by_one(rd_queue *queue, const rd_blas_call *ca
 /* The variant that takes all the members in one launch, or NULL if they are better done one by one. */
 static const rd_gemm_variant *choose_for_members(raddle_device *device, const rd_gemm *gemm) {
     if (!rd_is_general(gemm->a.layout) || !rd_is_general(gemm->b.layout) || gemm->c.layout.flags) return NULL;
-    const rd_gemm_variant *best = rd_gemm_choose(device, gemm);
-    if (best->takes_members) return best;
     if ((double)gemm->a.layout.rows * (double)gemm->a.layout.columns * (double)gemm->b.layout.columns >= MEMBER_WORK)
         return NULL;
+    const rd_gemm_variant *best = rd_gemm_choose(device, gemm);
+    if (best->takes_members) return best;
     for (const rd_gemm_variant *const *variant = rd_gemm_variants; *variant; variant++)
         if ((*variant)->takes_members && rd_gemm_suits(device, *variant, gemm)) return *variant;
     return NULL;

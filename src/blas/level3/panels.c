@@ -9,6 +9,7 @@ enum {
     TINY = 48,             /* with no size above this, everything fits the first cache as it is */
     THREAD_WORK = 1 << 20, /* multiplications of floats that repay waking a thread */
     PACKING_COST = 24,     /* of one element, in multiplications */
+    PACKED_FROM = 128,     /* with fewer columns, the rows of A are read where they lie */
     LEAST_SLICE = 2048,
     LEAST_PIECE = 96 /* the side below which a thread had better take a slice of the depth */
 };
@@ -56,6 +57,10 @@ static void cut_for_threads(rd_gemm_shape *shape, int64_t threads, int64_t colum
     }
 }
 
+static int64_t depth_of(const rd_kernel *kernel, int64_t bytes) {
+    return rd_kernel_parameter(kernel, "DEPTH", 1) * 8 / rd_max(bytes, 8);
+}
+
 typedef struct {
     const rd_kernel *kernel;
     int64_t threads;
@@ -64,7 +69,7 @@ typedef struct {
 /* Sets the blocks and the shape's pieces, and says whether A is packed. */
 static bool plan_blocks(const crew *team, int64_t bytes, rd_gemm_shape *shape, rd_gemm_blocks *blocks) {
     const int64_t column_unit = RD_TILE_BYTE_UNIT / bytes;
-    const int64_t deepest = rd_kernel_parameter(team->kernel, "DEPTH", 1) * 8 / rd_max(bytes, 8);
+    const int64_t deepest = depth_of(team->kernel, bytes);
     blocks->depth = even_part(shape->slice_depth, deepest, RD_TILE_ROW_UNIT / 3);
     const int64_t line_bytes = rd_max(blocks->depth, deepest / 2) * bytes;
     /* Where B is narrow it costs little to pack again, and A's block can stay in a nearer cache. */
@@ -76,7 +81,7 @@ static bool plan_blocks(const crew *team, int64_t bytes, rd_gemm_shape *shape, r
     shape->pieces_across = (u32)rd_divide_up(shape->c.columns, shape->piece_columns);
     blocks->columns = even_part(shape->piece_columns,
                                 rd_kernel_parameter(team->kernel, "B_KIB", 1) * RD_KIB / line_bytes, column_unit);
-    return shape->a.column_step != 1 || shape->piece_columns >= rd_kernel_parameter(team->kernel, "PACKED_FROM", 1);
+    return shape->a.column_step != 1 || shape->piece_columns >= PACKED_FROM;
 }
 
 static raddle_status launch(rd_queue *queue, const rd_gemm *gemm, rd_gemm_shape *shape, const void *context) {
@@ -126,6 +131,10 @@ static bool has_more_bits(const rd_gemm *gemm) { return !rd_is_16_bit(gemm->a.ty
 
 const rd_gemm_variant rd_gemm_panels = {"panels", 0, has_more_bits, NULL, run, rd_gemm_panels_sources, true, true};
 const rd_gemm_variant rd_gemm_widened = {"widened", 0, has_16_bits, NULL, run_widened, NULL, false, true};
+
+int64_t rd_order_in_panels(const rd_kernel *kernel, raddle_type type) {
+    return rd_round_down(depth_of(kernel, raddle_type_bytes(type)), RD_TILE_ROW_UNIT);
+}
 
 raddle_status rd_solve_in_panels(rd_queue *queue, const rd_kernel *kernel, raddle_scalar alpha, const rd_operand *a,
                                  const rd_operand *b) {

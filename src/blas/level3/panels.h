@@ -6,7 +6,10 @@
 
 extern const rd_source rd_gemm_panels_sources[RD_TYPE_COUNT];
 
-/* Solves with a triangle in a full array that is small enough for the cache. `kernel` is solve_panels. */
+/* The largest system that fits the cache. `kernel` is solve_panels. */
+int64_t rd_order_in_panels(const rd_kernel *kernel, raddle_type type);
+
+/* Solves such a system, whose triangle is in a full array. */
 raddle_status rd_solve_in_panels(rd_queue *queue, const rd_kernel *kernel, raddle_scalar alpha, const rd_operand *a,
                                  const rd_operand *b);
 

@@ -79,7 +79,7 @@ static raddle_status solve(rd_queue *queue, raddle_scalar alpha, blocked_system 
     const raddle_type type = system->a.type;
     if (system->is_on_host) {
         RD_TRY(rd_typed_kernel(queue->device, rd_gemm_panels_sources, type, "solve_panels", NULL, &system->kernel));
-        system->order = rd_kernel_parameter(system->kernel, "SOLVED", 1);
+        system->order = rd_order_in_panels(system->kernel, type);
     } else {
         RD_TRY(rd_typed_kernel(queue->device, rd_solve_block_sources, type, "solve_block", NULL, &system->kernel));
         const int64_t order = rd_kernel_parameter(system->kernel, "ORDER", 1);

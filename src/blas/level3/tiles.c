@@ -43,8 +43,9 @@ static raddle_status run(rd_queue *queue, const rd_gemm *given, const rd_source 
     const int64_t threads = tiles.down * tiles.across * gemm.batch * down * across / (gemm.c.layout.flags ? 2 : 1);
     const int64_t wanted =
         raddle_device_describe(queue->device)->compute_units * rd_kernel_parameter(kernel, "THREADS_PER_UNIT", 1);
-    return rd_gemm_in_slices(queue, &gemm, rd_min(wanted / threads, gemm.a.layout.columns / LEAST_SLICE), launch,
-                             &tiles);
+    const int64_t depth = gemm.a.layout.columns;
+    const int64_t slices = rd_max(rd_min(wanted / threads, depth / LEAST_SLICE), rd_divide_up(depth, RD_DEEPEST_SLICE));
+    return rd_gemm_in_slices(queue, &gemm, slices, launch, &tiles);
 }
 
 static raddle_status run_large(rd_queue *queue, const rd_gemm *gemm) { return run(queue, gemm, rd_gemm_large_sources); }
@@ -55,9 +56,10 @@ static raddle_status run_medium(rd_queue *queue, const rd_gemm *gemm) {
 
 static bool always(const rd_gemm *gemm) { return gemm != NULL; }
 static bool is_large(const rd_gemm *gemm) { return !strcmp(rd_gemm_size_class(gemm), "large"); }
+static bool is_small(const rd_gemm *gemm) { return !strcmp(rd_gemm_size_class(gemm), "small"); }
 static bool is_medium(const rd_gemm *gemm) { return !strcmp(rd_gemm_size_class(gemm), "medium"); }
 
 const rd_gemm_variant rd_gemm_large = {"large", 0, always, is_large, run_large, rd_gemm_large_sources, true, false};
 const rd_gemm_variant rd_gemm_medium = {"medium", 0,    always, is_medium, run_medium, rd_gemm_medium_sources,
                                         true,     false};
-const rd_gemm_variant rd_gemm_small = {"small", 0, always, NULL, run_small, rd_gemm_small_sources, true, false};
+const rd_gemm_variant rd_gemm_small = {"small", 0, always, is_small, run_small, rd_gemm_small_sources, true, false};

@@ -14,6 +14,12 @@ static _Thread_local const rd_gemm_variant *forced;
 
 void rd_gemm_force(const rd_gemm_variant *variant) { forced = variant; }
 
+const rd_gemm_variant *rd_gemm_named(const char *name) {
+    for (const rd_gemm_variant *const *variant = rd_gemm_variants; name && *variant; variant++)
+        if (!strcmp((*variant)->name, name)) return *variant;
+    return NULL;
+}
+
 bool rd_gemm_can_run(const raddle_device *device, const rd_gemm_variant *variant, const rd_gemm *gemm) {
     return variant->is_for_host == rd_device_can(device, RD_CAN_BORROW) && rd_device_can(device, variant->needs) &&
            variant->can_run(gemm);
@@ -33,6 +39,11 @@ const char *rd_gemm_size_class(const rd_gemm *gemm) {
 
 const rd_gemm_variant *rd_gemm_choose(raddle_device *device, const rd_gemm *gemm) {
     if (forced && rd_gemm_can_run(device, forced, gemm)) return forced;
+    if (!gemm->may_split && !rd_device_can(device, RD_CAN_BORROW)) {
+        const rd_build build = {raddle_type_name(gemm->a.type), rd_gemm_size_class(gemm), NULL};
+        const rd_gemm_variant *tuned = rd_gemm_named(rd_tuned_variant(device, "gemm", &build));
+        if (tuned && rd_gemm_suits(device, tuned, gemm)) return tuned;
+    }
     const rd_gemm_variant *const *variant = rd_gemm_variants;
     while (!rd_gemm_suits(device, *variant, gemm)) variant++;
     return *variant;

@@ -33,6 +33,9 @@ typedef struct {
 /* Fastest first; ends with NULL. */
 extern const rd_gemm_variant *const rd_gemm_variants[];
 
+/* NULL if there is none of that name, or no name. */
+const rd_gemm_variant *rd_gemm_named(const char *name);
+
 bool rd_gemm_can_run(const raddle_device *device, const rd_gemm_variant *variant, const rd_gemm *gemm);
 
 /* It can run, and is worth running. */

@@ -4,6 +4,9 @@
 
 #include "blas/kernels/layout.h"
 
+/* A GPU counts its way through a slice in 32 bits. */
+enum { RD_DEEPEST_SLICE = 1 << 30 };
+
 /* A launch has one item for each slice of the depth of each member of the batch. Each item has a C of its own, which is
  * cut into pieces. */
 typedef struct {

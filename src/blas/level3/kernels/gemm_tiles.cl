@@ -27,6 +27,9 @@ RD_REQUIRE(HELD_ROWS <= 2 * THREADS_ACROSS && HELD_COLUMNS <= 2 * THREADS_DOWN)
 RD_REQUIRE(HELD_ROWS *HELD_COLUMNS <= 128)
 RD_REQUIRE((HELD_ROWS * THREADS_DOWN + HELD_COLUMNS * THREADS_ACROSS) * DEPTH < 6144)
 
+/* A slab has a row for each step of the depth. A run of padding keeps a line's numbers in different banks. */
+#define PITCH(tile) ((tile) + RUN)
+
 typedef struct RD_ALIGNED(16) {
     rd_number at[RUN];
 } numbers;
@@ -41,8 +44,10 @@ typedef struct {
     RD_GLOBAL const rd_element *next;
     i64 fetch_step, slab_step;
     int inner, outer, outer_step;
-    int lines; /* that lie within the matrix */
-    int is_depth_inner, is_aligned, is_conjugate;
+    int place;      /* of its first number in a slab */
+    int lines;      /* that lie within the matrix */
+    int whole_from; /* the least depth at which a slab is all whole runs */
+    int is_depth_inner, is_conjugate;
 } mover;
 
 RD_FUNCTION mover mover_of(RD_GLOBAL const rd_element *data, rd_layout matrix, rd_span lines, int tile, i64 depth) {
@@ -54,7 +59,9 @@ RD_FUNCTION mover mover_of(RD_GLOBAL const rd_element *data, rd_layout matrix, r
     way.outer = way.is_depth_inner ? me / (SLAB / RUN) : me / (tile / RUN);
     way.outer_step = way.is_depth_inner ? GROUP / (SLAB / RUN) : GROUP / (tile / RUN);
     data += matrix.offset + lines.first * matrix.row_step + depth * matrix.column_step;
-    way.is_aligned = (u64)data % sizeof(elements) == 0 && pitch % RUN == 0;
+    const int is_aligned = (u64)data % sizeof(elements) == 0 && pitch % RUN == 0;
+    way.whole_from = is_aligned && rd_length(lines) == tile ? SLAB : RD_DEEPEST_SLICE + 1;
+    way.place = way.is_depth_inner ? way.inner * PITCH(tile) + way.outer : way.outer * PITCH(tile) + way.inner;
     way.next = data + way.outer * pitch + way.inner;
     way.fetch_step = way.outer_step * pitch;
     way.slab_step = SLAB * matrix.column_step;
@@ -63,41 +70,39 @@ RD_FUNCTION mover mover_of(RD_GLOBAL const rd_element *data, rd_layout matrix, r
     return way;
 }
 
-/* What lies past an edge is zero. */
+/* `depth` is how much of it is left. What lies past an edge is zero. */
 RD_FUNCTION void fetch(mover *way, int depth, int fetches, elements *fetched) {
-    const int inners = (way->is_depth_inner ? depth : way->lines) - way->inner;
-    const int outers = (way->is_depth_inner ? way->lines : depth) - way->outer;
-    RD_UNROLL
-    for (int f = 0; f < fetches; f++) {
-        RD_GLOBAL const rd_element *from = way->next + f * way->fetch_step;
-        const int count = f * way->outer_step < outers ? inners : 0;
-        if (way->is_aligned && count >= RUN) {
-            fetched[f] = *(RD_GLOBAL const elements *)from;
-        } else {
+    if (depth >= way->whole_from) {
+        RD_UNROLL
+        for (int f = 0; f < fetches; f++) fetched[f] = *(RD_GLOBAL const elements *)(way->next + f * way->fetch_step);
+    } else {
+        const int inners = (way->is_depth_inner ? depth : way->lines) - way->inner;
+        const int outers = (way->is_depth_inner ? way->lines : depth) - way->outer;
+        RD_UNROLL
+        for (int f = 0; f < fetches; f++) {
+            const int count = f * way->outer_step < outers ? inners : 0;
             RD_UNROLL
             for (int e = 0; e < RUN; e++) {
                 fetched[f].at[e] = rd_narrow(rd_zero());
-                if (e < count) fetched[f].at[e] = from[e];
+                if (e < count) fetched[f].at[e] = way->next[f * way->fetch_step + e];
             }
         }
     }
     way->next += way->slab_step;
 }
 
-/* A slab has a row for each step of the depth, and a run of padding keeps a line's numbers in different banks. */
 RD_FUNCTION void share(const mover *way, int tile, int fetches, const elements *fetched, RD_LOCAL numbers *slab) {
-    const int pitch = tile / RUN + 1;
+    RD_LOCAL rd_number *to = (RD_LOCAL rd_number *)slab + way->place;
     RD_UNROLL
     for (int f = 0; f < fetches; f++) {
         numbers run;
         RD_UNROLL
         for (int e = 0; e < RUN; e++) run.at[e] = rd_conjugate_if(rd_widen(fetched[f].at[e]), way->is_conjugate);
         if (way->is_depth_inner) {
-            RD_LOCAL rd_number *line = (RD_LOCAL rd_number *)(slab + way->inner * pitch) + way->outer;
             RD_UNROLL
-            for (int e = 0; e < RUN; e++) line[e * pitch * RUN + f * (GROUP / (SLAB / RUN))] = run.at[e];
+            for (int e = 0; e < RUN; e++) to[e * PITCH(tile) + f * (GROUP * RUN / SLAB)] = run.at[e];
         } else {
-            slab[(way->outer + f * (GROUP / (tile / RUN))) * pitch + way->inner / RUN] = run;
+            *(RD_LOCAL numbers *)(to + f * (GROUP * RUN / tile) * PITCH(tile)) = run;
         }
     }
 }
@@ -108,9 +113,9 @@ RD_FUNCTION void multiply_slabs(RD_LOCAL const numbers *a, RD_LOCAL const number
     for (int k = 0; k < SLAB; k++) {
         numbers left[MY_ROWS / RUN], right[MY_COLUMNS / RUN];
         RD_UNROLL
-        for (int i = 0; i < MY_ROWS / RUN; i++) left[i] = a[k * (ROWS / RUN + 1) + i * THREADS_DOWN];
+        for (int i = 0; i < MY_ROWS / RUN; i++) left[i] = a[k * (PITCH(ROWS) / RUN) + i * THREADS_DOWN];
         RD_UNROLL
-        for (int j = 0; j < MY_COLUMNS / RUN; j++) right[j] = b[k * (COLUMNS / RUN + 1) + j * THREADS_ACROSS];
+        for (int j = 0; j < MY_COLUMNS / RUN; j++) right[j] = b[k * (PITCH(COLUMNS) / RUN) + j * THREADS_ACROSS];
         RD_UNROLL
         for (int i = 0; i < MY_ROWS; i++) {
             RD_UNROLL
@@ -176,14 +181,15 @@ RD_FUNCTION void find_tile(rd_gemm_shape shape, u32 number, rd_span *rows, rd_sp
 RD_KERNEL_PACKED(GROUP, (HELD_ROWS * HELD_COLUMNS > 64 ? 256 : 512) / GROUP)
 void gemm_tiles(rd_gemm_shape shape, RD_GLOBAL const rd_element *restrict a, RD_GLOBAL const rd_element *restrict b,
                 RD_GLOBAL rd_element *c, RD_GLOBAL const rd_member *members) {
-    RD_SHARED numbers a_slabs[2][SLAB * (ROWS / RUN + 1)], b_slabs[2][SLAB * (COLUMNS / RUN + 1)];
+    RD_SHARED numbers a_slabs[2][SLAB * (PITCH(ROWS) / RUN)], b_slabs[2][SLAB * (PITCH(COLUMNS) / RUN)];
     const u32 tiles = shape.pieces_down * shape.pieces_across, group = (u32)rd_group_id();
     const gemm_item item = item_of(shape, members, group / tiles);
     rd_span rows, columns;
     find_tile(shape, group % tiles, &rows, &columns);
     const rd_span depth =
         rd_overlap(item.depth, rd_overlap(rd_stored_columns(item.a, rows), rd_stored_rows(item.b, columns)));
-    i64 left = rd_length(rd_overlap(rd_stored_columns(item.c, rows), columns)) > 0 ? rd_length(depth) : 0;
+    const int is_stored = rd_length(rd_overlap(rd_stored_columns(item.c, rows), columns)) > 0;
+    int left = is_stored && rd_length(depth) > 0 ? (int)rd_length(depth) : 0;
 
     const int down = rd_local_id() / PATCH % THREADS_DOWN;
     const int across = rd_local_id() % PATCH + rd_local_id() / (PATCH * THREADS_DOWN) * PATCH;
@@ -194,15 +200,15 @@ void gemm_tiles(rd_gemm_shape shape, RD_GLOBAL const rd_element *restrict a, RD_
     RD_UNROLL
     for (int i = 0; i < MY_ROWS * MY_COLUMNS; i++) sums[i / MY_COLUMNS][i % MY_COLUMNS / RUN].at[i % RUN] = rd_zero();
 
-    fetch(&a_way, (int)rd_greater(rd_lesser(left, SLAB), 0), A_FETCHES, a_fetched);
-    fetch(&b_way, (int)rd_greater(rd_lesser(left, SLAB), 0), B_FETCHES, b_fetched);
+    fetch(&a_way, left, A_FETCHES, a_fetched);
+    fetch(&b_way, left, B_FETCHES, b_fetched);
     for (int side = 0; left > 0; side ^= 1) {
         share(&a_way, ROWS, A_FETCHES, a_fetched, a_slabs[side]);
         share(&b_way, COLUMNS, B_FETCHES, b_fetched, b_slabs[side]);
         rd_barrier();
         left -= SLAB;
-        fetch(&a_way, (int)rd_lesser(left, SLAB), A_FETCHES, a_fetched);
-        fetch(&b_way, (int)rd_lesser(left, SLAB), B_FETCHES, b_fetched);
+        fetch(&a_way, left, A_FETCHES, a_fetched);
+        fetch(&b_way, left, B_FETCHES, b_fetched);
         multiply_slabs(a_slabs[side] + down, b_slabs[side] + across, sums);
     }
     store_sums(c, shape.is_wide, &item, rows.first + down * RUN, columns.first + across * RUN, sums);

@@ -8,8 +8,6 @@ RD_VERSION(1)
 RD_SETTING(DEPTH, 256, 128, 192, 320, 384, 512)           /* of a block, in elements of 8 bytes */
 RD_SETTING(B_KIB, 256, 96, 128, 192, 384, 512, 768, 1024) /* a block of B */
 RD_SETTING(A_KIB, 4096, 1024, 2048, 8192)                 /* a block of A */
-RD_SETTING(PACKED_FROM, 128, 48, 384, 1024)               /* with fewer columns, A's rows are read where they lie */
-RD_SETTING(SOLVED, 192, 96, 144, 288)                     /* the order of the systems that are solved in the cache */
 
 RD_REQUIRE(RD_TILE_ROW_UNIT % TILE_ROWS == 0 && RD_TILE_BYTE_UNIT % (VECTORS * VECTOR_BYTES) == 0)
 
