@@ -24,16 +24,8 @@ template <int MOST> RD_FUNCTION void copy_async(u32 to, const u8 *from, int byte
     RD_UNROLL
     for (int start = 0; start < MOST; start += THREADS * CHUNK) {
         const int at = start + rd_local_id() * CHUNK;
-        if (at < bytes)
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at), "l"(from + at) : "memory");
+        if (at < bytes) copy_16_async(to + at, from + at);
     }
-}
-
-RD_FUNCTION void load_matrices(u32 address, u32 (&out)[4]) {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
-                 : "r"(address)
-                 : "memory");
 }
 
 RD_FUNCTION void multiply(i32 *sums, const u32 (&a)[4], u32 b0, u32 b1) {
@@ -85,7 +77,7 @@ void filter(rd_round round, i32 depth, const u8 *restrict codes, const float *re
             if (++load_step == STEPS) load_step = 0, load_turn++, load_tile = next_tile(round, load_tile);
             load_stage = (load_stage + 1) % STAGES;
         }
-        asm volatile("cp.async.commit_group;" ::: "memory");
+        commit_copies();
     };
     for (int ahead = 1; ahead < STAGES; ahead++) load_next();
 
@@ -102,7 +94,7 @@ void filter(rd_round round, i32 depth, const u8 *restrict codes, const float *re
         i32 products[2][64] = {};
         RD_UNROLL_BY(1)
         for (int step = 0; step < STEPS; step++, stage = (stage + 1) % STAGES) {
-            asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+            await_copies<STAGES - 2>();
             rd_barrier();
             load_next();
             const u32 from = ring + stage * STAGE_BYTES;

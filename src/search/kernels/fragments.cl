@@ -4,11 +4,10 @@
 #ifndef RD_SEARCH_FRAGMENTS_CL
 #define RD_SEARCH_FRAGMENTS_CL
 
+#include "device/dialect/ampere.cl"
 #include "search/kernels/tiles.cl"
 
 enum { PANEL = 64, CHUNK = 16, MMA_DEPTH = 32, HALF_ROWS = 128 };
-
-RD_FUNCTION u32 shared_address(const void *pointer) { return (u32)__cvta_generic_to_shared(pointer); }
 
 /* Tests 128 columns for 2 * PAIRS queries. products[p] is 16 fragments of 4; `terms` points at the first column's. */
 template <int PAIRS>
