@@ -4,9 +4,13 @@
 #define RD_DEVICE_CUDA_API_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifndef CUDA_VERSION
 typedef unsigned CUresult, nvrtcResult, CUdevice_attribute, CUfunction_attribute;
+typedef unsigned CUtensorMapDataType, CUtensorMapInterleave, CUtensorMapSwizzle, CUtensorMapL2promotion,
+    CUtensorMapFloatOOBfill;
+typedef struct rd_cuda_tensor_map CUtensorMap;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct rd_cuda_context *CUcontext;
@@ -25,6 +29,11 @@ typedef struct rd_nvrtc_program *nvrtcProgram;
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
     X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+    X(CU_TENSOR_MAP_DATA_TYPE_UINT16, 1) \
+    X(CU_TENSOR_MAP_INTERLEAVE_NONE, 0) \
+    X(CU_TENSOR_MAP_SWIZZLE_128B, 3) \
+    X(CU_TENSOR_MAP_L2_PROMOTION_L2_128B, 2) \
+    X(CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE, 0) \
     X(CU_STREAM_NON_BLOCKING, 1) \
     X(CU_EVENT_DISABLE_TIMING, 2)
 
@@ -65,6 +74,12 @@ typedef struct rd_nvrtc_program *nvrtcProgram;
     X(CUresult, cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int)) \
     X(CUresult, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
                                  CUstream, void **, void **))
+
+/* Since CUDA 12, which every device with RD_CAN_WGMMA has. */
+#define RD_CUDA_12_FUNCTIONS(X) \
+    X(CUresult, cuTensorMapEncodeTiled, (CUtensorMap *, CUtensorMapDataType, uint32_t, void *, const uint64_t *, \
+                                         const uint64_t *, const uint32_t *, const uint32_t *, CUtensorMapInterleave, \
+                                         CUtensorMapSwizzle, CUtensorMapL2promotion, CUtensorMapFloatOOBfill))
 
 #define RD_NVRTC_FUNCTIONS(X) \
     X(nvrtcResult, nvrtcVersion, (int *, int *)) \
