@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "blas/level3/tensor/tensor.h"
 
 extern const rd_gemm_variant rd_gemm_panels, rd_gemm_widened, rd_gemm_large, rd_gemm_medium, rd_gemm_small;
 
 const rd_gemm_variant *const rd_gemm_variants[] = {
-    &rd_gemm_large, &rd_gemm_medium, &rd_gemm_small, &rd_gemm_panels, &rd_gemm_widened, NULL,
+    &rd_gemm_split,  &rd_gemm_wgmma, &rd_gemm_mma,    &rd_gemm_dmma,    &rd_gemm_fma, &rd_gemm_large,
+    &rd_gemm_medium, &rd_gemm_small, &rd_gemm_panels, &rd_gemm_widened, NULL,
 };
 
 static _Thread_local const rd_gemm_variant *forced;

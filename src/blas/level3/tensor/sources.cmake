@@ -1,0 +1,7 @@
+raddle_sources(cutting.c piece.c tensor.c)
+raddle_kernel(kernels/gemm_repack.cl NO_CPU TYPES f32 f64 c32 c64 f16 bf16)
+raddle_kernel(kernels/gemm_fma.cl NO_CPU TYPES f32 c32)
+raddle_kernel(kernels/gemm_split.cl NO_CPU TYPES f32 c32)
+raddle_kernel(kernels/gemm_dmma.cl NO_CPU TYPES f64 c64)
+raddle_kernel(kernels/gemm_mma.cl NO_CPU TYPES f16 bf16)
+raddle_kernel(kernels/gemm_wgmma.cl NO_CPU TYPES f16 bf16)
