@@ -21,7 +21,20 @@ typedef struct {
     raddle_graph_kind kind;
     raddle_progress_fn progress;
     void *progress_context;
+    int64_t columns; /* of a matrix given as arrays; default: up to the last that has an entry */
 } raddle_graph_options;
+
+/* Owned by the graph. Later releases may add fields at the end. */
+typedef struct {
+    raddle_graph_kind kind;
+    int32_t is_weighted;
+    int64_t vertices;
+    int64_t arcs;                /* an edge, or a matrix's entry, is two */
+    int64_t columns;             /* of a matrix, else 0 */
+    int64_t self_loops, repeats; /* that were dropped in making it */
+    const char *format;          /* of its file, such as "METIS"; empty if it had none */
+    int32_t has_names;           /* and not ids */
+} raddle_graph_info;
 
 /* Self-loops are dropped, and repeated arcs become one with the least weight. */
 RADDLE_API raddle_status raddle_graph_open(raddle_device *device, const char *path, const raddle_graph_options *options,
@@ -41,5 +54,18 @@ RADDLE_API raddle_status raddle_graph_from_arcs(raddle_device *device, int64_t v
 RADDLE_API raddle_status raddle_graph_save(const raddle_graph *graph, const char *path);
 
 RADDLE_API void raddle_graph_free(raddle_graph *graph);
+
+RADDLE_API const raddle_graph_info *raddle_graph_describe(const raddle_graph *graph);
+
+/* Fills columns of vertices + 1 offsets, and of the arcs' rising neighbours and weights. Any may be NULL. */
+RADDLE_API raddle_status raddle_graph_to_csr(const raddle_graph *graph, const raddle_array *offsets,
+                                             const raddle_array *neighbours, const raddle_array *weights);
+
+/* What its file calls a vertex. For an id, `name` becomes NULL. For a name, which lasts as long as the graph, `id`
+ * becomes the vertex's number. Either may be NULL. Vertices are numbered by rising id, or in the order of strcmp. */
+RADDLE_API raddle_status raddle_graph_label(const raddle_graph *graph, int64_t vertex, int64_t *id, const char **name);
+
+/* The vertex with this name, or with this id in decimal; of a matrix, the column. RADDLE_INVALID if there is none. */
+RADDLE_API raddle_status raddle_graph_find(const raddle_graph *graph, const char *label, int64_t *vertex);
 
 #endif

@@ -5,6 +5,8 @@
 #include <raddle/graph.h>
 
 #include "graph/csr.h"
+#include "graph/labels.h"
+#include "io/file.h"
 
 typedef struct rd_views rd_views;
 
@@ -16,6 +18,9 @@ struct raddle_graph {
     rd_csr backward; /* the transpose of a directed graph if its file had it, else all zeros */
     bool is_checked; /* false for a mapped file, whose arrays may hold anything */
     rd_views *views; /* what the algorithms have made of it so far */
+    rd_labels labels;
+    rd_bytes file; /* that borrowed arrays lie in */
+    raddle_graph_info info;
 };
 
 /* Whoever makes a graph calls the first once its other fields are set. The second accepts NULL. */
