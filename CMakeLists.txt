@@ -38,7 +38,7 @@ target_compile_definitions(raddle_objects PRIVATE RD_VERSION_TEXT="${PROJECT_VER
 target_link_libraries(raddle_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 include(cmake/kernels.cmake)
 foreach(folder base io device tune graph graph/formats blas blas/level3 search search/formats search/product search/transform search/graph search/lists
-        search/pipeline search/faiss search/choose)
+        search/pipeline search/faiss search/choose search/tuning)
     include(src/${folder}/sources.cmake OPTIONAL)
 endforeach()
 

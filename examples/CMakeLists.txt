@@ -9,3 +9,6 @@ target_link_libraries(nearest PRIVATE raddle::raddle)
 
 add_executable(approximate approximate.c)
 target_link_libraries(approximate PRIVATE raddle::raddle)
+
+add_executable(own_kernel own_kernel.c)
+target_link_libraries(own_kernel PRIVATE raddle::raddle)

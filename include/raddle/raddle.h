@@ -10,9 +10,11 @@
 #include <raddle/device.h>
 #include <raddle/graph.h>
 #include <raddle/graph_task.h>
+#include <raddle/kernel.h>
 #include <raddle/queue.h>
 #include <raddle/saved_file.h>
 #include <raddle/search.h>
+#include <raddle/tune.h>
 #include <raddle/vector_file.h>
 
 #endif

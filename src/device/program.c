@@ -109,7 +109,9 @@ raddle_status rd_program_build_tuned(raddle_device *device, const rd_source *sou
     return build_with(device, source, name, build, &defaults, true, out);
 }
 
-void rd_program_change_settings(rd_program *program, const rd_tunables *values) { program->tunables = *values; }
+void rd_program_change_settings(rd_program *program, const rd_configuration *values) {
+    rd_configuration_apply(values, &program->tunables);
+}
 
 bool rd_device_compiles(const raddle_device *device) { return device->backend->compiles; }
 

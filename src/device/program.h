@@ -19,7 +19,7 @@ raddle_status rd_program_build_candidate(raddle_device *device, const rd_source 
 raddle_status rd_program_kernel(raddle_device *device, rd_program *program, const char *name, const rd_kernel **out);
 
 /* `values` may differ from the program's own in settings only. */
-void rd_program_change_settings(rd_program *program, const rd_tunables *values);
+void rd_program_change_settings(rd_program *program, const rd_configuration *values);
 
 /* No queue may have unfinished work of it. */
 void rd_program_free(raddle_device *device, rd_program *program);

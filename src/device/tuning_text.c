@@ -159,6 +159,12 @@ rd_configuration rd_configuration_of(const rd_tunables *tunables) {
     return configuration;
 }
 
+rd_configuration rd_variant_configuration(const char *variant) {
+    rd_configuration configuration = {0};
+    (void)snprintf(configuration.variant, sizeof configuration.variant, "%s", variant);
+    return configuration;
+}
+
 void rd_configuration_apply(const rd_configuration *configuration, rd_tunables *tunables) {
     for (int i = 0; i < tunables->count; i++) tunables->list[i].value = configuration->values[i];
 }

@@ -54,6 +54,7 @@ typedef struct {
 
 bool rd_configurations_equal(const rd_configuration *a, const rd_configuration *b);
 rd_configuration rd_configuration_of(const rd_tunables *tunables);
+rd_configuration rd_variant_configuration(const char *variant);
 void rd_configuration_apply(const rd_configuration *configuration, rd_tunables *tunables);
 
 bool rd_entry_names_variant(const rd_tuning_entry *entry);

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -62,6 +63,8 @@ static raddle_status load(const char *path, raddle_status (*how)(int, const char
 raddle_status rd_file_map(const char *path, rd_bytes *out) { return load(path, map_or_read, out); }
 
 raddle_status rd_file_read(const char *path, rd_bytes *out) { return load(path, read_to_end, out); }
+
+bool rd_file_exists(const char *path) { return access(path, F_OK) == 0; }
 
 void rd_bytes_release(rd_bytes *bytes) {
     if (bytes->mapped) (void)munmap((void *)bytes->data, (size_t)bytes->size);
@@ -145,6 +148,26 @@ raddle_status rd_new_file_close(rd_new_file *file, raddle_status status) {
     }
     forget(file);
     return status;
+}
+
+static raddle_status append_locked(rd_new_file *file, const char *preface, const char *text, int64_t *end) {
+    while (flock(file->descriptor, LOCK_EX) && errno == EINTR) continue; /* without locks, one write is still whole */
+    struct stat about;
+    if (fstat(file->descriptor, &about)) return system_failure("examine", file->path);
+    char *all = rd_format("%s%s", about.st_size == *end ? "" : preface, text);
+    if (!all) return RADDLE_NO_MEMORY;
+    const raddle_status status = rd_new_file_write(file, all, (int64_t)strlen(all));
+    *end = status == RADDLE_OK ? about.st_size + (int64_t)strlen(all) : -1;
+    free(all);
+    if (status != RADDLE_OK && ftruncate(file->descriptor, about.st_size)) return system_failure("write", file->path);
+    return status;
+}
+
+raddle_status rd_file_append(const char *path, const char *preface, const char *text, int64_t *end) {
+    rd_new_file file = {open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), (char *)path, NULL};
+    if (file.descriptor < 0) return system_failure("write", path);
+    const raddle_status status = append_locked(&file, preface, text, end);
+    return close(file.descriptor) && status == RADDLE_OK ? system_failure("write", path) : status;
 }
 
 raddle_status rd_make_folders(const char *path) {

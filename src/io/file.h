@@ -19,6 +19,8 @@ raddle_status rd_file_map(const char *path, rd_bytes *out);
 /* Always reads into memory, with a zero byte after the end: for files that others may cut short meanwhile. */
 raddle_status rd_file_read(const char *path, rd_bytes *out);
 
+bool rd_file_exists(const char *path);
+
 void rd_bytes_release(rd_bytes *bytes);
 
 /* A file being written under a temporary name. A target that is no regular file, such as a pipe, is written in place.
@@ -34,6 +36,10 @@ raddle_status rd_new_file_write(rd_new_file *file, const void *data, int64_t byt
 /* Ends an opened file. If `status` is RADDLE_OK it is synced and takes its name, and its folder is synced;
  * otherwise it is deleted. Gives the first failure. */
 raddle_status rd_new_file_close(rd_new_file *file, raddle_status status);
+
+/* Adds all of `text` or none of it to a file that other processes may be adding to, and that is made if need be.
+ * `preface` goes first unless the file still has the size `*end`, which receives the new size. */
+raddle_status rd_file_append(const char *path, const char *preface, const char *text, int64_t *end);
 
 /* As mkdir -p, for the owner alone. */
 raddle_status rd_make_folders(const char *path);

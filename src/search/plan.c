@@ -33,9 +33,9 @@ static raddle_status choose_kernels(rd_scan *scan) {
     if (!variant->filter) return RADDLE_OK;
     char depth[32] = "";
     if (variant->needs_depth) (void)snprintf(depth, sizeof depth, "#define DEPTH %d", store->space.depth);
-    const rd_build for_filter = {.size_class = queries <= FEW_QUERIES      ? "few"
-                                               : store->space.depth <= 256 ? "shallow"
-                                                                           : "deep",
+    const rd_build for_filter = {.size_class = queries <= FEW_QUERIES                            ? "few"
+                                               : store->space.depth <= RD_DEEPEST_SHALLOW_FILTER ? "shallow"
+                                                                                                 : "deep",
                                  .constants = depth};
     return rd_kernel_get(store->device, variant->filter, queries <= variant->few_queries ? "filter_few" : "filter",
                          &for_filter, &scan->filter);

@@ -42,7 +42,9 @@ raddle_status rd_store_init(rd_store *store, raddle_device *device, const raddle
     store->space = (rd_space){.metric = (i32)options->metric,
                               .storage = (i32)options->storage,
                               .depth = (i32)rd_round_up(options->dim, RD_LANES)};
-    return rd_variant_find(device, options->variant, &store->variant);
+    if (options->variant) return rd_variant_find(device, options->variant, &store->variant);
+    store->variant = rd_variant_for(device, store->space.depth);
+    return RADDLE_OK;
 }
 
 void rd_store_free(rd_store *store) {

@@ -46,6 +46,15 @@ const char *raddle_search_variant(const raddle_device *device, int32_t number) {
     return variant ? variant->name : NULL;
 }
 
+const rd_variant *rd_variant_for(raddle_device *device, int64_t depth) {
+    const rd_build build = {.size_class = depth <= RD_DEEPEST_SHALLOW_FILTER ? "shallow" : "deep"};
+    const char *tuned = rd_tuned_variant(device, "filter", &build);
+    const rd_variant *variant = NULL;
+    for (int32_t number = 0; tuned && (variant = runnable(device, number)); number++)
+        if (!strcasecmp(tuned, variant->name)) break;
+    return variant ? variant : runnable(device, 0);
+}
+
 raddle_status rd_variant_find(const raddle_device *device, const char *name, const rd_variant **out) {
     char offered[128] = "";
     for (int32_t number = 0; (*out = runnable(device, number)); number++) {

@@ -17,6 +17,11 @@ typedef struct {
 /* Fastest first; ends with a NULL name. */
 extern const rd_variant rd_variants[];
 
+/* The one that tuning chose for vectors of this padded length, or else the first that the device can run. */
+const rd_variant *rd_variant_for(raddle_device *device, int64_t depth);
+
+enum { RD_DEEPEST_SHALLOW_FILTER = 256 };
+
 /* A NULL name gives the first that the device can run. */
 raddle_status rd_variant_find(const raddle_device *device, const char *name, const rd_variant **out);
 

@@ -1,3 +1,7 @@
+raddle_sources(builds.c catalog.c collection.c contest.c events.c finals.c journal.c judge.c model.c run.c schedule.c
+               seeds.c show.c space.c strategy.c supervisor.c trial.c tune.c turn.c)
+raddle_sources(user/file.c user/kernel.c user/operation.c user/plan.c user/signature.c)
+
 # Hands descriptors, each a `const rd_operation`, to the tuner. The build makes the list, since the tuner may not name
 # the floors above it.
 function(raddle_operations)

@@ -1,0 +1,49 @@
+#include "tune/import.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "report.h"
+#include "tune/clblast.h"
+
+static void note(void *skipped, const char *text) {
+    ++*(int64_t *)skipped;
+    cli_note("%s", text);
+}
+
+static cli_outcome read_text(const char *path, char **out) {
+    FILE *file = fopen(path, "rbe");
+    if (!file) return cli_fail("%s: cannot open: %s", path, strerror(errno));
+    size_t room = 0;
+    const ssize_t length = getdelim(out, &room, '\0', file);
+    const int error = ferror(file) ? errno : 0;
+    (void)fclose(file);
+    if (error) return cli_fail("%s: cannot read: %s", path, strerror(error));
+    if (length <= 0) return cli_fail("%s: it is empty", path);
+    return (*out)[length - 1] ? CLI_OK : cli_fail("%s: it holds zero bytes, as UTF-16 does; save it as UTF-8", path);
+}
+
+static cli_outcome import_text(const char *path, const char *text, const char *source) {
+    int64_t imported = 0, skipped = 0;
+    const raddle_tune_options options = {.size = sizeof options, .note = note, .context = &skipped};
+    CLI_TRY(cli_library(raddle_tuning_import(text, source, &imported, &options)));
+    cli_report_row(
+        "files",
+        (cli_field[]){cli_text("file", path), cli_count("imported", imported), cli_count("skipped", skipped), {0}});
+    return CLI_OK;
+}
+
+cli_outcome cli_import_tuning(const char *path) {
+    char *text = NULL, *translated = NULL, source[1024];
+    cli_outcome outcome = read_text(path, &text);
+    if (outcome == CLI_OK) {
+        const char *start = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3);
+        if (start[strspn(start, " \t\r\n")] == '{') outcome = cli_translate_clblast(path, start, &translated);
+        (void)snprintf(source, sizeof source, translated ? "%s, as a heading and a line for each result" : "%s", path);
+    }
+    if (outcome == CLI_OK) outcome = import_text(path, translated ? translated : text, source);
+    free(translated);
+    free(text);
+    return outcome;
+}
