@@ -59,7 +59,8 @@ rd_blas_call rd_member_call(const rd_blas_call *call, int64_t number);
 raddle_status rd_typed_kernel(raddle_device *device, const rd_source sources[RD_TYPE_COUNT], raddle_type type,
                               const char *name, const char *size_class, const rd_kernel **out);
 
-/* c = alpha a + beta c on the stored part of c, as raddle_blas_add; `a` may have any structure, and `b` is unused. */
+/* c = alpha a + beta c on the stored part of c, as raddle_blas_add; `a` may have any structure, and `b` is unused.
+ * c may be F32 where a has 16 bits. */
 raddle_status rd_add(rd_queue *queue, const rd_blas_call *call);
 
 /* c = alpha a b + beta c, as raddle_blas_multiply. No size is 0, and alpha is not unless it is a member's own.

@@ -12,12 +12,14 @@
 typedef double rd_real;
 #define rd_real_fused rd_fma64
 #define rd_real_sqrt rd_sqrt64
+#define rd_real_abs rd_abs64
 RD_FUNCTION rd_real rd_real_from_bits(u64 bits) { return rd_as_double(bits); }
 #else
 #define RD_REAL_BYTES 4
 typedef float rd_real;
 #define rd_real_fused rd_fma
 #define rd_real_sqrt rd_sqrt
+#define rd_real_abs rd_abs
 RD_FUNCTION rd_real rd_real_from_bits(u64 bits) { return rd_as_float((u32)bits); }
 #endif
 
@@ -26,8 +28,6 @@ RD_FUNCTION rd_real rd_real_fma(rd_real a, rd_real b, rd_real c) { return a * b 
 #else
 RD_FUNCTION rd_real rd_real_fma(rd_real a, rd_real b, rd_real c) { return rd_real_fused(a, b, c); }
 #endif
-
-RD_FUNCTION rd_real rd_real_abs(rd_real a) { return a < 0 ? -a : a; }
 
 #if defined(RD_TYPE_C32) || defined(RD_TYPE_C64)
 
@@ -122,6 +122,15 @@ RD_FUNCTION rd_number rd_negated(rd_number a) { return rd_number_of(-rd_real_par
 RD_FUNCTION rd_number rd_conjugate(rd_number a) { return rd_number_of(rd_real_part(a), -rd_imaginary_part(a)); }
 RD_FUNCTION rd_number rd_conjugate_if(rd_number a, u64 wanted) { return wanted ? rd_conjugate(a) : a; }
 RD_FUNCTION rd_number rd_without_imaginary(rd_number a) { return rd_number_of(rd_real_part(a), 0); }
+
+RD_FUNCTION rd_number rd_partwise_abs(rd_number a) {
+    return rd_number_of(rd_real_abs(rd_real_part(a)), rd_real_abs(rd_imaginary_part(a)));
+}
+
+RD_FUNCTION rd_number rd_partwise_fma(rd_number a, rd_number b, rd_number c) {
+    return rd_number_of(rd_real_fma(rd_real_part(a), rd_real_part(b), rd_real_part(c)),
+                        rd_real_fma(rd_imaginary_part(a), rd_imaginary_part(b), rd_imaginary_part(c)));
+}
 
 /* factor * a, where a real factor scales each part alone: an infinite part then makes no NaN of the other. */
 RD_FUNCTION rd_number rd_scaled(rd_number factor, rd_number a) {

@@ -35,6 +35,9 @@ typedef struct {
     u64 flags;
 } rd_layout;
 
+RD_EITHER_SIDE i64 rd_earlier(i64 a, i64 b) { return a < b ? a : b; }
+RD_EITHER_SIDE i64 rd_later(i64 a, i64 b) { return a > b ? a : b; }
+
 /* Every element is stored, at offset + i * row_step + j * column_step. */
 RD_EITHER_SIDE int rd_is_general(rd_layout matrix) { return matrix.flags <= RD_CONJUGATE; }
 

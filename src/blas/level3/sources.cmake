@@ -1,6 +1,3 @@
-if(NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/../add.c)
-    return()
-endif()
 raddle_sources(multiply.c panels.c scratch.c solve.c tiles.c variants.c)
 foreach(size large medium small)
     raddle_kernel(kernels/gemm_${size}.cl NO_CPU TYPES f32 f64 c32 c64 f16 bf16)

@@ -46,6 +46,7 @@
 #define RD_HAS_F64
 #define rd_fma64 __builtin_fma
 #define rd_sqrt64 __builtin_sqrt
+#define rd_abs64 __builtin_fabs
 
 RD_FUNCTION double rd_as_double(u64 bits) {
     double value;

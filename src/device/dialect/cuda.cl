@@ -52,6 +52,7 @@ RD_FUNCTION u16 rd_to_f16(float value) {
 #define RD_HAS_F64
 #define rd_fma64 __fma_rn
 #define rd_sqrt64 __dsqrt_rn
+#define rd_abs64 fabs
 #define rd_as_double __longlong_as_double
 
 #if __CUDA_ARCH__ >= 610

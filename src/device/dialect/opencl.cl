@@ -56,6 +56,7 @@ RD_FUNCTION u16 rd_to_f16(float value) {
 #define RD_HAS_F64
 #define rd_fma64 fma
 #define rd_sqrt64 sqrt
+#define rd_abs64 fabs
 
 RD_FUNCTION double rd_as_double(u64 bits) { return as_double(bits); }
 #endif
