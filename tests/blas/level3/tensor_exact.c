@@ -249,7 +249,9 @@ static void for_each_variant(void (*test)(const rd_gemm_variant *, raddle_type))
 }
 
 static void check_random_shapes(const rd_gemm_variant *variant, raddle_type type) {
-    for (int i = 0; i < RANDOM_SHAPES; i++)
+    const int count =
+        type == RADDLE_BF16 ? 6 : RANDOM_SHAPES; /* it differs from F16 in one word, and builds are slow */
+    for (int i = 0; i < count; i++)
         check(variant, type, random_shape(type, variant == &rd_gemm_split ? SHALLOWEST_SPLIT : 1));
 }
 
@@ -272,6 +274,13 @@ static void check_pieces(const rd_gemm_variant *variant, raddle_type type) {
     check(variant, type, (shape){300, 530, 530, 1, .b.flags = RD_UPPER, .alpha = 1, .is_cramped = true});
 }
 
+/* Small products have tiles of their own. */
+static void check_large_tiles(const rd_gemm_variant *variant, raddle_type type) {
+    const storage turned = {.is_by_columns = true}, unaligned = {.is_unaligned = true};
+    check(variant, type, (shape){1290, 1403, 140, 1, turned, turned, unaligned, .alpha = 2, .beta = -3});
+    check(variant, type, (shape){1403, 1290, 129, 1, unaligned, unaligned, .alpha = 1, .is_wide = rd_is_16_bit(type)});
+}
+
 /* The last is deeper than a piece can be. */
 static void check_slices(const rd_gemm_variant *variant, raddle_type type) {
     check(variant, type, (shape){70, 131, 4200, 2, .alpha = 3, .beta = -1});
@@ -281,13 +290,15 @@ static void check_slices(const rd_gemm_variant *variant, raddle_type type) {
 
 TEST(a_deep_product_is_done_in_slices) { for_each_variant(check_slices); }
 TEST(any_size_order_alignment_and_structure) { for_each_variant(check_random_shapes); }
+TEST(large_tiles_take_any_order_and_alignment) { for_each_variant(check_large_tiles); }
 TEST(groups_take_many_tiles) { for_each_variant(check_many_tiles); }
 TEST(a_product_is_cut_to_fit_the_memory) { for_each_variant(check_pieces); }
 
 int main(int count, char **arguments) {
     if (count == 3) only_variant = arguments[1], only_type = arguments[2];
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_size_order_alignment_and_structure), cmocka_unit_test(groups_take_many_tiles),
+        cmocka_unit_test(any_size_order_alignment_and_structure),
+        cmocka_unit_test(large_tiles_take_any_order_and_alignment), cmocka_unit_test(groups_take_many_tiles),
         cmocka_unit_test(a_deep_product_is_done_in_slices), cmocka_unit_test(a_product_is_cut_to_fit_the_memory)};
     RUN_ON_DEVICE(tests);
 }

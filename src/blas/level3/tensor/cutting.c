@@ -26,15 +26,32 @@ static bool is_too_large(const raddle_device *device, const rd_piece *piece, con
     return bytes * MEMORY_FRACTION > (double)raddle_device_describe(device)->memory_bytes || blocks > MOST_BLOCKS;
 }
 
-static raddle_status run_halves(rd_queue *queue, rd_piece piece, const rd_piecework *work) {
-    const bool is_batch = piece.members.count > 1;
-    rd_interval *cut = is_batch ? &piece.members : &piece.lines[piece.lines[1].count > piece.lines[0].count];
-    const int64_t whole = cut->count, half = rd_round_up(whole / 2, is_batch ? 1 : LARGEST_TILE);
-    if (half == 0 || half >= whole || !is_too_large(queue->device, &piece, work)) return work->run(queue, &piece);
-    cut->count = half;
-    RD_TRY(run_halves(queue, piece, work));
-    *cut = (rd_interval){cut->first + half, whole - half};
-    return run_halves(queue, piece, work);
+/* Halves the batch, and then the longer side, until the piece fits. */
+static rd_piece first_piece(const raddle_device *device, rd_piece piece, const rd_piecework *work) {
+    while (is_too_large(device, &piece, work)) {
+        rd_interval *longer = &piece.lines[piece.lines[1].count > piece.lines[0].count];
+        if (piece.members.count > 1) piece.members.count = rd_divide_up(piece.members.count, 2);
+        else if (longer->count > LARGEST_TILE) longer->count = rd_round_up(longer->count / 2, LARGEST_TILE);
+        else break;
+    }
+    return piece;
+}
+
+/* Gives false if it had to start again. */
+static bool advance(rd_interval *interval, int64_t step, int64_t end) {
+    interval->first = interval->first + step < end ? interval->first + step : 0;
+    interval->count = rd_min(step, end - interval->first);
+    return interval->first > 0;
+}
+
+static raddle_status run_pieces(rd_queue *queue, const rd_piece *whole, const rd_piecework *work) {
+    const rd_piece first = first_piece(queue->device, *whole, work);
+    rd_piece piece = first;
+    do RD_TRY(work->run(queue, &piece));
+    while (advance(&piece.lines[0], first.lines[0].count, whole->lines[0].count) ||
+           advance(&piece.lines[1], first.lines[1].count, whole->lines[1].count) ||
+           advance(&piece.members, first.members.count, whole->members.count));
+    return RADDLE_OK;
 }
 
 /* Parts of about equal depth, each added to the last. */
@@ -45,7 +62,7 @@ static raddle_status run_parts(rd_queue *queue, rd_gemm part, int64_t slices, co
     const rd_piece whole = {&part, {{0, a->rows}, {0, b->columns}}, {0, part.batch}, slices};
     for (int64_t done = 0; done < depth; done += step) {
         a->columns = b->rows = rd_min(step, depth - done);
-        RD_TRY(run_halves(queue, whole, work));
+        RD_TRY(run_pieces(queue, &whole, work));
         a->offset += step * a->column_step;
         b->offset += step * b->row_step;
         part.beta = (raddle_scalar){1, 0};
@@ -59,7 +76,7 @@ static int64_t count_slices(const raddle_device *device, const rd_gemm *gemm, co
     if (!rd_is_general(gemm->a.layout) || !rd_is_general(gemm->b.layout)) return 1;
     const int64_t down = rd_divide_up(c->rows, SMALL_TILE_ROWS);
     const int64_t across = rd_divide_up(c->columns * rd_parts_of(gemm), SMALL_TILE_COLUMNS);
-    const int64_t tiles = (c->flags ? down * (across + 1) / 2 : down * across) * gemm->batch;
+    const int64_t tiles = rd_count_tiles(gemm, down, across);
     const int64_t most = rd_min(gemm->a.layout.columns, RD_DEEPEST_PIECE / 2) / work->least_slice;
     return rd_max(rd_min(raddle_device_describe(device)->compute_units / tiles, most), 1);
 }

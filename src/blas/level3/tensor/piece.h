@@ -34,6 +34,11 @@ typedef struct {
 
 static inline int64_t rd_parts_of(const rd_gemm *gemm) { return rd_is_complex(gemm->a.type) ? 2 : 1; }
 
+/* About how many of a grid of tiles have work, over the whole batch. */
+static inline int64_t rd_count_tiles(const rd_gemm *gemm, int64_t down, int64_t across) {
+    return (gemm->c.layout.flags & RD_TRIANGLE ? down * (across + 1) / 2 : down * across) * gemm->batch;
+}
+
 /* The piece's first member of A or, transposed, of B: each row is a line. */
 rd_operand rd_piece_input(const rd_piece *piece, int side);
 

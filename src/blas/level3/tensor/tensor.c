@@ -1,17 +1,33 @@
 #include "blas/level3/tensor/tensor.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
+#include "base/sizes.h"
 #include "blas/level3/tensor/piece.h"
 #include "device/cuda/tensor_map.h"
 
 enum {
     SHALLOWEST_SPLIT = 128,           /* a shorter sum of floats errs too little to hide the split's own error */
-    SMALLEST_MAPPED_RESULT = 32 * 32, /* less would leave most of a tile empty */
+    SMALLEST_MAPPED_RESULT = 48 * 48, /* less would leave most of a tile empty */
+    LARGE_TILE = 128,
     LEAST_SLICE = 256,
     LEAST_SLICE_OF_HALVES = 1024
 };
+
+/* A large product takes the medium tiles if the last round of large ones would leave much of the device idle. Those of
+ * wgmma are far slower, and win only where half of each large one would be empty. */
+static const char *size_class_of(const raddle_device *device, const rd_gemm *gemm, const rd_source *sources) {
+    const char *size_class = rd_gemm_size_class(gemm);
+    if (strcmp(size_class, "large") != 0) return size_class;
+    if (sources == rd_gemm_wgmma_sources)
+        return rd_min(gemm->c.layout.rows, gemm->c.layout.columns) <= LARGE_TILE ? "medium" : size_class;
+    const int64_t down = rd_divide_up(gemm->c.layout.rows, LARGE_TILE);
+    const int64_t across = rd_divide_up(gemm->c.layout.columns * rd_parts_of(gemm), LARGE_TILE);
+    const int64_t tiles = rd_count_tiles(gemm, down, across);
+    return 4 * tiles < 3 * rd_round_up(tiles, raddle_device_describe(device)->compute_units) ? "medium" : size_class;
+}
 
 static raddle_status choose_product(rd_queue *queue, const rd_gemm *gemm, const rd_source *sources, rd_plan *plan) {
     char constants[96] = "";
@@ -19,7 +35,7 @@ static raddle_status choose_product(rd_queue *queue, const rd_gemm *gemm, const 
     if (rd_is_16_bit(type))
         (void)snprintf(constants, sizeof constants, "#define WIDE_RESULT %d\n#define A_FROM %d\n#define B_FROM %d",
                        gemm->c.type != type, plan->from[0], plan->from[1]);
-    const rd_build build = {raddle_type_name(type), rd_gemm_size_class(gemm), constants};
+    const rd_build build = {raddle_type_name(type), size_class_of(queue->device, gemm, sources), constants};
     return rd_kernel_get(queue->device, &sources[type], "multiply", &build, &plan->product);
 }
 
@@ -137,23 +153,47 @@ static bool repays_packing(const rd_gemm *gemm, double reuse, double side) {
            rows * columns * depth * (double)gemm->batch >= side * side * side;
 }
 
-static bool is_worth_split(const rd_gemm *gemm) { return repays_packing(gemm, 100, 700); }
-static bool is_worth_fma(const rd_gemm *gemm) { return repays_packing(gemm, 192, 640); }
-static bool is_worth_dmma(const rd_gemm *gemm) { return repays_packing(gemm, 64, 320); }
-static bool is_worth_mma(const rd_gemm *gemm) { return repays_packing(gemm, 32, 256); }
+static bool is_worth_split(const rd_gemm *gemm) { return repays_packing(gemm, 128, 640); }
+static bool is_worth_fma(const rd_gemm *gemm) { return repays_packing(gemm, 240, 900); }
+static bool is_worth_dmma(const rd_gemm *gemm) { return repays_packing(gemm, 90, 360); }
+static bool is_worth_mma(const rd_gemm *gemm) { return repays_packing(gemm, 32, 200); }
 
 static bool is_worth_wgmma(const rd_gemm *gemm) {
     if (packed_half_bytes(gemm, 0) || packed_half_bytes(gemm, 1)) return is_worth_mma(gemm);
     return gemm->c.layout.rows * gemm->c.layout.columns >= SMALLEST_MAPPED_RESULT;
 }
 
-const rd_gemm_variant rd_gemm_split = {"split",        RD_CAN_WGMMA, can_split,
-                                       is_worth_split, run_split,    .sources = rd_gemm_split_sources};
-const rd_gemm_variant rd_gemm_wgmma = {"wgmma",        RD_CAN_WGMMA, has_halves,
-                                       is_worth_wgmma, run_wgmma,    .sources = rd_gemm_wgmma_sources};
-const rd_gemm_variant rd_gemm_mma = {"mma",        RD_CAN_MMA, has_halves,
-                                     is_worth_mma, run_mma,    .sources = rd_gemm_mma_sources};
-const rd_gemm_variant rd_gemm_dmma = {"dmma",        RD_CAN_MMA, has_doubles,
-                                      is_worth_dmma, run_dmma,   .sources = rd_gemm_dmma_sources};
-const rd_gemm_variant rd_gemm_fma = {"fma",        RD_CAN_MMA, has_floats,
-                                     is_worth_fma, run_fma,    .sources = rd_gemm_fma_sources};
+const rd_gemm_variant rd_gemm_split = {.name = "split",
+                                       .needs = RD_CAN_WGMMA,
+                                       .can_run = can_split,
+                                       .is_worth = is_worth_split,
+                                       .run = run_split,
+                                       .sources = rd_gemm_split_sources};
+
+const rd_gemm_variant rd_gemm_wgmma = {.name = "wgmma",
+                                       .needs = RD_CAN_WGMMA,
+                                       .can_run = has_halves,
+                                       .is_worth = is_worth_wgmma,
+                                       .run = run_wgmma,
+                                       .sources = rd_gemm_wgmma_sources};
+
+const rd_gemm_variant rd_gemm_mma = {.name = "mma",
+                                     .needs = RD_CAN_MMA,
+                                     .can_run = has_halves,
+                                     .is_worth = is_worth_mma,
+                                     .run = run_mma,
+                                     .sources = rd_gemm_mma_sources};
+
+const rd_gemm_variant rd_gemm_dmma = {.name = "dmma",
+                                      .needs = RD_CAN_MMA,
+                                      .can_run = has_doubles,
+                                      .is_worth = is_worth_dmma,
+                                      .run = run_dmma,
+                                      .sources = rd_gemm_dmma_sources};
+
+const rd_gemm_variant rd_gemm_fma = {.name = "fma",
+                                     .needs = RD_CAN_MMA,
+                                     .can_run = has_floats,
+                                     .is_worth = is_worth_fma,
+                                     .run = run_fma,
+                                     .sources = rd_gemm_fma_sources};

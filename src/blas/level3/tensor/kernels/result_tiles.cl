@@ -129,6 +129,17 @@ RD_FUNCTION void update_rows(const rd_tiling &tiling, result_real *c, place corn
     }
 }
 
+/* Starts fetching a warp's part of C into the cache, if it will be read. Shallow products would wait long for it. */
+template <int ROWS, int COLUMNS>
+RD_FUNCTION void prefetch_result(const rd_tiling &tiling, const result_real *c, place corner) {
+    enum { IN_LINE = 128 / sizeof *c, ACROSS = (COLUMNS + IN_LINE - 1) / IN_LINE };
+    if (rd_is_zero(rd_from_factor(tiling.beta)) || !is_interior<ROWS, COLUMNS>(tiling, corner)) return;
+    c += (tiling.offset + corner.item * tiling.item_step + corner.row * tiling.row_step) * RD_PARTS + corner.column;
+    for (u32 line = rd_local_id() % 32U; line < ROWS * ACROSS; line += 32)
+        asm volatile(
+            "prefetch.global.L2 [%0];" ::"l"(c + line / ACROSS * tiling.row_step * RD_PARTS + line % ACROSS * IN_LINE));
+}
+
 /* C = alpha sums + beta C for the part that a warp holds, from `corner` on. Its lanes are 8 down by 4 across. */
 template <int ROW_RUN, int COLUMN_RUN, int ROWS, int COLUMNS>
 RD_FUNCTION void update_result(const rd_tiling &tiling, result_real *c, place corner,

@@ -71,6 +71,8 @@ RD_FUNCTION void multiply_tile(const rd_tiling &tiling, const u8 *a_panels, cons
         rd_dynamic_shared + row / RD_PANEL_LINES * PANEL_BYTES + Slice::a_offset(row % RD_PANEL_LINES, lane);
     const u8 *my_b = rd_dynamic_shared + B_AT + column / RD_PANEL_LINES * PANEL_BYTES +
                      Slice::b_offset(column % RD_PANEL_LINES, lane);
+    const place corner = {tile.item, tile.row + (int)row, tile.column + (int)column};
+    prefetch_result<WARP_ROWS, WARP_COLUMNS>(tiling, c, corner);
     warp_sums sums = {};
     Slice slices[2];
     await_copies<STAGES - 2>();
@@ -91,7 +93,6 @@ RD_FUNCTION void multiply_tile(const rd_tiling &tiling, const u8 *a_panels, cons
             slices[slice % 2].multiply(sums);
         }
     }
-    const place corner = {tile.item, tile.row + (int)row, tile.column + (int)column};
     update_result<Slice::ROW_RUN, Slice::COLUMN_RUN>(tiling, c, corner, sums);
 }
 

@@ -152,8 +152,9 @@ RD_FUNCTION void multiply_tiles(const rd_tiling &tiling, const void *a, const vo
         if (A_PANELS > 1) asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
         for_each_tile(tiling, [&](place tile, tile_work work) {
             warpgroup_sums sums;
-            sum_steps(sums, at, work.count, role);
             tile.row += rd_local_id() / 32 * 16;
+            prefetch_result<16, TILE_COLUMNS>(tiling, c, tile);
+            sum_steps(sums, at, work.count, role);
             update_result<1, 2>(tiling, c, tile, sums);
         });
     }
