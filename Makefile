@@ -20,7 +20,7 @@ ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
 all:
 	$(call configure,$(BUILD))
-	$(call compile,$(BUILD),--target raddle_cli)
+	$(call compile,$(BUILD),--target raddle_cli raddle_blas raddle_clblast)
 
 demo:
 	@scripts/packages.sh build
