@@ -42,6 +42,15 @@ class Array(c.Structure):
     )
 
 
+class DeviceInfo(c.Structure):
+    _fields_ = (
+        *((name, c.c_char_p) for name in ("name", "problem", "model", "vendor", "architecture", "driver")),
+        ("memory_bytes", c.c_int64),
+        ("compute_units", c.c_int32),
+        ("is_gpu", c.c_int32),
+    )
+
+
 class IndexOptions(c.Structure):
     _fields_ = (
         SIZE,
@@ -156,12 +165,13 @@ class Device:
         self.api = c.CDLL(str(library))
         self.api.raddle_last_error.restype = c.c_char_p
         self.api.raddle_search_variant.restype = c.c_char_p
-        self.api.raddle_device_describe.restype = c.POINTER(c.c_char_p)
+        self.api.raddle_device_describe.restype = c.POINTER(DeviceInfo)
         self.handle = c.c_void_p()
         self.check(self.api.raddle_device_open(name.encode(), (c.c_uint32 * 2)(8, threads), c.byref(self.handle)))
-        about = self.api.raddle_device_describe(self.handle)
-        self.name: str = about[0].decode()
-        self.model: str = about[2].decode()
+        about = self.api.raddle_device_describe(self.handle).contents
+        self.name: str = about.name.decode()
+        self.model: str = about.model.decode()
+        self.is_gpu = bool(about.is_gpu)
         self.best_variant: str = self.api.raddle_search_variant(self.handle, 0).decode()
 
     def check(self, status: int) -> None:
