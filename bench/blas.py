@@ -9,14 +9,13 @@ import argparse
 import os
 import sys
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from binding import LIBRARY, Device, Vectors
-from blas_contenders import Contender, Raddle, UnsupportedError, peers
+from blas_contenders import Call, Contender, Raddle, UnsupportedError, peers
 from blas_work import WORKS, Work, decoded, random_values
 
 COMPARED = 4096
@@ -25,7 +24,7 @@ COMPARED = 4096
 @dataclass
 class Entry:
     contender: Contender
-    call: Callable[[], None]
+    call: Call
     result: Vectors
     seconds: float = float("inf")
 

@@ -15,7 +15,7 @@ from binding import SIZE, Device, Vectors, sized
 from blas_work import DTYPES, Work
 from common import installed
 
-Call = Callable[[], None]
+Call = Callable[[], Any]
 COLUMN_MAJOR, AS_STORED = 102, 111  # in CBLAS and CLBlast alike; one more is the transpose
 
 
