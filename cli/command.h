@@ -4,7 +4,7 @@
 
 #include "outcome.h"
 
-enum { CLI_MAX_OPTIONS = 48, CLI_MAX_GROUPS = 6, CLI_MAX_LIST = 32 };
+enum { CLI_MAX_OPTIONS = 48, CLI_MAX_GROUPS = 8, CLI_MAX_LIST = 32 };
 
 /* A list of these ends with one that has no name. */
 typedef struct {

@@ -6,6 +6,7 @@ list(APPEND cli_files build.c kind.c saved.c settings.c)
 list(APPEND cli_files bench/bench.c bench/chart.c bench/curves.c bench/generate.c bench/indexes.c bench/scans.c bench/timing.c
                       bench/workload.c)
 list(APPEND cli_files tune/import.c tune/tune.c)
+list(APPEND cli_files bench/blas.c bench/blas_case.c)
 list(TRANSFORM cli_files PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(raddle_cli_objects OBJECT ${cli_files})
 target_include_directories(raddle_cli_objects PRIVATE ${CMAKE_CURRENT_LIST_DIR})
