@@ -15,5 +15,5 @@ function(raddle_stand_in name version folder)
     install(TARGETS raddle_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/raddle)
 endfunction()
 
-raddle_stand_in(blas 3 netlib cblas.c devices.c fortran.c handlers.c run.c)
+raddle_stand_in(blas 3 netlib cblas.c devices.c fortran.c handlers.c overlaps.c run.c)
 raddle_stand_in(clblast 1 clblast clblast.c housekeeping.c lanes.c opencl.c rotations.c run.c)

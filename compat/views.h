@@ -2,6 +2,8 @@
 #ifndef COMPAT_VIEWS_H
 #define COMPAT_VIEWS_H
 
+#include <math.h>
+
 #include "plan.h"
 
 static inline void blas_require(blas_plan *plan, bool holds, blas_fault fault) {
@@ -27,7 +29,7 @@ static inline blas_operand *blas_next_operand(const blas_call *call, blas_plan *
     operand->view.offset = array->offset;
     operand->name = name;
     operand->step = array->step;
-    operand->end = (double)array->offset + (double)array->step * (double)(lines - 1) + (double)length;
+    operand->end = (double)array->offset + fabs((double)array->step) * (double)(lines - 1) + (double)length;
     return operand;
 }
 

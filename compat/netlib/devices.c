@@ -83,7 +83,8 @@ static raddle_status run_at(place at, const blas_plan *plan) {
         if (status != RADDLE_OK) return status;
         (void)pthread_setspecific(queue_owner, queues);
     }
-    return blas_run(queues[at], plan);
+    const raddle_status status = blas_run(queues[at], plan);
+    return status == RADDLE_INVALID ? netlib_run_overlapping(queues[at], *plan) : status;
 }
 
 void netlib_execute(const blas_plan *plan) {

@@ -24,6 +24,9 @@
 /* Does the work, on the device that suits it. The BLAS cannot return a failure, so one that remains ends the program. */
 void netlib_execute(const blas_plan *plan);
 
+/* For a plan that Raddle has found invalid, though its arguments are in range. */
+raddle_status netlib_run_overlapping(raddle_queue *queue, blas_plan plan);
+
 /* Plans and executes, or reports the first bad argument. `symbol` is the routine's: "dgemm_" or "cblas_dgemm". */
 void netlib_run(const char *symbol, const char *signature, blas_planner *planner, const blas_call *call);
 

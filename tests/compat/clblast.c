@@ -24,9 +24,9 @@ static int layout, trans, transb, uplo, diag, side;
 
 static int turn(int turned) { return trans == CblasNoTrans ? trans : turned; }
 
-#define A ARRAY(0)
-#define B ARRAY(1)
-#define C ARRAY(2)
+#define IN_A ARRAY(0)
+#define IN_B ARRAY(1)
+#define IN_C ARRAY(2)
 #define ALPHA SCALAR(2, -1)
 #define BETA SCALAR(-3, 0.5)
 #define BODY "compat/clblast_typed.h"
@@ -146,7 +146,7 @@ TEST(extras) {
     PUT(2, FLOATS(1, 1, 1, 1, 1, 1));
     WORKS(CLBlastShad(2, 2, buffers[0], 0, 1, buffers[0], 2, 2, 3, buffers[2], 1, 2, QUEUED));
     HOLDS(2, FLOATS(1, 9, 1, 23, 1, 1));
-    WORKS(CLBlastSomatcopy(CLBlastLayoutRowMajor, CLBlastTransposeYes, 2, 3, 2, A, 3, C, 2, QUEUED));
+    WORKS(CLBlastSomatcopy(CLBlastLayoutRowMajor, CLBlastTransposeYes, 2, 3, 2, IN_A, 3, IN_C, 2, QUEUED));
     HOLDS(2, FLOATS(2, 8, 4, 10, 6, 12));
 }
 
@@ -162,34 +162,34 @@ TEST(batches) {
     WORKS(CLBlastSgemmBatched(PLAIN, 1, 1, 2, FLOATS(1, 2), buffers[0], forward, 1, buffers[1], backward, 2,
                               FLOATS(0, 1), buffers[2], results, 1, 2, QUEUED));
     HOLDS(2, FLOATS(109, 23, 2, 3));
-    WORKS(CLBlastSgemmStridedBatched(PLAIN, 1, 1, 2, 1, A, 1, 2, B, 2, 0, 1, buffers[2], 1, 1, 2, 2, QUEUED));
+    WORKS(CLBlastSgemmStridedBatched(PLAIN, 1, 1, 2, 1, IN_A, 1, 2, IN_B, 2, 0, 1, buffers[2], 1, 1, 2, 2, QUEUED));
     HOLDS(2, FLOATS(109, 40, 2, 42));
     size_t bytes = 1;
     WORKS(CLBlastSGemmTempBufferSize(PLAIN, 1, 1, 2, 0, 1, 0, 2, 0, 1, &queue, &bytes));
     assert_int_equal(bytes, 0);
-    WORKS(CLBlastSgemmWithTempBuffer(PLAIN, 1, 1, 2, 1, A, 1, B, 2, 0, C, 1, QUEUED, NULL));
+    WORKS(CLBlastSgemmWithTempBuffer(PLAIN, 1, 1, 2, 1, IN_A, 1, IN_B, 2, 0, IN_C, 1, QUEUED, NULL));
     HOLDS(2, FLOATS(17));
 }
 
 TEST(bad_arguments_have_their_codes) {
     const size_t floats = BYTES / sizeof(float), offsets[] = {0, floats};
-    GIVES(CLBlastInvalidDimension, CLBlastSaxpy(0, 1, A, 1, C, 1, QUEUED));
-    GIVES(CLBlastInvalidIncrementX, CLBlastSaxpy(2, 1, A, 0, C, 1, QUEUED));
-    GIVES(CLBlastInvalidIncrementY, CLBlastSaxpy(2, 1, A, 1, C, 0, QUEUED));
-    GIVES(CLBlastInvalidVectorY, CLBlastSaxpy(2, 1, A, 1, NULL, 0, 1, QUEUED));
-    GIVES(CLBlastInsufficientMemoryX, CLBlastSaxpy(2, 1, A, floats, C, 1, QUEUED));
-    WORKS(CLBlastSaxpy(2, 1, A, floats - 1, C, 1, QUEUED));
-    GIVES(CLBlastInsufficientMemoryScalar, CLBlastSdot(2, buffers[2], floats, A, 1, B, 1, QUEUED));
-    GIVES(CLBlastInvalidDimension, CLBlastSgemm(PLAIN, 2, 2, 0, 1, A, 2, B, 2, 0, C, 2, QUEUED));
-    GIVES(CLBlastInvalidLeadDimA, CLBlastSgemm(PLAIN, 2, 2, 2, 1, A, 1, B, 2, 0, C, 2, QUEUED));
-    GIVES(CLBlastInvalidLeadDimC, CLBlastSgemm(PLAIN, 2, 2, 2, 1, A, 2, B, 2, 0, C, 1, QUEUED));
-    GIVES(CLBlastInvalidMatrixB, CLBlastSgemm(PLAIN, 2, 2, 2, 1, A, 2, NULL, 0, 2, 0, C, 2, QUEUED));
-    GIVES(CLBlastInsufficientMemoryC, CLBlastSgemm(PLAIN, 2, 2, 2, 1, A, 2, B, 2, 0, C, floats - 1, QUEUED));
+    GIVES(CLBlastInvalidDimension, CLBlastSaxpy(0, 1, IN_A, 1, IN_C, 1, QUEUED));
+    GIVES(CLBlastInvalidIncrementX, CLBlastSaxpy(2, 1, IN_A, 0, IN_C, 1, QUEUED));
+    GIVES(CLBlastInvalidIncrementY, CLBlastSaxpy(2, 1, IN_A, 1, IN_C, 0, QUEUED));
+    GIVES(CLBlastInvalidVectorY, CLBlastSaxpy(2, 1, IN_A, 1, NULL, 0, 1, QUEUED));
+    GIVES(CLBlastInsufficientMemoryX, CLBlastSaxpy(2, 1, IN_A, floats, IN_C, 1, QUEUED));
+    WORKS(CLBlastSaxpy(2, 1, IN_A, floats - 1, IN_C, 1, QUEUED));
+    GIVES(CLBlastInsufficientMemoryScalar, CLBlastSdot(2, buffers[2], floats, IN_A, 1, IN_B, 1, QUEUED));
+    GIVES(CLBlastInvalidDimension, CLBlastSgemm(PLAIN, 2, 2, 0, 1, IN_A, 2, IN_B, 2, 0, IN_C, 2, QUEUED));
+    GIVES(CLBlastInvalidLeadDimA, CLBlastSgemm(PLAIN, 2, 2, 2, 1, IN_A, 1, IN_B, 2, 0, IN_C, 2, QUEUED));
+    GIVES(CLBlastInvalidLeadDimC, CLBlastSgemm(PLAIN, 2, 2, 2, 1, IN_A, 2, IN_B, 2, 0, IN_C, 1, QUEUED));
+    GIVES(CLBlastInvalidMatrixB, CLBlastSgemm(PLAIN, 2, 2, 2, 1, IN_A, 2, NULL, 0, 2, 0, IN_C, 2, QUEUED));
+    GIVES(CLBlastInsufficientMemoryC, CLBlastSgemm(PLAIN, 2, 2, 2, 1, IN_A, 2, IN_B, 2, 0, IN_C, floats - 1, QUEUED));
     GIVES(CLBlastInsufficientMemoryY,
           CLBlastSaxpyBatched(1, FLOATS(1, 1), buffers[0], (size_t[2]){0}, 1, buffers[2], offsets, 1, 2, QUEUED));
     GIVES(CLBlastInvalidBatchCount,
           CLBlastSaxpyBatched(1, FLOATS(1), buffers[0], offsets, 1, buffers[2], offsets, 1, 0, QUEUED));
-    GIVES(CLBlastInvalidCommandQueue, CLBlastSaxpy(2, 1, A, 1, C, 1, &(cl_command_queue){NULL}, NULL));
+    GIVES(CLBlastInvalidCommandQueue, CLBlastSaxpy(2, 1, IN_A, 1, IN_C, 1, &(cl_command_queue){NULL}, NULL));
 }
 
 TEST(housekeeping) {
@@ -202,7 +202,7 @@ TEST(housekeeping) {
     if (is_ours) WORKS(CLBlastFillCache(id));
     WORKS(CLBlastClearCache());
     PUT(2, FLOATS(1, 2));
-    WORKS(CLBlastSscal(2, 3, C, 1, QUEUED));
+    WORKS(CLBlastSscal(2, 3, IN_C, 1, QUEUED));
     HOLDS(2, FLOATS(3, 6));
 }
 
@@ -215,16 +215,16 @@ TEST(what_only_ours_does) {
     WORKS(CLBlastSrotmg(buffers[0], 0, buffers[0], 1, buffers[0], 2, buffers[0], 3, buffers[0], 4, QUEUED));
     HOLDS(0, FLOATS(1, 1, 6, 3, 1, 1, 9, 9, 1));
     PUT(2, FLOATS(1, 2, 5, 7));
-    WORKS(CLBlastSrotm(2, C, 1, buffers[2], 2, 1, buffers[0], 4, QUEUED));
+    WORKS(CLBlastSrotm(2, IN_C, 1, buffers[2], 2, 1, buffers[0], 4, QUEUED));
     HOLDS(2, FLOATS(6, 9, 4, 5));
     enum { ONE = 0x3c00, TWO = 0x4000, THREE = 0x4200, SEVEN = 0x4700 }; /* in half precision, which PoCL lacks */
     PUT(0, ((cl_half[]){THREE, ONE}));
-    WORKS(CLBlastHaxpy(1, TWO, A, 1, buffers[0], 1, 1, QUEUED));
+    WORKS(CLBlastHaxpy(1, TWO, IN_A, 1, buffers[0], 1, 1, QUEUED));
     HOLDS(0, ((cl_half[]){THREE, SEVEN}));
-    GIVES(CLBlastInsufficientMemoryX, CLBlastSaxpy(3, 1, A, (size_t)-1, C, 1, QUEUED));
-    GIVES(CLBlastInvalidValue, CLBlastSger(0, 1, 1, 1, A, 1, B, 1, C, 1, QUEUED));
+    GIVES(CLBlastInsufficientMemoryX, CLBlastSaxpy(3, 1, IN_A, (size_t)-1, IN_C, 1, QUEUED));
+    GIVES(CLBlastInvalidValue, CLBlastSger(0, 1, 1, 1, IN_A, 1, IN_B, 1, IN_C, 1, QUEUED));
     GIVES(CLBlastNotImplemented,
-          CLBlastSim2col(CLBlastKernelModeConvolution, 1, 1, 1, 1, 1, 0, 0, 1, 1, 1, 1, A, C, QUEUED));
+          CLBlastSim2col(CLBlastKernelModeConvolution, 1, 1, 1, 1, 1, 0, 0, 1, 1, 1, 1, IN_A, IN_C, QUEUED));
 }
 
 /* Nothing may run before the gate opens, though the call returns. */
@@ -235,10 +235,10 @@ TEST(work_waits_its_turn_on_any_queue) {
         cl_event gate = clCreateUserEvent(context, NULL), done;
         const float values[] = {4, 5};
         if (!own) continue;
-        WORKS(CLBlastSscal(2, 3, C, 1, &own, NULL));
+        WORKS(CLBlastSscal(2, 3, IN_C, 1, &own, NULL));
         WORKS(clFinish(own));
         WORKS(clEnqueueWriteBuffer(own, buffers[2], CL_FALSE, 0, sizeof values, values, 1, &gate, NULL));
-        WORKS(CLBlastSscal(2, 3, C, 1, &own, &done));
+        WORKS(CLBlastSscal(2, 3, IN_C, 1, &own, &done));
         WORKS(clSetUserEventStatus(gate, CL_COMPLETE));
         WORKS(clWaitForEvents(1, &done));
         HOLDS(2, FLOATS(12, 15));
