@@ -1,4 +1,5 @@
-/* Making plane rotations: a few numbers' work, done on the host. Numbers are elements of `type`, or of its real type. */
+/* Making plane rotations: a few numbers' work, done on the host. Numbers are elements of `type`, or of its real type.
+ */
 #ifndef COMPAT_GIVENS_H
 #define COMPAT_GIVENS_H
 

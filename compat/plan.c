@@ -39,7 +39,9 @@ static void begin_product(const blas_call *call, blas_plan *plan, bool is_empty,
     begin_checked(call, plan, BLAS_MULTIPLY, is_empty || changes_nothing, call->alpha, beta);
 }
 
-static void repeat_operand(blas_plan *plan, int which) { plan->operands[plan->operand_count++] = plan->operands[which]; }
+static void repeat_operand(blas_plan *plan, int which) {
+    plan->operands[plan->operand_count++] = plan->operands[which];
+}
 
 /* How a factor's mirror image is made. CONJUGATE marks GERC and DOTC. */
 static int64_t mirror_of(const blas_call *call) {

@@ -7,7 +7,7 @@ packages_of() {
     case $1 in
     build) echo gcc libc6-dev make cmake libarchive-dev zlib1g-dev libhdf5-dev libjansson-dev ;;
     test) echo libcmocka-dev pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers g++ pkg-config locales jq \
-        xz-utils zstd bzip2 liblapack-dev ;;
+        xz-utils zstd bzip2 liblapack-dev libblas-dev libblas-test liblapack-test libclblast-dev python3-numpy ;;
     strict) echo clang oclgrind ;;
     demo) echo dataset-fashion-mnist ;;
     arm)

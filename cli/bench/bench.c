@@ -69,11 +69,11 @@ static cli_outcome run(const cli_call *call) {
     return outcome;
 }
 
-const cli_command cli_bench = {
-    .name = "bench",
-    .operands = "blas | [search] [BASE QUERIES]",
-    .summary = "Time the BLAS or searches, or draw recall against speed.",
-    .most_operands = 3,
-    .options = {options, search_options, cli_scan_options, cli_index_options, cli_setting_list_options, cli_generator_options,
-                cli_text_options, cli_blas_options},
-    .run = run};
+const cli_command cli_bench = {.name = "bench",
+                               .operands = "blas | [search] [BASE QUERIES]",
+                               .summary = "Time the BLAS or searches, or draw recall against speed.",
+                               .most_operands = 3,
+                               .options = {options, search_options, cli_scan_options, cli_index_options,
+                                           cli_setting_list_options, cli_generator_options, cli_text_options,
+                                           cli_blas_options},
+                               .run = run};

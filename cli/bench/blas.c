@@ -64,8 +64,9 @@ static int64_t usual_size(const raddle_device_info *info, const cli_blas_case *w
 cli_outcome cli_bench_blas(const cli_call *call, raddle_device *device, double seconds) {
     const raddle_device_info *info = raddle_device_describe(device);
     const char *list = cli_value(call, "routine");
-    if (!list) list = info->is_gpu ? "saxpy,sdot,sgemv,sgemv_t,sger,sgemm,sgemm_split,hgemm,dger,dgemm"
-                                   : "saxpy,sdot,sgemv,sgemv_t,sger,sgemm,dger,dgemm";
+    if (!list)
+        list = info->is_gpu ? "saxpy,sdot,sgemv,sgemv_t,sger,sgemm,sgemm_split,hgemm,dger,dgemm"
+                            : "saxpy,sdot,sgemv,sgemv_t,sger,sgemm,dger,dgemm";
     cli_blas_case routines[CLI_MAX_LIST];
     cli_list sizes = {1, {0}};
     int count;

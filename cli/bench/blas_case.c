@@ -95,7 +95,8 @@ static double complex first_value(const cli_blas_case *work, int which, int64_t 
     return parts_of(work->type) == 1 ? work->values[at] : work->values[2 * at] + work->values[2 * at + 1] * I;
 }
 
-/* Rounding errors grow as a random walk does, so this allows a small multiple of that, and the result's own rounding. */
+/* Rounding errors grow as a random walk does, so this allows a small multiple of that, and the result's own rounding.
+ */
 static cli_outcome check_element(const cli_blas_case *work, int64_t row, int64_t column) {
     const raddle_matrix *c = &work->operands[2];
     const int64_t depth = work->operands[0].columns, size = raddle_type_bytes(work->type);

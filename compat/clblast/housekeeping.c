@@ -50,15 +50,15 @@ BLAS_EXPORT clblast_status CLBlastFillCache(cl_device_id device) {
 }
 
 /* The values describe CLBlast's kernels and change only speed. So a sound request succeeds, and has no effect. */
-BLAS_EXPORT clblast_status CLBlastOverrideParameters(cl_device_id device, const char *kernel, int precision, size_t count,
-                                                     const char **names, const size_t *values) {
+BLAS_EXPORT clblast_status CLBlastOverrideParameters(cl_device_id device, const char *kernel, int precision,
+                                                     size_t count, const char **names, const size_t *values) {
     static const struct {
         const char *name;
         size_t parameters;
-    } kernels[] = {{"Xaxpy", 3},     {"Xdot", 2},         {"Xgemv", 2},  {"XgemvFast", 3},    {"XgemvFastRot", 3},
-                   {"Xger", 3},      {"Xgemm", 16},       {"Copy", 4},   {"XgemmDirect", 10}, {"Xconvgemm", 8},
-                   {"Transpose", 4}, {"Padtranspose", 3}, {"Invert", 1}, {"GemmRoutine", 1},  {"TrsvRoutine", 1},
-                   {"Pad", 4}};
+    } kernels[] = {{"Xaxpy", 3},        {"Xdot", 2},        {"Xgemv", 2},       {"XgemvFast", 3},
+                   {"XgemvFastRot", 3}, {"Xger", 3},        {"Xgemm", 16},      {"Copy", 4},
+                   {"XgemmDirect", 10}, {"Xconvgemm", 8},   {"Transpose", 4},   {"Padtranspose", 3},
+                   {"Invert", 1},       {"GemmRoutine", 1}, {"TrsvRoutine", 1}, {"Pad", 4}};
     (void)precision;
     if (!device || !kernel || (count && (!names || !values))) return CLBLAST_INVALID_VALUE;
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)

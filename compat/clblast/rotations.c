@@ -13,15 +13,14 @@ typedef enum { TO_HOST, TO_DEVICE } direction;
 
 static clblast_status move(const clblast_lane *lane, direction way, raddle_type type, blas_array array, int count,
                            numbers *host) {
-    const blas_operand operand = {.view = raddle_host_matrix(array.memory, type, count, 1),
-                                  .name = 'r',
-                                  .end = (double)array.offset + count};
+    const blas_operand operand = {
+        .view = raddle_host_matrix(array.memory, type, count, 1), .name = 'r', .end = (double)array.offset + count};
     const int64_t size = raddle_type_bytes(type);
     raddle_buffer *buffer;
     CLBLAST_TRY(clblast_adopt(lane, &operand, &buffer));
-    const raddle_status status = way == TO_HOST
-                                     ? raddle_buffer_read(lane->queue, host, buffer, array.offset * size, count * size)
-                                     : raddle_buffer_write(lane->queue, buffer, array.offset * size, host, count * size);
+    const raddle_status status =
+        way == TO_HOST ? raddle_buffer_read(lane->queue, host, buffer, array.offset * size, count * size)
+                       : raddle_buffer_write(lane->queue, buffer, array.offset * size, host, count * size);
     raddle_buffer_free(buffer);
     return clblast_status_of(status);
 }

@@ -31,7 +31,9 @@ BLAS_EXPORT void JOIN(cblas_, LETTER, rotg)(void *a, void *b, void *cosine, void
 #if IS_COMPLEX
 ROUTINE(BY_REAL, scal, REAL_SCAL, blas_plan_scal)
 
-BLAS_EXPORT void JOIN(cblas_, LETTER, dotu_sub)(COPY(DECLARE), void *result) { netlib_dot(CALL(0, COPY(READ)), result); }
+BLAS_EXPORT void JOIN(cblas_, LETTER, dotu_sub)(COPY(DECLARE), void *result) {
+    netlib_dot(CALL(0, COPY(READ)), result);
+}
 
 BLAS_EXPORT void JOIN(cblas_, LETTER, dotc_sub)(COPY(DECLARE), void *result) {
     netlib_dot(CALL(RADDLE_CONJUGATE, COPY(READ)), result);

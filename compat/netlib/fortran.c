@@ -1,4 +1,5 @@
-/* The Fortran interface, as gfortran calls it: everything by pointer. The lengths of strings follow, and are not needed. */
+/* The Fortran interface, as gfortran calls it: everything by pointer. The lengths of strings follow, and are not
+ * needed. */
 #include <tgmath.h>
 
 #include "givens.h"

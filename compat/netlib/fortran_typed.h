@@ -34,7 +34,9 @@ BLAS_EXPORT void JOIN(, LETTER, rotmg_)(REAL *d1, REAL *d2, REAL *x1, const REAL
     blas_rotmg(TYPE, d1, d2, x1, *y1, parameters);
 }
 
-BLAS_EXPORT void JOIN(, LETTER, rotm_)(COPY(DECLARE), const REAL *parameters) { netlib_rotm(CALL(COPY, 0), parameters); }
+BLAS_EXPORT void JOIN(, LETTER, rotm_)(COPY(DECLARE), const REAL *parameters) {
+    netlib_rotm(CALL(COPY, 0), parameters);
+}
 
 BLAS_EXPORT REAL JOIN(, LETTER, cabs1_)(const REAL *z) { return fabs(z[0]) + fabs(z[1]); }
 

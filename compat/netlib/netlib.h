@@ -21,7 +21,8 @@
 #define NAME_VECTOR(name) name, inc##name
 #define NAME_MATRIX(name) name, ld##name
 
-/* Does the work, on the device that suits it. The BLAS cannot return a failure, so one that remains ends the program. */
+/* Does the work, on the device that suits it. The BLAS cannot return a failure, so one that remains ends the program.
+ */
 void netlib_execute(const blas_plan *plan);
 
 /* For a plan that Raddle has found invalid, though its arguments are in range. */

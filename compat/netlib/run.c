@@ -40,7 +40,8 @@ static void report(const char *symbol, const char *signature, uint32_t faults) {
         cblas_xerbla(position, symbol, "%s", "");
     } else {
         char routine[] = "      ";
-        for (int i = 0; symbol[i] != '_'; i++) routine[i] = (char)(symbol[i] >= 'a' ? symbol[i] - 'a' + 'A' : symbol[i]);
+        for (int i = 0; symbol[i] != '_'; i++)
+            routine[i] = (char)(symbol[i] >= 'a' ? symbol[i] - 'a' + 'A' : symbol[i]);
         xerbla_(routine, &position, strlen(routine));
     }
     netlib_bad_argument = NULL;

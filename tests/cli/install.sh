@@ -14,6 +14,11 @@ ok --version
 holds out "raddle $(pkg-config --modversion raddle)"
 ldd $RADDLE | grep -q "libraddle.so.0 => $scratch/" || fail "the program does not use the installed library"
 
+for stand_in in libblas.so.3 libclblast.so.1; do
+    [ ! -e "${library%/*}/$stand_in" ] || fail "$stand_in is on the loader's path"
+    ldd "${library%/*}/raddle/$stand_in" | grep -q "libraddle.so.0 => $scratch/" || fail "$stand_in finds no library"
+done
+
 cp -r "$source/examples" .
 answer='query 0: yellow at 8100|query 0: red at 27225|query 1: blue at 16129|query 1: black at 16384'
 cmake -S examples -B examples/build -DCMAKE_PREFIX_PATH="$scratch/prefix" >out

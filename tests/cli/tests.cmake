@@ -1,6 +1,6 @@
-add_executable(faulty_raddle ${CMAKE_CURRENT_LIST_DIR}/faulty_search.c)
+add_executable(faulty_raddle ${CMAKE_CURRENT_LIST_DIR}/faulty_search.c ${CMAKE_CURRENT_LIST_DIR}/faulty_blas.c)
 target_link_libraries(faulty_raddle PRIVATE raddle_cli_objects)
-target_link_options(faulty_raddle PRIVATE LINKER:--wrap=raddle_index_search)
+target_link_options(faulty_raddle PRIVATE LINKER:--wrap=raddle_index_search,--wrap=raddle_blas_multiply)
 
 set(environment RADDLE=$<TARGET_FILE:raddle_cli> FAULTY_RADDLE=$<TARGET_FILE:faulty_raddle>
                 HAS_COMPRESSION=${RADDLE_HAS_COMPRESSION} HAS_HDF5=${RADDLE_HAS_HDF5} HAS_JSON=${RADDLE_HAS_JSON}
@@ -9,7 +9,7 @@ set(environment RADDLE=$<TARGET_FILE:raddle_cli> FAULTY_RADDLE=$<TARGET_FILE:fau
 if(RADDLE_SANITIZE)
     list(APPEND environment CFLAGS=-fsanitize=${RADDLE_SANITIZE})
 endif()
-foreach(name usage search saved approximate curves cluster pieces terminal compressed hdf5 json samples install)
+foreach(name usage blas search saved approximate curves cluster pieces terminal compressed hdf5 json samples install)
     add_test(NAME cli.${name} COMMAND ${CMAKE_CURRENT_LIST_DIR}/${name}.sh)
     set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endforeach()

@@ -28,8 +28,8 @@ TEST(a_factor_of_zero_hides_its_operand) {
     float y[] = {NAN, NAN}, c[] = {1, 2, 3, 4}, x[] = {NAN, INFINITY, 1};
     cblas_sgemv(CblasColMajor, CblasNoTrans, 2, 2, 1, c, 2, FLOATS(1, 1), 1, 0, y, 1);
     HOLDS(y, 4, 6);
-    cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, 2, 2, 2, 0, FLOATS(NAN, 2, 3, 4), 2, FLOATS(1, 0, 0, 1), 2, 2,
-                c, 2);
+    cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, 2, 2, 2, 0, FLOATS(NAN, 2, 3, 4), 2, FLOATS(1, 0, 0, 1), 2,
+                2, c, 2);
     HOLDS(c, 2, 4, 6, 8);
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 2, 2, 2, 0, NULL, 2, NULL, 2, 0.5F, c, 2);
     HOLDS(c, 1, 2, 3, 4);

@@ -5,7 +5,7 @@
 
 netlib=$SYSTEM/blas
 needs "$netlib/xblat1s" libblas-test
-"$RADDLE" devices | grep -q "^${RADDLE_DEVICE}[:0-9]*	yes" || skip "there is no $RADDLE_DEVICE device"
+"$RADDLE" devices >devices || skip "there is no $RADDLE_DEVICE device"
 gets_ours "$netlib/xblat1s"
 
 # run PROGRAM [INPUT]
