@@ -124,8 +124,9 @@ clblast_status clblast_reduce(raddle_reduction reduction, const blas_call *call,
     blas_plan_reduction(call, reduction, &plan);
     blas_operand *result = &plan.operands[1];
     const bool is_index = reduction >= RADDLE_INDEX_OF_LARGEST_MAGNITUDE;
-    result->view.type = is_index ? RADDLE_I32 : blas_real_type(call->type);
-    if (!is_index && blas_is_complex(call->type)) {
+    if (is_index) result->view.type = RADDLE_I32;
+    else if (reduction != RADDLE_SUM && blas_is_complex(call->type)) {
+        result->view.type = blas_real_type(call->type);
         result->view.offset *= 2;
         result->end *= 2;
     }

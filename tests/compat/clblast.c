@@ -122,12 +122,15 @@ TEST(reductions_write_one_element) {
     WORKS(CLBlastSasum(6, buffers[2], 3, buffers[0], 1, 2, QUEUED));
     WORKS(CLBlastSsum(6, buffers[2], 4, buffers[0], 1, 2, QUEUED));
     HOLDS(2, FLOATS(9, -24, 17, 37, -23, 9));
-    WORKS(CLBlastiSamax(5, buffers[2], 0, buffers[0], 1, 2, QUEUED));
-    WORKS(CLBlastiSmax(5, buffers[2], 1, buffers[0], 1, 2, QUEUED));
-    HOLDS(2, ((unsigned[]){0, 2}));
-    WORKS(CLBlastiSamin(6, buffers[2], 0, buffers[0], 1, 2, QUEUED));
-    WORKS(CLBlastiSmin(6, buffers[2], 1, buffers[0], 1, 2, QUEUED));
-    HOLDS(2, ((unsigned[]){1, 5}));
+    PUT(0, FLOATS(3, -8, 5, -1, 2));
+    WORKS(CLBlastiSamax(5, buffers[2], 0, IN_A, 1, QUEUED));
+    WORKS(CLBlastiSmax(5, buffers[2], 1, IN_A, 1, QUEUED));
+    WORKS(CLBlastiSamin(5, buffers[2], 2, IN_A, 1, QUEUED));
+    WORKS(CLBlastiSmin(5, buffers[2], 3, IN_A, 1, QUEUED));
+    HOLDS(2, ((unsigned[]){1, 2, 3, 1}));
+    if (!is_ours) return; /* CLBlast 1.5.3 gives the place in the buffer */
+    WORKS(CLBlastiSamin(2, buffers[2], 0, buffers[0], 1, 2, QUEUED));
+    HOLDS(2, ((unsigned[]){1}));
 }
 
 TEST(complex_reductions_write_complex_elements) {
@@ -138,7 +141,7 @@ TEST(complex_reductions_write_complex_elements) {
     WORKS(CLBlastScnrm2(2, buffers[2], 2, buffers[0], 0, 1, QUEUED));
     WORKS(CLBlastScasum(2, buffers[2], 3, buffers[0], 0, 1, QUEUED));
     WORKS(CLBlastScsum(2, buffers[2], 4, buffers[0], 0, 1, QUEUED));
-    HOLDS(2, FLOATS(-10, 0, 6, 8, 5, 9, 9, 9, 5, 9));
+    HOLDS(2, FLOATS(-10, 0, 6, 8, 5, 9, 9, 9, -1, 6));
 }
 
 TEST(extras) {
@@ -198,7 +201,7 @@ TEST(housekeeping) {
     WORKS(CLBlastOverrideParameters(id, "Xger", CLBlastPrecisionSingle, 3, names, values));
     GIVES(CLBlastMissingOverrideParameter,
           CLBlastOverrideParameters(id, "Xger", CLBlastPrecisionSingle, 2, names, values));
-    GIVES(CLBlastInvalidOverrideKernel, CLBlastOverrideParameters(id, "Xer", CLBlastPrecisionSingle, 3, names, values));
+    GIVES(is_ours ? CLBlastInvalidOverrideKernel : CLBlastDatabaseError, CLBlastOverrideParameters(id, "Xer", CLBlastPrecisionSingle, 3, names, values));
     if (is_ours) WORKS(CLBlastFillCache(id));
     WORKS(CLBlastClearCache());
     PUT(2, FLOATS(1, 2));
