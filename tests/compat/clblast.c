@@ -201,7 +201,8 @@ TEST(housekeeping) {
     WORKS(CLBlastOverrideParameters(id, "Xger", CLBlastPrecisionSingle, 3, names, values));
     GIVES(CLBlastMissingOverrideParameter,
           CLBlastOverrideParameters(id, "Xger", CLBlastPrecisionSingle, 2, names, values));
-    GIVES(is_ours ? CLBlastInvalidOverrideKernel : CLBlastDatabaseError, CLBlastOverrideParameters(id, "Xer", CLBlastPrecisionSingle, 3, names, values));
+    GIVES(is_ours ? CLBlastInvalidOverrideKernel : CLBlastDatabaseError,
+          CLBlastOverrideParameters(id, "Xer", CLBlastPrecisionSingle, 3, names, values));
     if (is_ours) WORKS(CLBlastFillCache(id));
     WORKS(CLBlastClearCache());
     PUT(2, FLOATS(1, 2));

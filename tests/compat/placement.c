@@ -36,7 +36,7 @@ raddle_status raddle_device_open(const char *name, const raddle_device_options *
 }
 
 const raddle_device_info *raddle_device_describe(const raddle_device *which) {
-    static const raddle_device_info pretended = {.name = "pretended", .is_gpu = 1};
+    static const raddle_device_info pretended = {.name = "pretended", .compute_units = 1, .is_gpu = 1};
     return which == gpu ? &pretended : NEXT(raddle_device_describe)(which);
 }
 
