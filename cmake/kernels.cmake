@@ -46,8 +46,9 @@ endfunction()
 #               `const rd_source rd_NAME_sources[RD_TYPE_COUNT]`, by raddle_type, where other types have no name.
 #               The CPU's compiler may fuse a multiply with an add in such a file.
 #   RARE_TYPES t..  more types, which are compiled for the lowest instruction set only
+#   OPTIONS o.. more options for the CPU's compiler
 function(raddle_kernel file)
-    cmake_parse_arguments(arg "NO_CPU" "TARGET" "LEVELS;TYPES;RARE_TYPES" ${ARGN})
+    cmake_parse_arguments(arg "NO_CPU" "TARGET" "LEVELS;TYPES;RARE_TYPES;OPTIONS" ${ARGN})
     if(NOT arg_TARGET)
         set(arg_TARGET raddle_objects)
     endif()
@@ -67,7 +68,7 @@ function(raddle_kernel file)
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/generated/${name})
     set(outputs ${stem}.c)
     set(types ${arg_TYPES} ${arg_RARE_TYPES})
-    set(options -fno-strict-aliasing -fno-trapping-math)
+    set(options -fno-strict-aliasing -fno-trapping-math ${arg_OPTIONS})
     set(prefixes ${types})
     if(types)
         list(APPEND options -ffp-contract=fast)

@@ -52,8 +52,8 @@ static raddle_status walk_columns(rd_queue *queue, const rd_blas_call *call, con
     const raddle_type type = call->c.type;
     const int64_t bytes = job->z.rows * job->z.columns * call->batch * raddle_type_bytes(type);
     const rd_kernel *kernel;
-    RD_TRY(rd_typed_kernel(queue->device, rd_elementwise_sources, type, "elementwise",
-                           rd_size_class_for(queue->device, bytes), &kernel));
+    RD_TRY(
+        rd_typed_kernel(queue->device, rd_elementwise_sources, type, "elementwise", rd_size_class_for(bytes), &kernel));
     orient(&job->x, &job->y, &job->z);
     join_columns(job);
     cut_into_pieces(queue->device, kernel, call, bytes, job);
@@ -76,7 +76,6 @@ static void describe(const rd_blas_call *call, const rd_operand *x, const rd_ope
 }
 
 static raddle_status walk_tiles(rd_queue *queue, const rd_blas_call *call, const rd_operand *x, bool zero_multiplies) {
-    enum { MOST_GROUPS = 1 << 30 };
     const raddle_type type = x->type;
     rd_tiles_job job = {x->layout,
                         call->c.layout,
@@ -92,8 +91,7 @@ static raddle_status walk_tiles(rd_queue *queue, const rd_blas_call *call, const
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(queue->device, rd_add_tiles_sources, type, "add_tiles", NULL, &kernel));
     const int64_t bytes = job.z.rows * job.z.columns * call->batch * raddle_type_bytes(type);
-    const int64_t groups =
-        rd_has_lone_threads(queue->device) ? rd_tasks_for(queue->device, kernel, bytes) : MOST_GROUPS;
+    const int64_t groups = rd_has_lone_threads(queue->device) ? rd_tasks_for(queue->device, kernel, bytes) : job.tiles;
     return rd_launch(queue, kernel, rd_min(groups, job.tiles), RD_VALUE(job), RD_BUFFER(call->members),
                      RD_BUFFER(x->memory), RD_BUFFER(call->c.memory));
 }

@@ -26,9 +26,8 @@ static int64_t bytes_of(const rd_gemv_job *job, raddle_type type) {
 static raddle_status get_kernel(raddle_device *device, const rd_gemv_job *job, raddle_type type, way going,
                                 const char *name, const rd_kernel **out) {
     static const char *const classes[2][2] = {{"down_small", "down_large"}, {"along_small", "along_large"}};
-    if (rd_has_lone_threads(device)) return rd_typed_kernel(device, rd_gemv_cpu_sources, type, name, NULL, out);
-    return rd_typed_kernel(device, rd_gemv_sources, type, name, classes[going][bytes_of(job, type) > RD_SMALL_BYTES],
-                           out);
+    return rd_typed_kernel(device, rd_has_lone_threads(device) ? rd_gemv_cpu_sources : rd_gemv_sources, type, name,
+                           classes[going == ALONG][bytes_of(job, type) > RD_SMALL_BYTES], out);
 }
 
 static void plan_for_lone_threads(const raddle_device *device, const rd_gemv_job *job, raddle_type type, way going,

@@ -36,7 +36,7 @@ raddle_status rd_ger(rd_queue *queue, const rd_blas_call *call) {
     const int64_t bytes = c.rows * c.columns * raddle_type_bytes(type);
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(device, rd_has_lone_threads(device) ? rd_ger_cpu_sources : rd_ger_sources, type, "ger",
-                           rd_size_class_for(device, bytes), &kernel));
+                           rd_size_class_for(bytes), &kernel));
     rd_ger_job job = {c,
                       rd_vector_of(&x),
                       rd_vector_of(&y),

@@ -8,11 +8,8 @@
 #include "blas/operand.h"
 #include "device/handles.h"
 
-/* A prime, so that no tile or pitch meets the same values again. */
-enum { PERIOD = 8191 };
-
 static double complex value_at(const rd_pattern *pattern, int64_t place) {
-    const uint64_t bits = rd_mix(pattern->seed * PERIOD + (uint64_t)(place % PERIOD));
+    const uint64_t bits = rd_mix(pattern->seed * RD_PATTERN_PERIOD + (uint64_t)(place % RD_PATTERN_PERIOD));
     const double real = (double)(bits & 0xff) - 128, imaginary = (double)(bits >> 8 & 0xff) - 128;
     return (real + (rd_is_complex(pattern->view.type) ? imaginary : 0) * I) * (pattern->scale / 128);
 }
@@ -44,7 +41,7 @@ static double complex get(raddle_type type, const void *data, int64_t place) {
 }
 
 raddle_status rd_pattern_reset(raddle_queue *queue, const rd_pattern *pattern) {
-    const int64_t size = raddle_type_bytes(pattern->view.type), count = rd_min(pattern->elements, PERIOD);
+    const int64_t size = raddle_type_bytes(pattern->view.type), count = rd_min(pattern->elements, RD_PATTERN_PERIOD);
     const rd_buffer *memory = &pattern->view.buffer->inner;
     void *first = rd_allocate(count, size);
     if (!first) return RADDLE_NO_MEMORY;

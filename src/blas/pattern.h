@@ -7,6 +7,9 @@
 
 #include <raddle/blas.h>
 
+/* Values repeat after this many places: a prime, so that no tile or pitch meets the same ones again. */
+enum { RD_PATTERN_PERIOD = 8191 };
+
 typedef struct {
     raddle_matrix view; /* the owner may transpose it, or give it a structure */
     int64_t elements;

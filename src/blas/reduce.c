@@ -28,7 +28,7 @@ raddle_status rd_reduce(rd_queue *queue, int reduction, const rd_blas_call *call
     const int64_t count = call->a.layout.rows;
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(queue->device, rd_reduce_sources, type, "reduce",
-                           rd_size_class_for(queue->device, count * raddle_type_bytes(type)), &kernel));
+                           rd_size_class_for(count * raddle_type_bytes(type)), &kernel));
     const rd_operand *y = reduction == RD_DOT ? &call->b : &call->a;
     rd_reduce_job job = {.x = rd_vector_of(&call->a),
                          .y = rd_vector_of(y),

@@ -16,10 +16,7 @@ static inline int64_t rd_units(const raddle_device *device) { return raddle_devi
 /* The elements in a GPU's pack. */
 static inline int64_t rd_pack_elements(raddle_type type) { return 16 / raddle_type_bytes(type); }
 
-static inline const char *rd_size_class_for(const raddle_device *device, int64_t bytes) {
-    if (rd_has_lone_threads(device)) return "any";
-    return bytes <= RD_SMALL_BYTES ? "small" : "large";
-}
+static inline const char *rd_size_class_for(int64_t bytes) { return bytes <= RD_SMALL_BYTES ? "small" : "large"; }
 
 /* Tasks for lone threads: one while waking a thread would cost more than it saves, and then a few for each. */
 static inline int64_t rd_tasks_for(const raddle_device *device, const rd_kernel *kernel, int64_t bytes) {

@@ -33,7 +33,7 @@ RD_FUNCTION void combine_packs(int is_whole, int packs, i64 at, u32 steps, rd_wa
     rd_stored x[BATCH], y[BATCH], z[BATCH];
     RD_UNROLLED
     for (int p = 0; p < packs; p++) {
-        x[p] = y[p] = z[p] = rd_pack_narrow(rd_pack_zero());
+        x[p] = y[p] = z[p] = rd_stored_zero();
         if (steps & RD_READS_X) x[p] = rd_take(is_whole, walk, it->x, at + p * round);
         if (steps & (RD_TIMES_Y | RD_PLUS_Y)) y[p] = rd_take(is_whole, walk, it->y, at + p * round);
         if (steps & RD_READS_Z) z[p] = rd_take(is_whole, walk, it->z, at + p * round);

@@ -46,6 +46,7 @@ RD_FUNCTION void rd_scatter(RD_GLOBAL rd_element *first, i64 spacing, int count,
         if (e < count) first[e * spacing] = stored.at[e];
 }
 
+RD_FUNCTION rd_stored rd_stored_zero(void) { RD_RETURN_EACH(rd_stored, rd_narrow(rd_zero())); }
 RD_FUNCTION rd_pack rd_pack_zero(void) { RD_RETURN_EACH(rd_pack, rd_zero()); }
 RD_FUNCTION rd_pack rd_pack_plus(rd_pack a, rd_pack b) { RD_RETURN_EACH(rd_pack, rd_plus(a.at[e], b.at[e])); }
 RD_FUNCTION rd_pack rd_pack_abs(rd_pack a) { RD_RETURN_EACH(rd_pack, rd_partwise_abs(a.at[e])); }

@@ -26,13 +26,14 @@ typedef rd_lane_bits rd_pack_bits __attribute__((vector_size(RD_LANES * RD_REAL_
 #if RD_ELEMENT_BYTES == 2
 typedef u16 rd_stored __attribute__((vector_size(2 * RD_LANES), aligned(2)));
 
-RD_FUNCTION rd_pack rd_pack_widen(rd_stored stored) {
+/* These two are long, and so are called. */
+static __attribute__((noinline, unused)) rd_pack rd_pack_widen(rd_stored stored) {
     rd_pack pack;
     for (int lane = 0; lane < RD_LANES; lane++) pack[lane] = rd_widen(stored[lane]);
     return pack;
 }
 
-RD_FUNCTION rd_stored rd_pack_narrow(rd_pack pack) {
+static __attribute__((noinline, unused)) rd_stored rd_pack_narrow(rd_pack pack) {
     rd_stored stored;
     for (int lane = 0; lane < RD_LANES; lane++) stored[lane] = rd_narrow(pack[lane]);
     return stored;
@@ -89,6 +90,7 @@ RD_FUNCTION void rd_scatter(rd_element *first, i64 spacing, int count, rd_stored
 #define RD_MINUS_PLUS(p) -1, 1
 #define RD_PLUS_MINUS(p) 1, -1
 
+RD_FUNCTION rd_stored rd_stored_zero(void) { return (rd_stored){0}; }
 RD_FUNCTION rd_pack rd_pack_zero(void) { return (rd_pack){0}; }
 RD_FUNCTION rd_pack rd_pack_plus(rd_pack a, rd_pack b) { return a + b; }
 RD_FUNCTION rd_pack rd_pack_squares_plus(rd_pack a, rd_pack sum) { return a * a + sum; }
