@@ -1,5 +1,5 @@
 raddle_sources(blas.c operand.c request.c staging.c view.c)
-raddle_sources(elementwise.c gemv.c ger.c reduce.c trsv.c operations.c)
+raddle_sources(elementwise.c gemv.c ger.c reduce.c trsv.c operations.c pattern.c)
 raddle_operations(rd_ger_operation rd_gemv_operation rd_axpy_operation rd_dot_operation rd_transpose_operation)
 
 # These kernels are written in vectors already: more optimising only takes minutes to unfold their scalar tails.
