@@ -1,6 +1,7 @@
 /* Brings every product of matrices to the one form that the variants know. */
 #include "base/error.h"
 #include "base/sizes.h"
+#include "blas/level3/panels.h"
 #include "blas/level3/scratch.h"
 
 enum {
@@ -80,6 +81,7 @@ static const rd_gemm_variant *choose_for_members(raddle_device *device, const rd
 }
 
 raddle_status rd_multiply_matrices(rd_queue *queue, const rd_blas_call *call) {
+    if (rd_is_tiny_product(queue->device, call)) return rd_multiply_tiny(queue, call);
     rd_gemm gemm;
     describe(call, &gemm);
     if (call->host_members) {

@@ -164,12 +164,12 @@ static raddle_status gemm_check(void *state) {
     return RADDLE_OK;
 }
 
-static const rd_size_class gemm_classes[] = {{"large", 3, {4096, 4096, 2048}, {1280, 1280, 16}},
+static const rd_size_class gemm_classes[] = {{"large", 3, {4096, 4096, 4096}, {1280, 1280, 16}},
                                              {"medium", 0.5, {1024, 1024, 1024}, {384, 384, 128}},
                                              {"small", 0.25, {256, 256, 256}, {128, 128, 128}},
                                              {"any", 3, {1536, 1536, 768}, {1536, 1536, 768}},
                                              {0}};
-static const rd_size_class split_classes[] = {{"large", 1, {4096, 4096, 2048}, {0}}, {0}};
+static const rd_size_class split_classes[] = {{"large", 1, {4096, 4096, 4096}, {0}}, {0}};
 
 #define FULL_TYPES                                                                                                     \
     (RD_TYPE_BIT(RADDLE_F32) | RD_TYPE_BIT(RADDLE_F64) | RD_TYPE_BIT(RADDLE_C32) | RD_TYPE_BIT(RADDLE_C64))

@@ -6,7 +6,6 @@
 #include "blas/level3/simd/gemm_blocks.h"
 
 enum {
-    TINY = 48,             /* with no size above this, everything fits the first cache as it is */
     THREAD_WORK = 1 << 20, /* multiplications of floats that repay waking a thread */
     PACKING_COST = 24,     /* of one element, in multiplications */
     PACKED_FROM = 128,     /* with fewer columns, the rows of A are read where they lie */
@@ -88,7 +87,7 @@ static raddle_status launch(rd_queue *queue, const rd_gemm *gemm, rd_gemm_shape 
     const crew *team = context;
     const int64_t bytes = raddle_type_bytes(gemm->a.type);
     rd_gemm_blocks blocks = {.depth = shape->slice_depth, .columns = shape->c.columns};
-    const bool is_tiny = rd_max(rd_max(shape->c.rows, shape->c.columns), blocks.depth) <= TINY;
+    const bool is_tiny = rd_max(rd_max(shape->c.rows, shape->c.columns), blocks.depth) <= RD_TINY_SIZE;
     if ((!is_tiny && plan_blocks(team, bytes, shape, &blocks)) || shape->a.flags)
         blocks.a_bytes = rd_round_up(rd_round_up(shape->piece_rows, RD_TILE_ROW_UNIT) * blocks.depth * bytes, 64);
     blocks.b_bytes = rd_round_up(blocks.columns * bytes, RD_TILE_BYTE_UNIT) * blocks.depth;
@@ -131,6 +130,38 @@ static bool has_more_bits(const rd_gemm *gemm) { return !rd_is_16_bit(gemm->a.ty
 
 const rd_gemm_variant rd_gemm_panels = {"panels", 0, has_more_bits, NULL, run, rd_gemm_panels_sources, true, true};
 const rd_gemm_variant rd_gemm_widened = {"widened", 0, has_16_bits, NULL, run_widened, NULL, false, true};
+
+bool rd_is_tiny_product(const raddle_device *device, const rd_blas_call *call) {
+    const rd_layout *a = &call->a.layout, *b = &call->b.layout;
+    return rd_max(rd_max(a->rows, a->columns), b->columns) <= RD_TINY_SIZE && call->batch == 1 && !call->host_members &&
+           !(a->flags | b->flags | call->c.layout.flags) && !rd_is_16_bit(call->a.type) &&
+           rd_device_can(device, RD_CAN_BORROW);
+}
+
+raddle_status rd_multiply_tiny(rd_queue *queue, const rd_blas_call *call) {
+    const raddle_type type = call->a.type;
+    const int64_t bytes = raddle_type_bytes(type);
+    const bool is_turned = call->c.layout.column_step != 1;
+    const rd_operand *left = is_turned ? &call->b : &call->a, *right = is_turned ? &call->a : &call->b;
+    const rd_layout *a = &left->layout, *b = &right->layout, *c = &call->c.layout;
+    rd_tiny_product product = {.a = (const char *)left->memory.handle + a->offset * bytes,
+                               .b = (const char *)right->memory.handle + b->offset * bytes,
+                               .c = (char *)call->c.memory.handle + c->offset * bytes,
+                               .rows = is_turned ? c->columns : c->rows,
+                               .columns = is_turned ? c->rows : c->columns,
+                               .depth = call->a.layout.columns,
+                               .a_row_step = is_turned ? a->column_step : a->row_step,
+                               .a_depth_step = is_turned ? a->row_step : a->column_step,
+                               .b_depth_step = is_turned ? b->column_step : b->row_step,
+                               .b_column_step = is_turned ? b->row_step : b->column_step,
+                               .c_row_step = is_turned ? c->column_step : c->row_step,
+                               .alpha = rd_factor_of(call->alpha, type),
+                               .beta = rd_factor_of(call->beta, type)};
+    const rd_buffer described = {&product, sizeof product, true};
+    const rd_kernel *kernel;
+    RD_TRY(rd_typed_kernel(queue->device, rd_gemm_panels_sources, type, "gemm_tiny", NULL, &kernel));
+    return rd_launch(queue, kernel, 1, RD_BUFFER(described));
+}
 
 int64_t rd_order_in_panels(const rd_kernel *kernel, raddle_type type) {
     return rd_round_down(depth_of(kernel, raddle_type_bytes(type)), RD_TILE_ROW_UNIT);

@@ -6,6 +6,10 @@
 
 extern const rd_source rd_gemm_panels_sources[RD_TYPE_COUNT];
 
+/* A short cut, for the commonest of the small calls that LAPACK makes by the million. */
+bool rd_is_tiny_product(const raddle_device *device, const rd_blas_call *call);
+raddle_status rd_multiply_tiny(rd_queue *queue, const rd_blas_call *call);
+
 /* The largest system that fits the cache. `kernel` is solve_panels. */
 int64_t rd_order_in_panels(const rd_kernel *kernel, raddle_type type);
 

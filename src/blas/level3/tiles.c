@@ -1,4 +1,5 @@
 /* The variants that run on any GPU: one kernel, with tiles of three sizes. */
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -8,8 +9,15 @@
 extern const rd_source rd_gemm_large_sources[RD_TYPE_COUNT], rd_gemm_medium_sources[RD_TYPE_COUNT],
     rd_gemm_small_sources[RD_TYPE_COUNT];
 
-/* A shallower slice saves less than the launch that adds it up. */
-enum { LEAST_SLICE = 128 };
+/* A shallower product, or slice, saves less than the launch that adds the slices up. */
+enum { LEAST_SLICED = 512, LEAST_SLICE = 128 };
+
+/* One thread adds up all the slices of a result, which must not take longer than a slice does. */
+static int64_t slices_for(int64_t depth, int64_t wanted) {
+    if (depth < LEAST_SLICED) return 1;
+    const int64_t useful = rd_min(depth / LEAST_SLICE, (int64_t)sqrt((double)depth));
+    return rd_max(rd_min(wanted, useful), rd_divide_up(depth, RD_DEEPEST_SLICE));
+}
 
 typedef struct {
     const rd_kernel *kernel;
@@ -43,8 +51,7 @@ static raddle_status run(rd_queue *queue, const rd_gemm *given, const rd_source 
     const int64_t threads = tiles.down * tiles.across * gemm.batch * down * across / (gemm.c.layout.flags ? 2 : 1);
     const int64_t wanted =
         raddle_device_describe(queue->device)->compute_units * rd_kernel_parameter(kernel, "THREADS_PER_UNIT", 1);
-    const int64_t depth = gemm.a.layout.columns;
-    const int64_t slices = rd_max(rd_min(wanted / threads, depth / LEAST_SLICE), rd_divide_up(depth, RD_DEEPEST_SLICE));
+    const int64_t slices = slices_for(gemm.a.layout.columns, wanted / threads);
     return rd_gemm_in_slices(queue, &gemm, slices, launch, &tiles);
 }
 

@@ -14,7 +14,7 @@ RD_KERNEL(GROUP) void gemm_sum(rd_gemm_shape shape, RD_GLOBAL const rd_number *s
         if (!rd_is_stored(shape.c, i, j)) continue;
         RD_GLOBAL const rd_number *first = sums + member * shape.slices * shape.a.batch_step + rd_place(shape.a, i, j);
         rd_number total = *first;
-        RD_UNROLL_BY(8)
+        RD_UNROLL_BY(16)
         for (u32 slice = 1; slice < shape.slices; slice++) total = rd_plus(total, first[slice * shape.a.batch_step]);
         rd_layout result = shape.c;
         result.offset += member * result.batch_step;

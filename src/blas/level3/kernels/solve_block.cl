@@ -2,8 +2,8 @@
  * multiplying by an inverted block is not (Higham, "Accuracy and stability of numerical algorithms", chapters 8 and
  * 13).
  *
- * A group keeps some columns of B in registers, each shared by STRIP threads that take its rows in turn. A strip of
- * unknowns is found one barrier at a time; the rows below then take the whole strip without any. */
+ * A group keeps some columns of B in registers, each shared by STRIP threads that take its rows in turn. One thread
+ * a column finds a strip of unknowns, and all then subtract them from the rows below. */
 #include "blas/level3/kernels/gemm_item.h"
 
 RD_VERSION(1)
@@ -33,11 +33,25 @@ RD_FUNCTION void fetch_strip(RD_GLOBAL const rd_element *data, rd_layout a, int 
     }
 }
 
+/* Solves the top of the strip for one column. */
+RD_FUNCTION void substitute(RD_LOCAL const rd_number *strip, int is_unit, RD_LOCAL rd_number *column) {
+    rd_number x[STRIP];
+    RD_UNROLL
+    for (int i = 0; i < STRIP; i++) {
+        x[i] = column[i * (COLUMNS + 1)];
+        RD_UNROLL
+        for (int k = 0; k < i; k++) x[i] = rd_times_plus(rd_negated(strip[i * (STRIP + 1) + k]), x[k], x[i]);
+        if (!is_unit) x[i] = rd_over(x[i], strip[i * (STRIP + 2)]);
+    }
+    RD_UNROLL
+    for (int i = 0; i < STRIP; i++) column[i * (COLUMNS + 1)] = x[i];
+}
+
 /* A is lower; the host turns an upper one round with negative steps. */
 RD_KERNEL(GROUP)
 void solve_block(rd_layout a, rd_layout b, rd_factor alpha, RD_GLOBAL const rd_element *a_data,
                  RD_GLOBAL rd_element *b_data) {
-    RD_SHARED rd_number strip[MY_ROWS * STRIP][STRIP + 1], found[STRIP][COLUMNS];
+    RD_SHARED rd_number strip[MY_ROWS * STRIP][STRIP + 1], found[STRIP][COLUMNS + 1];
     const int order = (int)a.rows, is_by_rows = b.column_step == 1;
     const int lane = is_by_rows ? rd_local_id() / COLUMNS : rd_local_id() % STRIP;
     const int column = is_by_rows ? rd_local_id() % COLUMNS : rd_local_id() / STRIP;
@@ -59,17 +73,12 @@ void solve_block(rd_layout a, rd_layout b, rd_factor alpha, RD_GLOBAL const rd_e
             place_in_strip(a, f, &row, &place);
             strip[row][place] = rd_conjugate_if(fetched[f], a.flags & RD_CONJUGATE);
         }
+        found[lane][column] = mine[0];
         rd_barrier();
         fetch_strip(a_data, a, first + STRIP, fetched);
-        rd_number x = mine[0];
-        RD_UNROLL_BY(1)
-        for (int k = 0; k < STRIP; k++) {
-            const rd_number factor = strip[lane][k];
-            if (lane == k) found[k][column] = x = a.flags & RD_UNIT_DIAGONAL ? x : rd_over(x, factor);
-            rd_barrier();
-            if (lane > k) x = rd_times_plus(rd_negated(factor), found[k][column], x);
-        }
-        if (first < rows) b_data[first * b.row_step] = rd_narrow(x);
+        if (rd_local_id() < COLUMNS) substitute(strip[0], (a.flags & RD_UNIT_DIAGONAL) != 0, found[0] + rd_local_id());
+        rd_barrier();
+        if (first < rows) b_data[first * b.row_step] = rd_narrow(found[lane][column]);
         RD_UNROLL
         for (int i = 1; i < MY_ROWS; i++) {
             mine[i - 1] = mine[i];

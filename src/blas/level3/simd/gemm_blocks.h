@@ -2,7 +2,7 @@
 #ifndef RD_BLAS_LEVEL3_GEMM_BLOCKS_H
 #define RD_BLAS_LEVEL3_GEMM_BLOCKS_H
 
-#include "device/dialect/types.h"
+#include "blas/kernels/layout.h"
 
 /* Every instruction set's tile divides these. */
 enum { RD_TILE_ROW_UNIT = 24, RD_TILE_BYTE_UNIT = 192 };
@@ -14,5 +14,17 @@ typedef struct {
     i64 depth, columns;   /* of a block of B */
     i64 a_bytes, b_bytes; /* of a group's panels; A is read where it lies if it has none */
 } rd_gemm_blocks;
+
+/* With no size above this, a product fits the first cache as it is. */
+enum { RD_TINY_SIZE = 48 };
+
+/* General matrices, of which none is conjugate, and C has a column step of 1. */
+typedef struct {
+    const void *a, *b;
+    void *c;
+    i64 rows, columns, depth;
+    i64 a_row_step, a_depth_step, b_depth_step, b_column_step, c_row_step;
+    rd_factor alpha, beta;
+} rd_tiny_product;
 
 #endif

@@ -2,6 +2,7 @@
  * second, and one panel of A stays in the first while B's go by (Goto and van de Geijn, "Anatomy of high-performance
  * matrix multiplication", 2008). Each thread takes whole pieces of C and packs for itself, so none waits for another.
  */
+#include "blas/level3/simd/gemm_tiny.h"
 #include "blas/level3/simd/solve_panels.h"
 
 RD_VERSION(1)
@@ -19,12 +20,11 @@ OUT_OF_LINE void multiply_cut_tile(const tile_factors *tile, const gemm_item *it
     for (i64 i = first_row; i < first_row + tile->rows; i++) {
         const rd_span stored = rd_overlap(columns, rd_stored_columns(item->c, rd_span_of(i, i + 1)));
         rd_number *row = c + i * item->c.row_step;
-        for (i64 j = stored.first; j < stored.end; j++) {
-            const int is_real = RD_PARTS == 2 && i == j && item->c.flags & RD_HERMITIAN;
-            rd_number sum = sums[i - first_row][j - columns.first];
-            if (!rd_is_zero(beta)) sum = rd_plus(sum, rd_scaled(beta, is_real ? rd_without_imaginary(row[j]) : row[j]));
-            row[j] = is_real ? rd_without_imaginary(sum) : sum;
-        }
+        if (rd_length(stored) <= 0) continue;
+        const int has_real_element = item->c.flags & RD_HERMITIAN && i >= stored.first && i < stored.end;
+        if (has_real_element && !rd_is_zero(beta)) row[i] = rd_without_imaginary(row[i]);
+        add_to_row(&sums[i - first_row][stored.first - columns.first], rd_length(stored), beta, row + stored.first);
+        if (has_real_element) row[i] = rd_without_imaginary(row[i]);
     }
 }
 

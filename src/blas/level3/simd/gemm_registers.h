@@ -93,6 +93,11 @@ RD_FUNCTION void multiply_vectors(const tile_factors *tile, int vectors, rd_numb
     }
 }
 
+/* For sums that were set aside because C has no room for whole vectors. */
+RD_FUNCTION void add_to_row(const rd_number *sums, i64 count, rd_number beta, rd_number *row) {
+    for (i64 j = 0; j < count; j++) row[j] = rd_is_zero(beta) ? sums[j] : rd_plus(sums[j], rd_scaled(beta, row[j]));
+}
+
 OUT_OF_LINE void multiply_tile(const tile_factors *tile, int vectors, rd_number alpha, rd_number beta, rd_number *c,
                                i64 pitch) {
     if (vectors == VECTORS) multiply_vectors(tile, VECTORS, alpha, beta, c, pitch);
