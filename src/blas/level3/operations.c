@@ -167,7 +167,7 @@ static raddle_status gemm_check(void *state) {
 static const rd_size_class gemm_classes[] = {{"large", 3, {4096, 4096, 4096}, {1280, 1280, 16}},
                                              {"medium", 0.5, {1024, 1024, 1024}, {384, 384, 128}},
                                              {"small", 0.25, {256, 256, 256}, {128, 128, 128}},
-                                             {"any", 3, {1536, 1536, 768}, {1536, 1536, 768}},
+                                             {"any", 3, {1024, 768, 768}, {1024, 768, 768}},
                                              {0}};
 static const rd_size_class split_classes[] = {{"large", 1, {4096, 4096, 4096}, {0}}, {0}};
 

@@ -8,6 +8,7 @@
 enum {
     THREAD_WORK = 1 << 20, /* multiplications of floats that repay waking a thread */
     PACKING_COST = 24,     /* of one element, in multiplications */
+    A_KIB = 4096,          /* a block of A */
     PACKED_FROM = 128,     /* with fewer columns, the rows of A are read where they lie */
     LEAST_SLICE = 2048,
     LEAST_PIECE = 96 /* the side below which a thread had better take a slice of the depth */
@@ -72,8 +73,7 @@ static bool plan_blocks(const crew *team, int64_t bytes, rd_gemm_shape *shape, r
     blocks->depth = even_part(shape->slice_depth, deepest, RD_TILE_ROW_UNIT / 3);
     const int64_t line_bytes = rd_max(blocks->depth, deepest / 2) * bytes;
     /* Where B is narrow it costs little to pack again, and A's block can stay in a nearer cache. */
-    const int64_t tallest = rd_min(rd_kernel_parameter(team->kernel, "A_KIB", 1) * RD_KIB / line_bytes,
-                                   8 * rd_max(shape->c.columns, RD_TILE_ROW_UNIT));
+    const int64_t tallest = rd_min(A_KIB * RD_KIB / line_bytes, 8 * rd_max(shape->c.columns, RD_TILE_ROW_UNIT));
     shape->piece_rows = even_part(shape->c.rows, tallest, RD_TILE_ROW_UNIT);
     if (team->threads > 1) cut_for_threads(shape, team->threads, column_unit);
     shape->pieces_down = (u32)rd_divide_up(shape->c.rows, shape->piece_rows);

@@ -48,7 +48,7 @@ rd_gemm_shape rd_gemm_shape_of(const rd_gemm *gemm) {
                            .pieces_down = 1,
                            .pieces_across = 1,
                            .is_wide = gemm->c.type != gemm->a.type,
-                           .is_swapped = gemm->is_swapped};
+                           .is_swapped = gemm->is_swapped && gemm->members.handle};
 }
 
 raddle_status rd_gemm_make_sums(rd_queue *queue, int slot, const rd_gemm *gemm, int64_t slices, rd_gemm *sums) {

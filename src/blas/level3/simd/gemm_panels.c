@@ -6,9 +6,8 @@
 #include "blas/level3/simd/solve_panels.h"
 
 RD_VERSION(1)
-RD_SETTING(DEPTH, 256, 128, 192, 320, 384, 512)           /* of a block, in elements of 8 bytes */
+RD_SETTING(DEPTH, 256, 128, 192, 384)                     /* of a block, in elements of 8 bytes */
 RD_SETTING(B_KIB, 256, 96, 128, 192, 384, 512, 768, 1024) /* a block of B */
-RD_SETTING(A_KIB, 4096, 1024, 2048, 8192)                 /* a block of A */
 
 RD_REQUIRE(RD_TILE_ROW_UNIT % TILE_ROWS == 0 && RD_TILE_BYTE_UNIT % (VECTORS * VECTOR_BYTES) == 0)
 
