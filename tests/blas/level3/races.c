@@ -1,0 +1,49 @@
+/* Small calls through each portable kernel of level 3, for Oclgrind to watch. */
+#include "blas/level3/variants.h"
+#include "blas/reference.h"
+#include "support/harness.h"
+
+static const raddle_scalar one = {1, 0};
+
+static void multiply(const char *variant, raddle_type type, int64_t rows, int64_t depth) {
+    subject a = make_subject((shape){type, rows, depth, .by_rows = true}),
+            b = make_subject((shape){type, depth, 5, .by_rows = true});
+    subject c = make_subject((shape){type, rows, 5, .by_rows = true});
+    rd_gemm_force(rd_gemm_named(variant));
+    OK(raddle_blas_multiply(queue, one, &a.view, &b.view, one, &c.view, NULL));
+    rd_gemm_force(NULL);
+    multiply_values(&one, &a, &b, &one, &c, false);
+    expect_values(&c, variant);
+    free_subject(&a);
+    free_subject(&b);
+    free_subject(&c);
+}
+
+TEST(products) {
+    multiply("large", RADDLE_F32, 128, 20);
+    multiply("medium", RADDLE_C64, 7, 19);
+    multiply("small", RADDLE_F16, 3, 512);
+}
+
+TEST(solutions) {
+    subject a = make_subject((shape){RADDLE_F32, 37, 37, .flags = RADDLE_UPPER | RADDLE_UNIT_DIAGONAL});
+    subject x = make_subject((shape){RADDLE_F32, 37, .columns = 3}), b = make_subject(x.shape);
+    multiply_values(&one, &a, &x, &(raddle_scalar){0, 0}, &b, false);
+    store_values(&b, false);
+    OK(raddle_blas_solve(queue, one, &a.view, &b.view, NULL));
+    memcpy(b.values, x.values, sizeof *x.values * 37 * 3);
+    expect_values(&b, "trsm");
+    free_subject(&a);
+    free_subject(&x);
+    free_subject(&b);
+}
+
+int main(void) {
+    if (raddle_device_open(NULL, NULL, &device) != RADDLE_OK) return 1;
+    start_reference(device);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(products), cmocka_unit_test(solutions)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    stop_reference();
+    raddle_device_close(device);
+    return failures != 0;
+}
