@@ -29,11 +29,15 @@ int rd_available_cpus(void) {
     return (int)rd_max(sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
-double rd_seconds(void) {
+static double seconds_on(clockid_t clock) {
     struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    (void)clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+double rd_seconds(void) { return seconds_on(CLOCK_MONOTONIC); }
+
+double rd_cpu_seconds(void) { return seconds_on(CLOCK_PROCESS_CPUTIME_ID); }
 
 void rd_shield_raise(rd_shield *shield) {
     *shield = (rd_shield){.float_mode = rd_float_mode_enter()};

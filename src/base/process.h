@@ -16,6 +16,9 @@ int rd_available_cpus(void);
 /* Seconds on a clock that never goes back. */
 double rd_seconds(void);
 
+/* Seconds for which the threads of this process have run, together. */
+double rd_cpu_seconds(void);
+
 /* What a driver must neither inherit nor disturb. Its threads would copy the caller's floating-point traps, and a
  * compiler that it starts may take over the program's signals. */
 typedef struct {

@@ -70,20 +70,19 @@ static double slow_down(const rd_tuning_results *results, int series, const rd_c
     return worst;
 }
 
+/* Times of the device itself stay out: the fastest of them has not been confirmed, or it would be a choice. */
 static bool is_in_group(const rd_series *series, const rd_tuning_section *device, rd_kinship group) {
-    return isfinite(series->best) && rd_kinship_of(&series->section, device) >= group;
+    const rd_kinship kinship = rd_kinship_of(&series->section, device);
+    return isfinite(series->best) && kinship >= group && kinship != RD_SAME_MODEL;
 }
 
 /* The default of a group of devices is the configuration with the least total slow-down that failed on none. */
 static bool derive(const rd_tuning_results *results, const rd_tuning_section *device, rd_kinship group,
                    rd_tuned_choice *out) {
-    int members = 0, closer = 0;
-    for (int s = 0; s < results->series_count; s++) {
-        members += is_in_group(&results->series[s], device, group);
-        closer += is_in_group(&results->series[s], device, group + 1);
-    }
+    int members = 0;
+    for (int s = 0; s < results->series_count; s++) members += is_in_group(&results->series[s], device, group);
     double least = INFINITY;
-    for (int i = 0; i < results->count && (members > closer || group == RD_SAME_TYPE); i++) {
+    for (int i = 0; i < results->count; i++) {
         const rd_result *result = &results->list[i];
         if (result->kind != RD_TIMED || !is_in_group(&results->series[result->series], device, group)) continue;
         double total = 0;
@@ -101,9 +100,7 @@ rd_tuned_choice rd_choose_from(const rd_tuning_results *results, const rd_tuning
     for (rd_kinship reach = RD_SAME_MODEL; reach > RD_UNRELATED; reach--)
         if (find_entry(results, device, true, reach, &choice)) return choice;
     for (rd_kinship reach = RD_SAME_MODEL; reach > RD_UNRELATED; reach--)
-        if ((reach < RD_SAME_MODEL && derive(results, device, reach, &choice)) ||
-            find_entry(results, device, false, reach, &choice))
-            break;
+        if (derive(results, device, reach, &choice) || find_entry(results, device, false, reach, &choice)) break;
     return choice;
 }
 

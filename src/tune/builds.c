@@ -4,6 +4,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/process.h"
+#include "base/sizes.h"
+
+enum { LEAST_BATCH = 4 };
 
 struct rd_candidate_build {
     const rd_source *file;
@@ -31,6 +35,19 @@ static rd_candidate_build *find(const rd_builds *builds, const rd_request *reque
 
 bool rd_builds_have(const rd_builds *builds, const rd_request *request, const rd_configuration *configuration) {
     return find(builds, request, configuration) != NULL;
+}
+
+int rd_builds_worth_taking(const rd_builds *builds, const rd_tunables *declared, const rd_configuration *batch,
+                           int count) {
+    if (!rd_device_compiles(builds->device)) return (int)rd_min(count, LEAST_BATCH);
+    const bool is_serial = builds->is_judged && !builds->is_parallel;
+    int64_t room = is_serial ? LEAST_BATCH : rd_max(rd_pool_threads(rd_device_pool(builds->device)), LEAST_BATCH);
+    for (int taken = 0; taken < count; taken++) {
+        int twin = 0;
+        while (!compile_alike(declared, &batch[twin], &batch[taken])) twin++;
+        if (twin == taken && room-- == 0) return taken;
+    }
+    return count;
 }
 
 typedef struct {
@@ -72,7 +89,10 @@ raddle_status rd_builds_compile(rd_builds *builds, const rd_request *request, co
         has_room = job.missing[missing] != NULL;
         missing += has_room;
     }
+    const double start = rd_seconds(), cpu_start = rd_cpu_seconds();
     rd_pool_run(rd_device_pool(builds->device), missing, compile_one, &job);
+    builds->is_judged |= missing >= LEAST_BATCH;
+    builds->is_parallel |= rd_cpu_seconds() - cpu_start > 1.5 * (rd_seconds() - start);
     return has_room ? RADDLE_OK : rd_fail(RADDLE_NO_MEMORY, "out of memory for the candidates");
 }
 

@@ -11,6 +11,8 @@ typedef struct rd_candidate_build rd_candidate_build;
 typedef struct {
     raddle_device *device;
     rd_candidate_build *newest;
+    bool is_parallel; /* the compiler has been seen to use several threads at once */
+    bool is_judged;   /* or not to */
 } rd_builds;
 
 /* A kernel, as an operation asked for it. */
@@ -22,6 +24,10 @@ typedef struct {
 } rd_request;
 
 bool rd_builds_have(const rd_builds *builds, const rd_request *request, const rd_configuration *configuration);
+
+/* How many of a batch's first candidates are worth taking: as many as can be compiled in one go. */
+int rd_builds_worth_taking(const rd_builds *builds, const rd_tunables *declared, const rd_configuration *batch,
+                           int count);
 
 /* Compiles in parallel those of up to RD_MAX_BATCH that are missing. That one does not compile is no failure here. */
 raddle_status rd_builds_compile(rd_builds *builds, const rd_request *request, const rd_configuration *batch, int count);

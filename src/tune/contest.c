@@ -7,10 +7,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/process.h"
-#include "base/sizes.h"
 #include "tune/seeds.h"
 
-enum { LEAST_BATCH = 4, SAMPLES = 3, FAILURES_TO_GIVE_UP = 12, BUILDS_KEPT = 512 };
+enum { SAMPLES = 3, FAILURES_TO_GIVE_UP = 12, BUILDS_KEPT = 512 };
 
 #define HOPELESS 1.25  /* times the best: one sample is enough to tell */
 #define OUTCLASSED 3.0 /* times the best variant: the rest of the batch is not worth running */
@@ -157,11 +156,10 @@ static raddle_status try_first(rd_contest *contest, const rd_configuration *batc
 
 raddle_status rd_contest_try_batch(rd_contest *contest, double rival) {
     rd_tune_run *run = contest->trial.run;
-    const int threads = rd_device_compiles(run->device) ? rd_pool_threads(rd_device_pool(run->device)) : 1;
-    const int wanted = (int)rd_clamp(threads, LEAST_BATCH, RD_MAX_BATCH);
     rd_configuration batch[RD_MAX_BATCH];
-    int count = 0;
-    RD_TRY(rd_run_require(run, rd_strategy_propose(&contest->strategy, wanted, batch, &count)));
+    int proposed = 0;
+    RD_TRY(rd_run_require(run, rd_strategy_propose(&contest->strategy, RD_MAX_BATCH, batch, &proposed)));
+    const int count = rd_builds_worth_taking(&run->builds, &contest->space.declared, batch, proposed);
     rd_builds_trim(&run->builds, BUILDS_KEPT);
     int tried = 0;
     while (tried < count && !contest->is_abandoned) {
@@ -170,7 +168,7 @@ raddle_status rd_contest_try_batch(rd_contest *contest, double rival) {
         const double best = rd_contest_best(contest);
         if (rd_seconds() >= run->event.position.end || (isfinite(best) && best > OUTCLASSED * rival)) break;
     }
-    contest->is_exhausted = tried == count && count < wanted;
+    contest->is_exhausted = tried == proposed && proposed < RD_MAX_BATCH;
     if (tried) run->event.position.compiles_alone = false;
     return RADDLE_OK;
 }

@@ -10,8 +10,8 @@
 
 /* Costs are scaled to a deviation of 1. */
 #define NOISE_VARIANCE 0.02
-#define OPTIMISM 1.0 /* deviations */
-#define PULL 1.0     /* the cost expected of a point as far from the anchor as can be, before any is measured */
+#define OPTIMISM 2.0 /* deviations */
+#define PULL 0.5     /* the cost expected of a unit of distance from the anchor; twice that while nothing is measured */
 
 typedef struct {
     const rd_model_point *points;
@@ -28,7 +28,7 @@ static double distance(const process *p, int a, int b) {
 
 /* Matern's, with a smoothness of 3/2, in each dimension. */
 static double covariance(const process *p, int a, int b) {
-    const double rate = 4 / sqrt(p->dimensions);
+    const double rate = 7 / sqrt(p->dimensions);
     double product = 1;
     for (int d = 0; d < p->dimensions; d++) product *= 1 + rate * fabsf(p->points[a].place[d] - p->points[b].place[d]);
     return product * exp(-rate * distance(p, a, b));
@@ -60,7 +60,7 @@ raddle_status rd_model_pick(const rd_model_point *points, int count, int measure
     if (!memory) return RADDLE_NO_MEMORY;
     process p = {points, count, dimensions, 0, measured + wanted, memory, memory + count, memory + count + count};
     for (int i = 0; i < count; i++) {
-        p.mean[i] = PULL * distance(&p, anchor, i) / sqrt(dimensions);
+        p.mean[i] = (measured ? PULL : 2 * PULL) * distance(&p, anchor, i) / sqrt(dimensions);
         p.variance[i] = 1;
     }
     learn_measured(&p, measured);

@@ -135,19 +135,19 @@ static void fill_pool(pool *p, const rd_configuration *anchor) {
     }
 }
 
-/* Differences near the best matter most, and beyond three times the best not at all. */
-static double cost_of(double seconds, double best) { return log(0.05 + log(fmin(seconds / best, 3))); }
+/* Ranks need no scale, and differences near the best matter most. */
+static double cost_of(int rank) { return log(8 + rank); }
 
 static raddle_status pick(const pool *p, const rd_configuration *anchor, int first, int wanted, rd_configuration *out) {
     const rd_strategy *strategy = p->strategy;
-    const rd_sample *best = rd_strategy_ranked(strategy, 0), *sample = NULL;
-    const int measured = best ? (int)rd_min(strategy->count, MOST_MODELLED) : 0, count = measured + p->count - first;
+    const rd_sample *sample = NULL;
+    const int measured = (int)rd_min(strategy->count, MOST_MODELLED), count = measured + p->count - first;
     rd_model_point *points = rd_allocate(count + 1, sizeof *points);
     if (!points) return RADDLE_NO_MEMORY;
     for (int i = 0; i < measured; i++) {
         sample = after(strategy, sample);
         rd_space_locate(strategy->space, &sample->configuration, points[i].place);
-        points[i].cost = cost_of(sample->seconds, best->seconds);
+        points[i].cost = cost_of(isfinite(sample->seconds) ? i : measured);
     }
     for (int i = measured; i < count; i++)
         rd_space_locate(strategy->space, &p->list[first + i - measured], points[i].place);
@@ -172,9 +172,9 @@ raddle_status rd_strategy_propose(const rd_strategy *strategy, int wanted, rd_co
     if (best) anchor = best->configuration;
     if (seeds < wanted) fill_pool(p, &anchor);
     *count = (int)rd_min(wanted, p->count);
-    const bool has_choice = p->count > wanted && seeds < wanted;
+    const bool has_choice = seeds < *count;
     for (int i = 0; i < *count; i++) batch[i] = p->list[i];
-    const raddle_status status = has_choice ? pick(p, &anchor, seeds, wanted - seeds, batch + seeds) : RADDLE_OK;
+    const raddle_status status = has_choice ? pick(p, &anchor, seeds, *count - seeds, batch + seeds) : RADDLE_OK;
     free(p);
     return status;
 }

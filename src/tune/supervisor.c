@@ -79,7 +79,7 @@ static raddle_status lay_blame(supervisor *s, fate what, const char *ending) {
     rd_tune_event *step = &s->step;
     rd_tune_position *position = &step->position;
     char reason[RD_TUNING_NAME_BYTES];
-    if (what == HUNG) (void)snprintf(reason, sizeof reason, "it hung for %.0f s", step->limit_seconds);
+    if (what == HUNG) (void)snprintf(reason, sizeof reason, "it hung for %.3g s", step->limit_seconds);
     else (void)snprintf(reason, sizeof reason, "it crashed (%s)", ending);
     if (position->target < 0) return rd_fail(RADDLE_DEVICE_FAILED, "the worker could not open the device: %s", reason);
     if (step->kind == RD_COMPILING) position->compiles_alone = true;

@@ -27,6 +27,10 @@ examples/build/nearest >out
 holds out "$answer"
 examples/build/approximate base.csv queries.csv base.raddle >out
 holds out 'Flat finds 2, 0 and 3 for the first query'
+if $RADDLE devices --device opencl >/dev/null 2>&1; then
+    RADDLE_DEVICE=opencl RADDLE_TUNING='' examples/build/own_kernel examples/row_norms.cl >out
+    holds out 'GROUP=128 TEAM=32: 9 25'
+fi
 # shellcheck disable=SC2046,SC2086
 $CC $CFLAGS -std=c11 -Wall -Wextra -pedantic -Werror examples/nearest.c $(pkg-config --cflags --libs raddle) -o nearest
 LD_LIBRARY_PATH=${library%/*} ./nearest >out

@@ -1,0 +1,6 @@
+raddle_test(tuning_strategy strategy.c)
+target_compile_definitions(test_tuning_strategy PRIVATE RECORDINGS="${CMAKE_CURRENT_LIST_DIR}")
+raddle_test(tuning_runs runs.c)
+raddle_kernel(paced.cl TARGET test_tuning_runs LEVELS baseline)
+raddle_device_test(tuning_shipped shipped.c)
+raddle_device_test(own_kernels own_kernels.c)
