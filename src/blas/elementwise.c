@@ -50,7 +50,7 @@ static void cut_into_pieces(const raddle_device *device, const rd_kernel *kernel
 static raddle_status walk_columns(rd_queue *queue, const rd_blas_call *call, const rd_buffer *x,
                                   rd_elementwise_job *job) {
     const raddle_type type = call->c.type;
-    const int64_t bytes = job->z.rows * job->z.columns * call->batch * raddle_type_bytes(type);
+    const int64_t bytes = job->z.rows * job->z.columns * call->batch * rd_bytes_of(type);
     const rd_kernel *kernel;
     RD_TRY(
         rd_typed_kernel(queue->device, rd_elementwise_sources, type, "elementwise", rd_size_class_for(bytes), &kernel));
@@ -90,7 +90,7 @@ static raddle_status walk_tiles(rd_queue *queue, const rd_blas_call *call, const
     job.tiles = job.row_tiles * job.column_tiles * call->batch;
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(queue->device, rd_add_tiles_sources, type, "add_tiles", NULL, &kernel));
-    const int64_t bytes = job.z.rows * job.z.columns * call->batch * raddle_type_bytes(type);
+    const int64_t bytes = job.z.rows * job.z.columns * call->batch * rd_bytes_of(type);
     const int64_t groups = rd_has_lone_threads(queue->device) ? rd_tasks_for(queue->device, kernel, bytes) : job.tiles;
     return rd_launch(queue, kernel, rd_min(groups, job.tiles), RD_VALUE(job), RD_BUFFER(call->members),
                      RD_BUFFER(x->memory), RD_BUFFER(call->c.memory));
@@ -137,7 +137,7 @@ raddle_status rd_rotate(rd_queue *queue, const raddle_scalar h[4], const rd_blas
 
 raddle_status rd_gather_vector(rd_queue *queue, raddle_scalar alpha, const rd_operand *vector, rd_operand *out) {
     const int64_t count = vector->layout.rows;
-    RD_TRY(rd_queue_reserve_slot(queue, RD_SLOT_VECTORS, count * raddle_type_bytes(vector->type)));
+    RD_TRY(rd_queue_reserve_slot(queue, RD_SLOT_VECTORS, count * rd_bytes_of(vector->type)));
     const rd_blas_call copy = {.alpha = alpha,
                                .a = *vector,
                                .c = rd_general_operand(queue->scratch[RD_SLOT_VECTORS], vector->type, count, 1, count),

@@ -19,24 +19,24 @@ static int64_t depth_of(const rd_gemv_job *job, int64_t results) {
     return rd_min(length_of(job->terms), results + job->a.below + job->a.above + 1);
 }
 
-static int64_t bytes_of(const rd_gemv_job *job, raddle_type type) {
-    return length_of(job->results) * depth_of(job, 0) * raddle_type_bytes(type);
+static int64_t matrix_bytes(const rd_gemv_job *job, raddle_type type) {
+    return length_of(job->results) * depth_of(job, 0) * rd_bytes_of(type);
 }
 
 static raddle_status get_kernel(raddle_device *device, const rd_gemv_job *job, raddle_type type, way going,
                                 const char *name, const rd_kernel **out) {
     static const char *const classes[2][2] = {{"down_small", "down_large"}, {"along_small", "along_large"}};
     return rd_typed_kernel(device, rd_has_lone_threads(device) ? rd_gemv_cpu_sources : rd_gemv_sources, type, name,
-                           classes[going == ALONG][bytes_of(job, type) > RD_SMALL_BYTES], out);
+                           classes[going == ALONG][matrix_bytes(job, type) > RD_SMALL_BYTES], out);
 }
 
 static void plan_for_lone_threads(const raddle_device *device, const rd_gemv_job *job, raddle_type type, way going,
                                   pass *plan) {
     enum { LEAST_TILE_KIB = 4, BUNDLE = 8, LEAST_SHARE = 32 };
-    const int64_t results = length_of(job->results), size = raddle_type_bytes(rd_number_type(type));
-    const int64_t tasks = rd_tasks_for(device, plan->kernel, bytes_of(job, type));
+    const int64_t results = length_of(job->results), size = rd_bytes_of(rd_number_type(type));
+    const int64_t tasks = rd_tasks_for(device, plan->kernel, matrix_bytes(job, type));
     plan->tile = results;
-    if (going == ALONG) plan->tile = rd_round_up(rd_parts(results, tasks), BUNDLE);
+    if (going == ALONG) plan->tile = rd_min(rd_round_up(rd_parts(results, tasks), BUNDLE), RD_GEMV_TILE_BYTES / 16);
     if (going == DOWN && results * size > LEAST_TILE_KIB * RD_KIB)
         plan->tile = rd_min(rd_kernel_parameter(plan->kernel, "TILE_KIB", 1) * RD_KIB, RD_GEMV_TILE_BYTES) / size;
     plan->tiles = rd_parts(results, plan->tile);
@@ -84,8 +84,9 @@ static raddle_status run(rd_queue *queue, const rd_blas_call *call, rd_gemv_job 
         RD_TRY(plan_pass(device, job, type, going, &passes[going]));
         splits += passes[going].splits;
     }
+    job->first_partial = 0;
     job->partials = splits > 1 || first == BOTH ? splits : 0;
-    const int64_t partial_bytes = job->partials * length_of(job->results) * raddle_type_bytes(rd_number_type(type));
+    const int64_t partial_bytes = job->partials * length_of(job->results) * rd_bytes_of(rd_number_type(type));
     RD_TRY(rd_queue_reserve_slot(queue, RD_SLOT_PARTIAL, partial_bytes));
     for (way going = first; going <= last; going++) {
         const pass *plan = &passes[going];
@@ -107,14 +108,15 @@ static raddle_status run(rd_queue *queue, const rd_blas_call *call, rd_gemv_job 
 static raddle_status multiply(rd_queue *queue, const rd_blas_call *call, rd_range rows, rd_range columns,
                               uint64_t ignored_flags) {
     const bool turns = call->a.layout.row_step != 1;
-    rd_gemv_job job = {.a = turns ? rd_transposed(call->a.layout) : call->a.layout,
-                       .x = rd_vector_of(&call->b),
-                       .y = rd_vector_of(&call->c),
-                       .results = rows,
-                       .terms = columns,
-                       .alpha = rd_factor_of(call->alpha, call->a.type),
-                       .beta = rd_factor_of(call->beta, call->a.type),
-                       .is_wide = call->c.type != call->a.type};
+    rd_gemv_job job; /* `run` fills in the rest */
+    job.a = turns ? rd_transposed(call->a.layout) : call->a.layout;
+    job.x = rd_vector_of(&call->b);
+    job.y = rd_vector_of(&call->c);
+    job.results = rows;
+    job.terms = columns;
+    job.alpha = rd_factor_of(call->alpha, call->a.type);
+    job.beta = rd_factor_of(call->beta, call->a.type);
+    job.is_wide = call->c.type != call->a.type;
     job.a.flags &= ~ignored_flags;
     if (job.a.flags & (RD_UNIT_DIAGONAL | RD_MIRRORED)) *(job.a.flags & RD_LOWER ? &job.a.above : &job.a.below) = -1;
     if (!(job.a.flags & RD_MIRRORED)) return run(queue, call, &job, turns ? ALONG : DOWN, turns ? ALONG : DOWN);

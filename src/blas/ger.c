@@ -3,7 +3,7 @@
 #include "blas/shares.h"
 #include "blas/vectors.h"
 
-/* Copying a strided vector pays once it is this long, and meets this many columns. */
+/* Copying a strided or conjugate vector pays once it is this long, and meets this many columns. */
 enum { GATHERED_ROWS = 16, GATHERED_COLUMNS = 4 };
 
 static void choose_tile(const raddle_device *device, const rd_kernel *kernel, raddle_type type, int64_t bytes,
@@ -17,7 +17,7 @@ static void choose_tile(const raddle_device *device, const rd_kernel *kernel, ra
         job->tile_rows = job->c.rows;
         job->tile_columns = job->c.columns;
     } else {
-        job->tile_rows = rd_kernel_parameter(kernel, "TILE_KIB", 1) * RD_KIB / raddle_type_bytes(type);
+        job->tile_rows = rd_kernel_parameter(kernel, "TILE_KIB", 1) * RD_KIB / rd_bytes_of(type);
         const int64_t strips = rd_parts(rd_tasks_for(device, kernel, bytes), rd_parts(job->c.rows, job->tile_rows));
         job->tile_columns = rd_parts(job->c.columns, strips);
     }
@@ -31,9 +31,10 @@ raddle_status rd_ger(rd_queue *queue, const rd_blas_call *call) {
     const rd_layout c = turns ? rd_transposed(call->c.layout) : call->c.layout;
     rd_operand x = turns ? call->b : call->a, y = turns ? call->a : call->b;
     rd_transpose(turns ? &x : &y);
-    if (x.layout.row_step != 1 && c.rows >= GATHERED_ROWS && c.columns >= GATHERED_COLUMNS)
+    if ((x.layout.row_step != 1 || (x.layout.flags & RD_CONJUGATE)) && c.rows >= GATHERED_ROWS &&
+        c.columns >= GATHERED_COLUMNS)
         RD_TRY(rd_gather_vector(queue, (raddle_scalar){1, 0}, &x, &x));
-    const int64_t bytes = c.rows * c.columns * raddle_type_bytes(type);
+    const int64_t bytes = c.rows * c.columns * rd_bytes_of(type);
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(device, rd_has_lone_threads(device) ? rd_ger_cpu_sources : rd_ger_sources, type, "ger",
                            rd_size_class_for(bytes), &kernel));

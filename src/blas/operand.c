@@ -1,19 +1,10 @@
 #include "blas/operand.h"
 
-#include "base/half.h"
-
 _Static_assert((int)RD_CONJUGATE == RADDLE_CONJUGATE && (int)RD_LOWER == RADDLE_LOWER &&
                    (int)RD_UPPER == RADDLE_UPPER && (int)RD_SYMMETRIC == RADDLE_SYMMETRIC &&
                    (int)RD_HERMITIAN == RADDLE_HERMITIAN && (int)RD_UNIT_DIAGONAL == RADDLE_UNIT_DIAGONAL &&
                    (int)RD_BANDED == RADDLE_BANDED && (int)RD_PACKED == RADDLE_PACKED,
                "kernels read the public flags");
-
-rd_factor rd_factor_of(raddle_scalar scalar, raddle_type type) {
-    rd_factor factor;
-    if (rd_is_double(type)) memcpy(&factor, &scalar, sizeof factor);
-    else factor = (rd_factor){rd_float_to_bits((float)scalar.real), rd_float_to_bits((float)scalar.imaginary)};
-    return factor;
-}
 
 raddle_scalar rd_scalar_of(rd_factor factor, raddle_type type) {
     raddle_scalar scalar = {rd_bits_to_float((uint32_t)factor.real), rd_bits_to_float((uint32_t)factor.imaginary)};
@@ -36,8 +27,8 @@ rd_blas_call rd_member_call(const rd_blas_call *call, int64_t number) {
     one.b.layout.offset += member ? member->b : number * one.b.layout.batch_step;
     one.c.layout.offset += member ? member->c : number * one.c.layout.batch_step;
     if (member) {
-        one.alpha = rd_scalar_of(member->alpha, call->a.type);
-        one.beta = rd_scalar_of(member->beta, call->a.type);
+        one.alpha = rd_scalar_of(member->alpha, call->c.type);
+        one.beta = rd_scalar_of(member->beta, call->c.type);
     }
     return one;
 }

@@ -4,6 +4,7 @@
 
 #include <raddle/blas.h>
 
+#include "base/half.h"
 #include "blas/kernels/layout.h"
 #include "device/kernel.h"
 
@@ -32,10 +33,24 @@ static inline bool rd_is_double(raddle_type type) { return type == RADDLE_F64 ||
 static inline bool rd_is_16_bit(raddle_type type) { return type == RADDLE_F16 || type == RADDLE_BF16; }
 static inline bool rd_equals(raddle_scalar scalar, double real) { return scalar.real == real && scalar.imaginary == 0; }
 
+/* raddle_type_bytes of a known type, without the call. */
+static inline int64_t rd_bytes_of(raddle_type type) {
+    static const int8_t bytes[RD_TYPE_COUNT] = {
+        [RADDLE_U8] = 1,  [RADDLE_I8] = 1,  [RADDLE_F16] = 2, [RADDLE_BF16] = 2, [RADDLE_F32] = 4,
+        [RADDLE_I32] = 4, [RADDLE_F64] = 8, [RADDLE_I64] = 8, [RADDLE_C32] = 8,  [RADDLE_C64] = 16};
+    return bytes[type];
+}
+
 /* The type that kernels compute in. */
 static inline raddle_type rd_number_type(raddle_type type) { return rd_is_16_bit(type) ? RADDLE_F32 : type; }
 
-rd_factor rd_factor_of(raddle_scalar scalar, raddle_type type);
+static inline rd_factor rd_factor_of(raddle_scalar scalar, raddle_type type) {
+    rd_factor factor;
+    if (rd_is_double(type)) memcpy(&factor, &scalar, sizeof factor);
+    else factor = (rd_factor){rd_float_to_bits((float)scalar.real), rd_float_to_bits((float)scalar.imaginary)};
+    return factor;
+}
+
 raddle_scalar rd_scalar_of(rd_factor factor, raddle_type type);
 
 static inline rd_operand rd_operand_transposed(rd_operand operand) {

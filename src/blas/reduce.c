@@ -15,7 +15,7 @@ static int32_t result_kind(raddle_type type, raddle_type result) {
 static int64_t piece_for(const raddle_device *device, const rd_kernel *kernel, raddle_type type, int64_t count) {
     enum { CACHE_LINE = 64 };
     if (rd_has_lone_threads(device))
-        return rd_round_up(rd_parts(count, rd_tasks_for(device, kernel, count * raddle_type_bytes(type))), CACHE_LINE);
+        return rd_round_up(rd_parts(count, rd_tasks_for(device, kernel, count * rd_bytes_of(type))), CACHE_LINE);
     const int64_t round =
         rd_kernel_parameter(kernel, "GROUP", 1) * rd_kernel_parameter(kernel, "WORK", 1) * rd_pack_elements(type);
     const int64_t groups = rd_kernel_parameter(kernel, "GROUPS_PER_UNIT", 1) * rd_units(device);
@@ -28,7 +28,7 @@ raddle_status rd_reduce(rd_queue *queue, int reduction, const rd_blas_call *call
     const int64_t count = call->a.layout.rows;
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(queue->device, rd_reduce_sources, type, "reduce",
-                           rd_size_class_for(count * raddle_type_bytes(type)), &kernel));
+                           rd_size_class_for(count * rd_bytes_of(type)), &kernel));
     const rd_operand *y = reduction == RD_DOT ? &call->b : &call->a;
     rd_reduce_job job = {.x = rd_vector_of(&call->a),
                          .y = rd_vector_of(y),

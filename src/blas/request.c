@@ -107,7 +107,7 @@ static raddle_status bind_memory(rd_request *request, rd_role role, bool works_i
     rd_party *party = &request->parties[role];
     rd_operand *operand = rd_operand_in(request, role);
     const raddle_matrix *given = party->given;
-    const int64_t size = raddle_type_bytes(operand->type), alignment = rd_is_complex(operand->type) ? size / 2 : size;
+    const int64_t size = rd_bytes_of(operand->type), alignment = rd_is_complex(operand->type) ? size / 2 : size;
     rd_range span = rd_span_of(&operand->layout);
     if (request->call.batch == 1) operand->layout.batch_step = 0;
     if (request->call.batch > 1 || given->batch_offsets)
@@ -149,8 +149,8 @@ static raddle_status check_overlap(rd_request *request, rd_role role) {
     if (party->is_in_host_memory != result->is_in_host_memory) return RADDLE_OK;
     if (party->is_in_host_memory ? apart >= c->memory.bytes || -apart >= operand->memory.bytes : apart != 0)
         return RADDLE_OK;
-    const int64_t size = raddle_type_bytes(c->type);
-    if (size != raddle_type_bytes(operand->type) || is_result_throughout(request, role)) return RADDLE_OK;
+    const int64_t size = rd_bytes_of(c->type);
+    if (size != rd_bytes_of(operand->type) || is_result_throughout(request, role)) return RADDLE_OK;
     rd_layout moved = operand->layout;
     moved.offset += apart / size;
     if (!rd_views_meet(&moved, &c->layout)) return RADDLE_OK;

@@ -14,7 +14,7 @@ static inline bool rd_has_lone_threads(const raddle_device *device) { return rd_
 static inline int64_t rd_units(const raddle_device *device) { return raddle_device_describe(device)->compute_units; }
 
 /* The elements in a GPU's pack. */
-static inline int64_t rd_pack_elements(raddle_type type) { return 16 / raddle_type_bytes(type); }
+static inline int64_t rd_pack_elements(raddle_type type) { return 16 / rd_bytes_of(type); }
 
 static inline const char *rd_size_class_for(int64_t bytes) { return bytes <= RD_SMALL_BYTES ? "small" : "large"; }
 

@@ -59,7 +59,7 @@ static bool is_solid(const rd_stage *stage, const rd_layout *staged) {
 }
 
 static void copy_batch(const rd_stage *stage, const rd_layout *staged, char *between, bool is_upload) {
-    const int64_t size = raddle_type_bytes(stage->host.type);
+    const int64_t size = rd_bytes_of(stage->host.type);
     for (int64_t member = 0; member < stage->count; member++) {
         rd_layout host = stage->host.layout, device = *staged;
         host.offset += stage->offsets ? stage->offsets[member] : member * host.batch_step;
@@ -92,7 +92,7 @@ static raddle_status make_stage(rd_request *request, rd_role role) {
     request->staged |= 1U << role;
     operand->layout = compact(operand->layout);
     const int64_t elements = elements_in(&operand->layout);
-    if (!rd_multiply(elements * raddle_type_bytes(operand->type), stage->count, &stage->bytes))
+    if (!rd_multiply(elements * rd_bytes_of(operand->type), stage->count, &stage->bytes))
         return rd_fail(RADDLE_NO_MEMORY, "no room on the device for the batch of %s", request->parties[role].name);
     if (request->members) {
         stage->offsets = rd_allocate(stage->count, sizeof *stage->offsets);

@@ -73,7 +73,7 @@ static bool is_addressable(const rd_layout *matrix) {
 }
 
 raddle_status rd_view_read(const raddle_matrix *given, const char *name, rd_operand *out) {
-    if (!raddle_type_name(given->type))
+    if ((unsigned)given->type >= RD_TYPE_COUNT)
         return rd_fail(RADDLE_INVALID, "%s has unknown type %d", name, (int)given->type);
     if (given->rows < 0 || given->columns < 0 || given->rows > RD_LARGEST_PLACE || given->columns > RD_LARGEST_PLACE)
         return rd_fail(RADDLE_INVALID, "%s has an impossible shape, %" PRId64 " by %" PRId64, name, given->rows,

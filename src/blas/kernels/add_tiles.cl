@@ -2,7 +2,7 @@
  * written along Z's, with a padded copy in shared memory between (Ruetsch and Micikevicius, "Optimizing matrix
  * transpose in CUDA", 2009). Z has a row step of 1. */
 #include "blas/kernels/jobs.h"
-#include "blas/kernels/matrix.h"
+#include "blas/kernels/pack.h"
 
 RD_VERSION(1)
 RD_TUNE(GROUP, 256, 64, 128, 512)

@@ -14,6 +14,10 @@ RD_FUNCTION u32 rd_steps_for_z(rd_number beta) {
     return rd_is_one(beta) ? RD_READS_Z : RD_READS_Z | RD_SCALES_Z;
 }
 
+RD_FUNCTION rd_pack add_multiple(u32 steps, rd_number factor, rd_pack term, rd_pack sum) {
+    return steps & RD_IN_FULL ? rd_pack_times_plus(factor, term, sum) : rd_pack_scaled_plus(factor, term, sum);
+}
+
 RD_FUNCTION rd_stored combined(u32 steps, const rd_combination *it, rd_stored x, rd_stored y, rd_stored z) {
     if ((steps & RD_SWAPS) || (steps == RD_READS_X && !it->x.is_conjugate)) return x;
     rd_pack sum = steps & RD_READS_Z ? rd_pack_widen(z) : rd_pack_zero();
@@ -21,10 +25,10 @@ RD_FUNCTION rd_stored combined(u32 steps, const rd_combination *it, rd_stored x,
     if (steps & RD_READS_X) {
         rd_pack term = rd_value_of(it->x, x);
         if (steps & RD_TIMES_Y) term = rd_pack_products_plus(term, rd_value_of(it->y, y), rd_pack_zero());
-        if (steps & RD_READS_Z) sum = rd_pack_scaled_plus(it->alpha, term, sum);
+        if (steps & RD_READS_Z) sum = add_multiple(steps, it->alpha, term, sum);
         else sum = steps & RD_SCALES_X ? rd_pack_scaled(it->alpha, term) : term;
     }
-    if (steps & RD_PLUS_Y) sum = rd_pack_scaled_plus(it->gamma, rd_value_of(it->y, y), sum);
+    if (steps & RD_PLUS_Y) sum = add_multiple(steps, it->gamma, rd_value_of(it->y, y), sum);
     return rd_pack_narrow(sum);
 }
 

@@ -32,7 +32,7 @@ RD_FUNCTION void combine(u32 steps, rd_walk walk, const rd_combination *it) {
     else if (HAS_OWN_LOOPS && steps == SCALE) rd_combine(SCALE, walk, it);
     else if (HAS_OWN_LOOPS && steps == SWAP) rd_combine(SWAP, walk, it);
     else if (HAS_OWN_LOOPS && steps == ROTATE) rd_combine(ROTATE, walk, it);
-    else rd_combine(steps & ~RD_PLUS_Y, walk, it);
+    else rd_combine(steps & ~(RD_PLUS_Y | RD_IN_FULL), walk, it);
 }
 
 RD_KERNEL(GROUP)

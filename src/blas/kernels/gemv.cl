@@ -35,6 +35,12 @@ RD_FUNCTION rd_pack within(rd_range part, rd_pack inside, rd_pack outside) {
     RD_RETURN_EACH(rd_pack, e >= part.first && e < part.end ? inside.at[e] : outside.at[e]);
 }
 
+RD_FUNCTION void deliver(rd_gemv_job job, RD_GLOBAL const rd_element *a, RD_GLOBAL const rd_element *x,
+                         RD_GLOBAL rd_number *partials, RD_GLOBAL rd_element *y, i64 split, i64 at, rd_number sum) {
+    if (job.partials) partials[partial_place(job, job.first_partial + split, at)] = sum;
+    else write_result(job, a, x, y, at, sum);
+}
+
 /* A thread keeps the sums of one pack of rows, and the teams of a group take turns at the columns. */
 RD_KERNEL(GROUP)
 void gemv_down(rd_gemv_job job, RD_GLOBAL const rd_element *a, RD_GLOBAL const rd_element *x,

@@ -61,10 +61,4 @@ RD_FUNCTION i64 partial_place(rd_gemv_job job, i64 partial, i64 at) {
     return partial * (job.results.end - job.results.first) + at - job.results.first;
 }
 
-RD_FUNCTION void deliver(rd_gemv_job job, RD_GLOBAL const rd_element *a, RD_GLOBAL const rd_element *x,
-                         RD_GLOBAL rd_number *partials, RD_GLOBAL rd_element *y, i64 split, i64 at, rd_number sum) {
-    if (job.partials) partials[partial_place(job, job.first_partial + split, at)] = sum;
-    else write_result(job, a, x, y, at, sum);
-}
-
 #endif

@@ -5,10 +5,21 @@
 
 #include "blas/kernels/combine.h"
 
+typedef struct {
+    rd_range rows, columns;
+} ger_tile;
+
+RD_FUNCTION ger_tile tile_of_group(rd_ger_job job) {
+    const i64 strip = job.row_tiles == 1 ? rd_group_id() : rd_group_id() / job.row_tiles;
+    const i64 top = (rd_group_id() - strip * job.row_tiles) * job.tile_rows, side = strip * job.tile_columns;
+    const ger_tile tile = {{top, rd_earlier(top + job.tile_rows, job.c.rows)},
+                           {side, rd_earlier(side + job.tile_columns, job.c.columns)}};
+    return tile;
+}
+
 RD_FUNCTION void update_tile(u32 steps, rd_ger_job job, int team, RD_GLOBAL rd_element *xs, RD_GLOBAL rd_element *ys,
                              RD_GLOBAL rd_element *c) {
-    const i64 strip = rd_group_id() / job.row_tiles, top = (rd_group_id() - strip * job.row_tiles) * job.tile_rows;
-    const i64 end_column = rd_earlier((strip + 1) * job.tile_columns, job.c.columns);
+    const ger_tile tile = tile_of_group(job);
     const u64 is_hermitian = RD_PARTS == 2 && (job.c.flags & RD_HERMITIAN);
     const rd_number alpha = rd_from_factor(job.alpha);
     const rd_line x = rd_line_from(xs, job.x, 0), y = rd_line_from(ys, job.y, 0);
@@ -16,8 +27,9 @@ RD_FUNCTION void update_tile(u32 steps, rd_ger_job job, int team, RD_GLOBAL rd_e
     rd_combination it;
     it.beta = rd_from_factor(job.beta);
     it.gamma = it.delta = rd_zero();
-    for (i64 j = strip * job.tile_columns + rd_local_id() / team; j < end_column; j += rd_local_size() / team) {
-        i64 first = rd_later(top, rd_first_row(job.c, j)), end = rd_earlier(top + job.tile_rows, rd_end_row(job.c, j));
+    for (i64 j = tile.columns.first + rd_local_id() / team; j < tile.columns.end; j += rd_local_size() / team) {
+        i64 first = rd_later(tile.rows.first, rd_first_row(job.c, j)),
+            end = rd_earlier(tile.rows.end, rd_end_row(job.c, j));
         if (first >= end) continue;
         it.alpha = rd_scaled(alpha, rd_number_at(y, j));
         if (steps & RD_PLUS_Y) it.gamma = rd_conjugate_if(rd_scaled(alpha, rd_number_at(x, j)), is_hermitian);
@@ -33,7 +45,7 @@ RD_FUNCTION void update_tile(u32 steps, rd_ger_job job, int team, RD_GLOBAL rd_e
         it.y = steps & RD_PLUS_Y ? rd_line_from(ys, job.y, first) : it.z;
         it.y.is_conjugate ^= is_hermitian;
         const rd_walk walk = {end - first, lane, team};
-        rd_combine(steps, walk, &it);
+        rd_combine(steps | RD_IN_FULL, walk, &it);
     }
 }
 

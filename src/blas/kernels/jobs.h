@@ -19,6 +19,7 @@ enum {
     RD_PLUS_Y = 1 << 5,   /* gamma y is added too */
     RD_ROTATES = 1 << 6,  /* x becomes gamma x + delta z */
     RD_SWAPS = 1 << 7,    /* x becomes z */
+    RD_IN_FULL = 1 << 8,  /* a real alpha or gamma is multiplied as any other */
     RD_AXPY = RD_READS_X | RD_SCALES_X | RD_READS_Z
 };
 
@@ -93,7 +94,7 @@ typedef struct {
     i32 team, is_wide;
 } rd_gemv_job;
 
-/* The most results of a tile that goes down the columns on the CPU, in bytes of numbers. */
+/* The most results of a tile on the CPU, in bytes of numbers. */
 enum { RD_GEMV_TILE_BYTES = 32768 };
 
 /* The results whose partial sums one group adds up, on a GPU. */

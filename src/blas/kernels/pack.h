@@ -15,6 +15,11 @@ enum { RD_PACK = 16 / RD_ELEMENT_BYTES, RD_LOOSE = RD_PACK, RD_IS_ALONE = 0 };
 
 #define RD_UNROLLED RD_UNROLL
 
+#ifdef POCL_DEVICE_ADDRESS_BITS /* A CPU gains nothing from more loads in flight, and PoCL is slow to compile them. */
+#undef RD_UNROLL_BY
+#define RD_UNROLL_BY(times) RD_PRAGMA(nounroll)
+#endif
+
 typedef struct RD_ALIGNED(16) {
     rd_element at[RD_PACK];
 } rd_stored;

@@ -17,9 +17,9 @@ typedef struct {
 
 typedef struct {
     const rd_element *x;
-    u64 conjugates;   /* x, going along */
-    rd_number *sums;  /* going down */
-    i64 first_summed; /* the row of sums[0] */
+    u64 conjugates; /* x, going along */
+    rd_number *sums;
+    i64 first_summed; /* the result of sums[0] */
 } crossing;
 
 RD_FUNCTION void cross_singly(int ways, bundle *it, int c, crossing with, i64 first, i64 end) {
@@ -59,16 +59,25 @@ RD_FUNCTION void cross_in_packs(int ways, bundle *it, int columns, crossing with
 /* The rows that all of the columns from j on have are crossed in packs, and each column's other rows singly. */
 RD_FUNCTION void cross(int ways, const rd_gemv_job *job, const rd_element *a, const rd_element *x, i64 j, int columns,
                        rd_range rows, crossing with, bundle *it) {
+    const rd_element *start = a + rd_place(job->a, 0, j);
+    i64 step = rd_place(job->a, 0, j + 1) - rd_place(job->a, 0, j), growth = 0;
+    if (job->a.flags & RD_PACKED) growth = job->a.flags & RD_UPPER ? 1 : -1;
     RD_UNROLLED
-    for (int c = 0; c < columns; c++) {
-        it->start[c] = a + rd_place(job->a, 0, j + c);
+    for (int c = 0; c < columns; c++, start += step, step += growth) {
+        it->start[c] = start;
         it->factors[c] = ways & DOWN ? factor_at(*job, x, j + c) : rd_zero();
         it->totals[c] = rd_zero();
     }
     const i64 first = rd_later(rows.first, rd_first_row(job->a, j + columns - 1));
     const i64 end = first + (rd_later(rd_earlier(rows.end, rd_end_row(job->a, j)) - first, 0) & -(i64)RD_PACK);
     if (first < end) cross_in_packs(ways, it, columns, with, first, end);
-    if (first == rows.first && end == rows.end) return;
+    if (rd_is_general(job->a)) {
+        for (i64 i = end; i < rows.end; i++) {
+            RD_UNROLLED
+            for (int c = 0; c < columns; c++) cross_singly(ways, it, c, with, i, i + 1);
+        }
+        return;
+    }
     for (int c = 0; c < columns; c++) {
         const i64 top = rd_later(rows.first, rd_first_row(job->a, j + c));
         const i64 bottom = rd_earlier(rows.end, rd_end_row(job->a, j + c));
@@ -77,21 +86,29 @@ RD_FUNCTION void cross(int ways, const rd_gemv_job *job, const rd_element *a, co
     }
 }
 
-/* The totals of the columns are added to with.sums, or are delivered where there is none. */
+/* Going along, each column's total is stored in its sum or, going both ways, added to it. */
+RD_FUNCTION void keep_totals(int ways, const rd_gemv_job *job, const bundle *it, i64 j, int columns, crossing with) {
+    if (!(ways & ALONG)) return;
+    RD_UNROLLED
+    for (int c = 0; c < columns; c++) {
+        const rd_number total = rd_conjugate_if(it->totals[c], is_hermitian(*job));
+        rd_number *sum = &with.sums[j + c - with.first_summed];
+        *sum = ways & DOWN ? rd_plus(*sum, total) : total;
+    }
+}
+
 RD_FUNCTION void cross_columns(int ways, const rd_gemv_job *job, const rd_element *a, const rd_element *x,
-                               rd_number *partials, rd_element *y, i64 split, rd_range rows, rd_range columns,
-                               crossing with) {
-    const int most = RD_PARTS == 1 && ways != (DOWN | ALONG) ? MOST_COLUMNS : MOST_COLUMNS / 2;
-    for (i64 j = columns.first, count; j < columns.end; j += count) {
-        bundle it;
-        count = columns.end - j >= most ? most : 1;
-        if (count == most) cross(ways, job, a, x, j, most, rows, with, &it);
-        else cross(ways, job, a, x, j, 1, rows, with, &it);
-        for (int c = 0; c < count && (ways & ALONG); c++) {
-            const rd_number total = rd_conjugate_if(it.totals[c], is_hermitian(*job));
-            if (ways & DOWN) with.sums[j + c] = rd_plus(with.sums[j + c], total);
-            else deliver(*job, a, x, partials, y, split, j + c, total);
-        }
+                               rd_range rows, rd_range columns, crossing with) {
+    const int most = ways == ALONG || (ways == DOWN && RD_PARTS == 1) ? MOST_COLUMNS : MOST_COLUMNS / 2;
+    bundle it;
+    i64 j = columns.first;
+    for (; j + most <= columns.end; j += most) {
+        cross(ways, job, a, x, j, most, rows, with, &it);
+        keep_totals(ways, job, &it, j, most, with);
+    }
+    for (; j < columns.end; j++) {
+        cross(ways, job, a, x, j, 1, rows, with, &it);
+        keep_totals(ways, job, &it, j, 1, with);
     }
 }
 
@@ -110,26 +127,32 @@ static void write_results(const rd_gemv_job *job, const rd_element *a, const rd_
     for (; at < results.end; at++) write_result(*job, a, x, y, at, sums[at - results.first]);
 }
 
+RD_FUNCTION void deliver_tile(const rd_gemv_job *job, const rd_element *a, const rd_element *x, rd_number *partials,
+                              rd_element *y, gemv_task task, const rd_number *sums) {
+    const size_t bytes = (size_t)(task.results.end - task.results.first) * sizeof *sums;
+    if (job->partials) memcpy(partials + partial_place(*job, task.split, task.results.first), sums, bytes);
+    else write_results(job, a, x, y, task.results, sums);
+}
+
 RD_KERNEL(1)
 void gemv_down(rd_gemv_job job, const rd_element *a, const rd_element *x, rd_number *partials, rd_element *y) {
     RD_SHARED rd_number sums[RD_GEMV_TILE_BYTES / sizeof(rd_number)];
     const gemv_task task = task_of_group(job);
-    const size_t bytes = (size_t)(task.results.end - task.results.first) * sizeof(rd_number);
     const rd_range columns = terms_of(job.terms, task.results, job.a.below, job.a.above);
-    memset(sums, 0, bytes);
-    cross_columns(DOWN, &job, a, x, partials, y, task.split, task.results,
-                  share_of(columns, task.split, job.splits, MOST_COLUMNS),
+    memset(sums, 0, (size_t)(task.results.end - task.results.first) * sizeof *sums);
+    cross_columns(DOWN, &job, a, x, task.results, share_of(columns, task.split, job.splits, MOST_COLUMNS),
                   (crossing){NULL, 0, sums, task.results.first});
-    if (job.partials) memcpy(partials + partial_place(job, task.split, task.results.first), sums, bytes);
-    else write_results(&job, a, x, y, task.results, sums);
+    deliver_tile(&job, a, x, partials, y, task, sums);
 }
 
 RD_KERNEL(1)
 void gemv_along(rd_gemv_job job, const rd_element *a, const rd_element *x, rd_number *partials, rd_element *y) {
+    RD_SHARED rd_number sums[RD_GEMV_TILE_BYTES / sizeof(rd_number)];
     const gemv_task task = task_of_group(job);
     const rd_range rows = terms_of(job.terms, task.results, job.a.above, job.a.below);
-    cross_columns(ALONG, &job, a, x, partials, y, task.split, share_of(rows, task.split, job.splits, RD_PACK),
-                  task.results, (crossing){x + job.x.offset, conjugates_x(job), NULL, 0});
+    cross_columns(ALONG, &job, a, x, share_of(rows, task.split, job.splits, RD_PACK), task.results,
+                  (crossing){x + job.x.offset, conjugates_x(job), sums, task.results.first});
+    deliver_tile(&job, a, x, partials, y, task, sums);
 }
 
 /* A group takes a share of the columns, and has a partial sum for every result. */
@@ -138,8 +161,7 @@ void gemv_both(rd_gemv_job job, const rd_element *a, const rd_element *x, rd_num
     const i64 split = rd_group_id();
     rd_number *sums = partials + partial_place(job, split, 0);
     memset(sums, 0, (size_t)job.results.end * sizeof(rd_number));
-    cross_columns(DOWN | ALONG, &job, a, x, partials, y, split, job.results,
-                  share_of(job.terms, split, job.splits, MOST_COLUMNS),
+    cross_columns(DOWN | ALONG, &job, a, x, job.results, share_of(job.terms, split, job.splits, MOST_COLUMNS),
                   (crossing){x + job.x.offset, conjugates_x(job) ^ is_hermitian(job), sums, 0});
     if (job.splits == 1) write_results(&job, a, x, y, job.results, sums);
 }

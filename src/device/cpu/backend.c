@@ -132,7 +132,9 @@ static void run_group(void *context, int64_t group) {
 
 static raddle_status launch(rd_queue *queue, const rd_kernel *kernel, int64_t groups, const rd_argument *arguments,
                             int count) {
-    launch_job job = {.kernel = kernel->handle, .groups = groups};
+    launch_job job; /* not cleared, which a tiny call would feel */
+    job.kernel = kernel->handle;
+    job.groups = groups;
     bool match = count == job.kernel->argument_count;
     for (int i = 0; i < count && match; i++) {
         match = arguments[i].bytes == job.kernel->argument_bytes[i];
