@@ -11,8 +11,7 @@
 
 enum { SAMPLES = 3, FAILURES_TO_GIVE_UP = 12, BUILDS_KEPT = 512 };
 
-#define HOPELESS 1.25  /* times the best: one sample is enough to tell */
-#define OUTCLASSED 3.0 /* times the best variant: the rest of the batch is not worth running */
+#define HOPELESS 1.25 /* times the best: one sample is enough to tell */
 
 static raddle_status resume(rd_contest *contest, const rd_tuning_results *results) {
     const rd_tune_event *event = &contest->trial.run->event;
@@ -159,14 +158,15 @@ raddle_status rd_contest_try_batch(rd_contest *contest, double rival) {
     rd_configuration batch[RD_MAX_BATCH];
     int proposed = 0;
     RD_TRY(rd_run_require(run, rd_strategy_propose(&contest->strategy, RD_MAX_BATCH, batch, &proposed)));
-    const int count = rd_builds_worth_taking(&run->builds, &contest->space.declared, batch, proposed);
+    /* Most variants that come after the first are out of the running, which one compilation shows. */
+    const int most = isfinite(rival) && !contest->strategy.count && proposed ? 1 : proposed;
+    const int count = rd_builds_worth_taking(&run->builds, &contest->space.declared, batch, most);
     rd_builds_trim(&run->builds, BUILDS_KEPT);
     int tried = 0;
     while (tried < count && !contest->is_abandoned) {
         RD_TRY(try_first(contest, batch + tried, count - tried, rival));
         tried++;
-        const double best = rd_contest_best(contest);
-        if (rd_seconds() >= run->event.position.end || (isfinite(best) && best > OUTCLASSED * rival)) break;
+        if (rd_seconds() >= run->event.position.end) break;
     }
     contest->is_exhausted = tried == proposed && proposed < RD_MAX_BATCH;
     if (tried) run->event.position.compiles_alone = false;

@@ -123,21 +123,21 @@ static void name_variant(rd_tune_run *run, const rd_target *target, int method) 
     rd_run_name(run, target, NULL, NULL, &variant);
 }
 
-static raddle_status choose_variant(rd_tune_run *run, const rd_target *target, const heat *heats, int incumbent,
-                                    int rounds) {
-    int fastest = -1, failed = 0;
+static raddle_status choose_variant(rd_tune_run *run, const rd_target *target, const rd_contest *contests,
+                                    const heat *heats, int incumbent, int rounds) {
+    int fastest = -1, tried = 0, failed = 0;
     for (int m = 0; m < target->method_count; m++) {
-        failed += !heats[m].winner;
+        failed += contests[m].is_abandoned;
+        tried += contests[m].is_abandoned || heats[m].winner;
         if (!heats[m].winner) continue;
         name_variant(run, target, m);
         RD_TRY(rd_run_save_time(run, heats[m].winner->seconds));
         if (fastest < 0 || heats[m].winner->seconds < heats[fastest].winner->seconds) fastest = m;
     }
-    if (fastest < 0) return RADDLE_OK;
+    if (fastest < 0 || tried < 2) return RADDLE_OK; /* the turn may have ended before a second had its chance */
     const finalist *before = heats[incumbent].winner, *winner = better(before, heats[fastest].winner, rounds);
     name_variant(run, target, winner == before ? incumbent : fastest);
-    return rd_run_choose(run, winner->seconds, before ? heats[incumbent].list[0].seconds : INFINITY,
-                         target->method_count, failed);
+    return rd_run_choose(run, winner->seconds, before ? heats[incumbent].list[0].seconds : INFINITY, tried, failed);
 }
 
 raddle_status rd_hold_finals(rd_tune_run *run, const rd_target *target, rd_contest *contests, int incumbent) {
@@ -152,9 +152,5 @@ raddle_status rd_hold_finals(rd_tune_run *run, const rd_target *target, rd_conte
     for (double spent = 0; rounds < FEWEST_ROUNDS || (rounds < RD_MOST_ROUNDS && spent < ROUNDS_SECONDS); rounds++)
         RD_TRY(run_round(contests, heats, target->method_count, rounds, &spent));
     for (int m = 0; m < target->method_count; m++) RD_TRY(choose_values(&contests[m], &heats[m], rounds));
-    /* The budget may have ended before a variant had its chance. */
-    bool is_fair = target->method_count > 1;
-    for (int m = 0; m < target->method_count; m++)
-        is_fair &= heats[m].winner || contests[m].is_abandoned || contests[m].is_exhausted;
-    return is_fair ? choose_variant(run, target, heats, incumbent, rounds) : RADDLE_OK;
+    return target->method_count > 1 ? choose_variant(run, target, contests, heats, incumbent, rounds) : RADDLE_OK;
 }

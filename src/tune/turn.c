@@ -53,12 +53,12 @@ static raddle_status compete(rd_tune_run *run, const rd_target *target, rd_conte
     int incumbent = 0;
     for (int m = 0; m < count; m++) RD_TRY(rd_contest_open(run, target, &target->methods[m], &contests[m]));
     if (count > 1) RD_TRY(read_variants(run, target, contests, &incumbent));
-    for (bool is_first = true;; is_first = false) {
-        rd_contest *next = most_deserving(contests, count, patience);
-        if (!next) break;
-        const rd_tune_position *position = &run->event.position;
-        const bool is_timed = isfinite(rd_contest_best(next));
-        if (!is_first && rd_seconds() >= (is_timed ? position->target_end : position->end)) break;
+    /* However short the turn, it lasts until the method in use has a time or is given up. */
+    for (rd_contest *next; (next = most_deserving(contests, count, patience));) {
+        if (is_open(&contests[incumbent]) && !isfinite(rd_contest_best(&contests[incumbent])))
+            next = &contests[incumbent];
+        else if (rd_seconds() >= run->event.position.target_end && isfinite(rd_best_of_contests(contests, count)))
+            break;
         RD_TRY(rd_contest_try_batch(next, rd_best_of_contests(contests, count)));
     }
     bool has_news = false;
