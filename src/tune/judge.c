@@ -17,11 +17,20 @@ bool rd_entry_concerns(const rd_tuning_entry *entry, const rd_target *target, co
            fits(entry->size_class, target->problem.size_class->name);
 }
 
+/* A variant may serve some problems of a class in which it is not tuned. */
+static bool has_class(const rd_operation *operation, const char *name) {
+    const rd_size_class *size_class = operation->size_classes;
+    while (size_class->name && !fits(name, size_class->name)) size_class++;
+    return size_class->name != NULL;
+}
+
 static const rd_method *find_method(const rd_catalog *catalog, const rd_tuning_entry *entry, bool *is_name_known) {
     for (const rd_target *target = catalog->targets; target < catalog->targets + catalog->count; target++)
         for (const rd_method *method = target->methods; method < target->methods + target->method_count; method++) {
-            if (rd_entry_concerns(entry, target, method)) return method;
-            *is_name_known |= is_named_by(entry, target, method);
+            if (!is_named_by(entry, target, method)) continue;
+            *is_name_known = true;
+            if (fits(entry->precision, target->precision) && has_class(target->problem.operation, entry->size_class))
+                return method;
         }
     return NULL;
 }
