@@ -54,6 +54,7 @@ RD_FUNCTION u16 rd_to_f16(float value) {
 #define rd_sqrt64 __dsqrt_rn
 #define rd_abs64 fabs
 #define rd_as_double __longlong_as_double
+#define rd_as_u64(value) ((u64)__double_as_longlong(value))
 
 #if __CUDA_ARCH__ >= 610
 #include "device/dialect/dp4a.cl"
@@ -86,6 +87,17 @@ RD_FUNCTION void rd_target_fence(int order, int scope) {
 #define rd_target_store(pointer, word, scope) ((void)(*(volatile u32 *)&(pointer)->value = (word)))
 #define rd_target_add(pointer, word, scope) RD_SCOPED(atomicAdd, scope, &(pointer)->value, (u32)(word))
 #define rd_target_or(pointer, word, scope) RD_SCOPED(atomicOr, scope, &(pointer)->value, (u32)(word))
+#define rd_target_exchange(pointer, word, scope) RD_SCOPED(atomicExch, scope, &(pointer)->value, (u32)(word))
+#define rd_target_compare_swap(pointer, expected, word, scope) RD_SCOPED(atomicCAS, scope, &(pointer)->value, (u32)(expected), (u32)(word))
+
+#define RD_HAS_ATOMIC_I64
+
+typedef struct {
+    long long value;
+} rd_atomic_i64;
+
+#define rd_relaxed_load_i64(pointer) ((i64) * (volatile long long *)&(pointer)->value)
+#define rd_relaxed_min_i64(pointer, number, scope) ((i64)RD_SCOPED(atomicMin, scope, &(pointer)->value, (long long)(number)))
 
 #include "device/dialect/atomics.h"
 #include "device/dialect/common.h"

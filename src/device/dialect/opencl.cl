@@ -59,6 +59,7 @@ RD_FUNCTION u16 rd_to_f16(float value) {
 #define rd_abs64 fabs
 
 RD_FUNCTION double rd_as_double(u64 bits) { return as_double(bits); }
+RD_FUNCTION u64 rd_as_u64(double value) { return as_ulong(value); }
 #endif
 
 #if defined(RD_PTX) && RD_PTX >= 61
@@ -88,6 +89,16 @@ RD_FUNCTION void rd_target_fence(int order, int scope) {
     atomic_fetch_add_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
 #define rd_target_or(pointer, word, scope)                                                                             \
     atomic_fetch_or_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
+#define rd_target_exchange(pointer, word, scope) atomic_exchange_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
+
+/* The standard's own form writes through a pointer to the expected value, so it cannot be an expression. */
+#define RD_DEFINE_COMPARE_SWAP(space) \
+    RD_FUNCTION __attribute__((overloadable)) u32 rd_target_compare_swap(space rd_atomic *atomic, u32 expected, u32 word, int scope) { \
+        (void)atomic_compare_exchange_strong_explicit(atomic, &expected, word, memory_order_relaxed, memory_order_relaxed, RD_CL_SCOPE(scope)); \
+        return expected; \
+    }
+RD_DEFINE_COMPARE_SWAP(__global)
+RD_DEFINE_COMPARE_SWAP(__local)
 
 #else
 
@@ -117,7 +128,25 @@ RD_FUNCTION void rd_target_fence(int order, int scope) { mem_fence(RD_ALL_MEMORY
 
 #define rd_target_add(pointer, word, scope) atomic_add(&(pointer)->value, (u32)(word))
 #define rd_target_or(pointer, word, scope) atomic_or(&(pointer)->value, (u32)(word))
+#define rd_target_exchange(pointer, word, scope) atomic_xchg(&(pointer)->value, (u32)(word))
+#define rd_target_compare_swap(pointer, expected, word, scope) atomic_cmpxchg(&(pointer)->value, (u32)(expected), (u32)(word))
 
+#endif
+
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define RD_HAS_ATOMIC_I64
+
+typedef struct {
+    volatile i64 value;
+} rd_atomic_i64;
+
+#ifdef RD_PTX
+#define rd_relaxed_load_i64(pointer) ((i64)(pointer)->value)
+#else
+#define rd_relaxed_load_i64(pointer) atom_or(&(pointer)->value, (i64)0)
+#endif
+#define rd_relaxed_min_i64(pointer, number, scope) atom_min(&(pointer)->value, (i64)(number))
 #endif
 
 #include "device/dialect/atomics.h"

@@ -1,0 +1,59 @@
+/* What the host and the kernels of graph algorithms agree on. */
+#ifndef RD_GRAPH_TERMS_H
+#define RD_GRAPH_TERMS_H
+
+#include "device/dialect/types.h"
+
+#ifdef RD_FUNCTION
+#define RD_TERM_FUNCTION RD_FUNCTION
+#else
+#define RD_TERM_FUNCTION static inline
+#endif
+
+/* One thread takes a light vertex, a team a heavy one, and a whole group a huge one. */
+enum { RD_LIGHT_DEGREE = 31, RD_HUGE_DEGREE = 1024 };
+
+#define RD_NO_VERTEX 0xffffffffU
+#define RD_UNREACHED 0xffffffffU
+#define RD_UNCOLORED 0x80000000U /* with the vertex's degree */
+
+typedef struct {
+    u32 vertices;
+    u32 heavy, huge; /* how many there are; the huge are the first of the heavy */
+    i32 offset_bytes, weight_bytes;
+} rd_arcs_shape;
+
+/* One to one, so that it breaks every tie. Colourings and independent sets depend on it, and it never changes. */
+RD_TERM_FUNCTION u32 rd_vertex_hash(u32 vertex) {
+    u32 hash = vertex * 0x9e3779b1U;
+    hash = (hash ^ hash >> 16) * 0x85ebca6bU;
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
+    return hash ^ hash >> 16;
+}
+
+/* A search's next step, which a single group chooses. */
+enum { RD_STEP_DONE, RD_STEP_PAUSE, RD_STEP_EXPAND, RD_STEP_PULL, RD_STEP_REFILL, RD_STEP_NEGATIVE_CYCLE };
+
+/* A breadth-first search's frontier is from `begin` to `end` of its queue, and the next grows at `tail`. */
+typedef struct {
+    u32 step, level, begin, end, tail;
+    u32 before; /* the size of the frontier before this one */
+} rd_levels_state;
+
+typedef struct {
+    u32 most_alone; /* a single group takes frontiers up to this size */
+    u32 least_pull; /* a growing frontier of this size is met from the unreached side */
+} rd_search_plan;
+
+/* Shortest paths have two near queues and two far ones, which take turns. Keys order as their distances do. */
+typedef struct {
+    i64 threshold, old_threshold; /* a key up to this is near */
+    i64 least_far;
+    u32 step, round, refills;
+    u32 count; /* that the step reads */
+    u32 near_tail, far_tail;
+} rd_paths_state;
+
+enum { RD_APSP_TILE = 64 };
+
+#endif
