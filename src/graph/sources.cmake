@@ -1,5 +1,2 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/graph/algorithms/sources.cmake) # which has rd_views_create
-    return()
-endif()
 raddle_sources(arcs.c arrays.c build.c compress.c csr.c graph.c labels.c transpose.c)
 include(${CMAKE_CURRENT_LIST_DIR}/algorithms/sources.cmake OPTIONAL)

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "device/backend.h"
+#include "graph/algorithms/run.h"
 #include "search/graph/parts.h"
 #include "search/pipeline/pipeline.h"
 #include "search/variants.h"
@@ -29,5 +30,6 @@ int main(void) {
     for (int i = 0; rd_search_sources[i]; i++) written &= print(rd_search_sources[i]);
     for (int i = 0; rd_graph_sources[i]; i++) written &= print(rd_graph_sources[i]);
     for (int i = 0; rd_pipeline_sources[i]; i++) written &= print(rd_pipeline_sources[i]);
+    for (int i = 0; rd_algorithm_sources[i]; i++) written &= print(rd_algorithm_sources[i]);
     return !written;
 }

@@ -42,9 +42,9 @@ RD_FUNCTION u32 rd_after_atomic(u32 value, int order, int scope) {
 #define rd_atomic_or(pointer, value, order, scope)                                                                     \
     RD_ORDERED(rd_target_or(pointer, rd_before_atomic(value, order, scope), scope), order, scope, 1)
 
-#define rd_atomic_exchange(pointer, value, order, scope) \
+#define rd_atomic_exchange(pointer, value, order, scope)                                                               \
     RD_ORDERED(rd_target_exchange(pointer, rd_before_atomic(value, order, scope), scope), order, scope, 1)
-#define rd_atomic_compare_swap(pointer, expected, value, order, scope) \
+#define rd_atomic_compare_swap(pointer, expected, value, order, scope)                                                 \
     RD_ORDERED(rd_target_compare_swap(pointer, expected, rd_before_atomic(value, order, scope), scope), order, scope, 1)
 
 #endif

@@ -88,7 +88,8 @@ RD_FUNCTION void rd_target_fence(int order, int scope) {
 #define rd_target_add(pointer, word, scope) RD_SCOPED(atomicAdd, scope, &(pointer)->value, (u32)(word))
 #define rd_target_or(pointer, word, scope) RD_SCOPED(atomicOr, scope, &(pointer)->value, (u32)(word))
 #define rd_target_exchange(pointer, word, scope) RD_SCOPED(atomicExch, scope, &(pointer)->value, (u32)(word))
-#define rd_target_compare_swap(pointer, expected, word, scope) RD_SCOPED(atomicCAS, scope, &(pointer)->value, (u32)(expected), (u32)(word))
+#define rd_target_compare_swap(pointer, expected, word, scope)                                                         \
+    RD_SCOPED(atomicCAS, scope, &(pointer)->value, (u32)(expected), (u32)(word))
 
 #define RD_HAS_ATOMIC_I64
 
@@ -97,7 +98,8 @@ typedef struct {
 } rd_atomic_i64;
 
 #define rd_relaxed_load_i64(pointer) ((i64) * (volatile long long *)&(pointer)->value)
-#define rd_relaxed_min_i64(pointer, number, scope) ((i64)RD_SCOPED(atomicMin, scope, &(pointer)->value, (long long)(number)))
+#define rd_relaxed_min_i64(pointer, number, scope)                                                                     \
+    ((i64)RD_SCOPED(atomicMin, scope, &(pointer)->value, (long long)(number)))
 
 #include "device/dialect/atomics.h"
 #include "device/dialect/common.h"

@@ -89,13 +89,16 @@ RD_FUNCTION void rd_target_fence(int order, int scope) {
     atomic_fetch_add_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
 #define rd_target_or(pointer, word, scope)                                                                             \
     atomic_fetch_or_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
-#define rd_target_exchange(pointer, word, scope) atomic_exchange_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
+#define rd_target_exchange(pointer, word, scope)                                                                       \
+    atomic_exchange_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
 
 /* The standard's own form writes through a pointer to the expected value, so it cannot be an expression. */
-#define RD_DEFINE_COMPARE_SWAP(space) \
-    RD_FUNCTION __attribute__((overloadable)) u32 rd_target_compare_swap(space rd_atomic *atomic, u32 expected, u32 word, int scope) { \
-        (void)atomic_compare_exchange_strong_explicit(atomic, &expected, word, memory_order_relaxed, memory_order_relaxed, RD_CL_SCOPE(scope)); \
-        return expected; \
+#define RD_DEFINE_COMPARE_SWAP(space)                                                                                  \
+    RD_FUNCTION __attribute__((overloadable)) u32 rd_target_compare_swap(space rd_atomic *atomic, u32 expected,        \
+                                                                         u32 word, int scope) {                        \
+        (void)atomic_compare_exchange_strong_explicit(atomic, &expected, word, memory_order_relaxed,                   \
+                                                      memory_order_relaxed, RD_CL_SCOPE(scope));                       \
+        return expected;                                                                                               \
     }
 RD_DEFINE_COMPARE_SWAP(__global)
 RD_DEFINE_COMPARE_SWAP(__local)
@@ -129,7 +132,8 @@ RD_FUNCTION void rd_target_fence(int order, int scope) { mem_fence(RD_ALL_MEMORY
 #define rd_target_add(pointer, word, scope) atomic_add(&(pointer)->value, (u32)(word))
 #define rd_target_or(pointer, word, scope) atomic_or(&(pointer)->value, (u32)(word))
 #define rd_target_exchange(pointer, word, scope) atomic_xchg(&(pointer)->value, (u32)(word))
-#define rd_target_compare_swap(pointer, expected, word, scope) atomic_cmpxchg(&(pointer)->value, (u32)(expected), (u32)(word))
+#define rd_target_compare_swap(pointer, expected, word, scope)                                                         \
+    atomic_cmpxchg(&(pointer)->value, (u32)(expected), (u32)(word))
 
 #endif
 

@@ -14,7 +14,7 @@
 enum { MATRIX_SLOT = RD_FIRST_OWN_SLOT, REACHED_SLOT };
 
 typedef struct {
-    rd_run *run;
+    rd_graph_run *run;
     const rd_view *view;
     raddle_type type;
     u32 tiles;
@@ -28,7 +28,7 @@ static raddle_status get_kernel(const closure *job, const char *name, const rd_k
 }
 
 static raddle_status close_matrix(closure *job, const rd_progress *progress) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const int64_t side = (int64_t)job->tiles * RD_APSP_TILE, tile_count = (int64_t)job->tiles * job->tiles;
     const rd_buffer *reached;
     const rd_kernel *start, *pivot, *cross, *rest;
@@ -40,11 +40,14 @@ static raddle_status close_matrix(closure *job, const rd_progress *progress) {
     RD_TRY(get_kernel(job, "shorten_cross", &cross));
     RD_TRY(get_kernel(job, "shorten_rest", &rest));
     RD_TRY(rd_fill(run->queue, reached, 0, 0, tile_count * (int64_t)sizeof(u32)));
-    RD_TRY(rd_launch(run->queue, start, side, RD_ARCS(job->view), RD_VALUE(job->tiles), RD_BUFFER(*job->matrix), RD_BUFFER(*reached)));
+    RD_TRY(rd_launch(run->queue, start, side, RD_ARCS(job->view), RD_VALUE(job->tiles), RD_BUFFER(*job->matrix),
+                     RD_BUFFER(*reached)));
     for (u32 at = 0; at < job->tiles; at++) {
         RD_TRY(rd_launch(run->queue, pivot, 1, RD_VALUE(job->tiles), RD_VALUE(at), RD_BUFFER(*job->matrix)));
-        RD_TRY(rd_launch(run->queue, cross, 2 * (int64_t)job->tiles, RD_VALUE(job->tiles), RD_VALUE(at), RD_BUFFER(*job->matrix), RD_BUFFER(*reached)));
-        RD_TRY(rd_launch(run->queue, rest, tile_count, RD_VALUE(job->tiles), RD_VALUE(at), RD_BUFFER(*job->matrix), RD_BUFFER(*reached)));
+        RD_TRY(rd_launch(run->queue, cross, 2 * (int64_t)job->tiles, RD_VALUE(job->tiles), RD_VALUE(at),
+                         RD_BUFFER(*job->matrix), RD_BUFFER(*reached)));
+        RD_TRY(rd_launch(run->queue, rest, tile_count, RD_VALUE(job->tiles), RD_VALUE(at), RD_BUFFER(*job->matrix),
+                         RD_BUFFER(*reached)));
         if (progress->callback) RD_TRY(rd_queue_finish(run->queue));
         RD_TRY(rd_progress_report(progress, (at + 1.0) / job->tiles));
     }
@@ -57,7 +60,8 @@ static raddle_status survey_rows(closure *job, const raddle_array *rows, int64_t
         double largest = job->largest_size;
         int64_t finite = 0;
         for (int64_t column = 0; column < rows->columns; column++) {
-            const double value = job->type == RADDLE_F32 ? ((const float *)values)[column] : ((const double *)values)[column];
+            const double value =
+                job->type == RADDLE_F32 ? ((const float *)values)[column] : ((const double *)values)[column];
             if (column == first + row && value < 0) return rd_fail_for_negative_cycle(job->run->graph, column);
             if (value < INFINITY) finite++, largest = fabs(value) > largest ? fabs(value) : largest;
         }
@@ -67,7 +71,7 @@ static raddle_status survey_rows(closure *job, const raddle_array *rows, int64_t
 }
 
 static raddle_status deliver(closure *job) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const int64_t row_bytes = (int64_t)job->tiles * RD_APSP_TILE * raddle_type_bytes(job->type);
     const int64_t piece = rd_clamp(PIECE_BYTES / row_bytes, 1, run->vertices);
     raddle_array rows = raddle_host_array(rd_allocate_aligned(piece * row_bytes), job->type, piece, run->vertices);
@@ -85,12 +89,12 @@ static raddle_status deliver(closure *job) {
     return status;
 }
 
-static bool may_use_f32(const rd_run *run, const rd_view *view) {
+static bool may_use_f32(const rd_graph_run *run, const rd_view *view) {
     if (!view->facts.are_whole) return run->task->is_single && rd_longest_path(view) < FLT_MAX / 2;
     return (view->facts.least < 0 ? 2 * rd_longest_path(view) : view->facts.largest_size) < RD_EXACT_IN_F32;
 }
 
-raddle_status rd_find_all_pairs(rd_run *run) {
+raddle_status rd_find_all_pairs(rd_graph_run *run) {
     closure job = {run, .tiles = (u32)rd_divide_up(run->vertices, RD_APSP_TILE)};
     RD_TRY(rd_run_view(run, RD_OUTWARD, &job.view));
     RD_TRY(rd_check_weights_add_up(job.view));

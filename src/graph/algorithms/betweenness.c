@@ -12,14 +12,14 @@ enum {
 };
 
 typedef struct {
-    rd_run *run;
+    rd_graph_run *run;
     const rd_view *outward, *inward;
     const rd_buffer *counts, *scores;
     u32 copies; /* of the scores */
 } scoring;
 
 static raddle_status take_scratch(scoring *job, int64_t copies) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     job->copies = (u32)copies;
     RD_TRY(rd_run_scratch(run, COUNTS_SLOT, copies * run->vertices, COUNT_BYTES, &job->counts));
     RD_TRY(rd_run_scratch(run, SCORES_SLOT, copies * run->vertices, sizeof(double), &job->scores));
@@ -27,10 +27,11 @@ static raddle_status take_scratch(scoring *job, int64_t copies) {
 }
 
 static raddle_status take_level(const scoring *job, const rd_kernel *kernel, u32 level, u32 is_returning) {
-    const rd_run *run = job->run;
+    const rd_graph_run *run = job->run;
     const rd_view *view = is_returning ? job->outward : job->inward;
-    return rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_ARCS(view), RD_VALUE(level), RD_VALUE(is_returning),
-                     RD_BUFFER(run->queue->scratch[RD_LEVELS_SLOT]), RD_BUFFER(*job->counts), RD_BUFFER(*job->scores));
+    return rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_ARCS(view), RD_VALUE(level),
+                     RD_VALUE(is_returning), RD_BUFFER(run->queue->scratch[RD_LEVELS_SLOT]), RD_BUFFER(*job->counts),
+                     RD_BUFFER(*job->scores));
 }
 
 static bool is_shallow(const scoring *job, rd_levels levels) {
@@ -39,12 +40,13 @@ static bool is_shallow(const scoring *job, rd_levels levels) {
 
 /* All groups take each source. `levels` are the first's. */
 static raddle_status share_sources(scoring *job, rd_levels levels) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const rd_kernel *kernel;
     RD_TRY(rd_kernel_get(run->device, &rd_betweenness_source, "take_level", NULL, &kernel));
     RD_TRY(take_scratch(job, 1));
     for (int64_t at = 0; at < run->count; at++) {
-        const rd_progress progress = rd_progress_part(&run->progress, (double)at / (double)run->count, (double)(at + 1) / (double)run->count);
+        const rd_progress progress =
+            rd_progress_part(&run->progress, (double)at / (double)run->count, (double)(at + 1) / (double)run->count);
         if (at) RD_TRY(rd_find_levels(run, run->task->sources[at], NULL, &progress, &levels));
         for (u32 level = 0; level < levels.count; level++) RD_TRY(take_level(job, kernel, level, false));
         for (u32 level = levels.count - 1; level > 0; level--) RD_TRY(take_level(job, kernel, level, true));
@@ -53,7 +55,7 @@ static raddle_status share_sources(scoring *job, rd_levels levels) {
 }
 
 static raddle_status divide_sources(scoring *job, const rd_kernel *kernel, int64_t groups) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const rd_buffer *levels, *queues, *sources;
     const u32 is_directed = run->graph->kind == RADDLE_DIRECTED;
     RD_TRY(take_scratch(job, groups));
@@ -66,9 +68,10 @@ static raddle_status divide_sources(scoring *job, const rd_kernel *kernel, int64
     for (u32 first = 0, count; first < run->count; first += count) {
         count = (u32)rd_min(batch, run->count - first);
         RD_TRY(rd_launch(run->queue, kernel, groups, RD_VALUE(job->outward->shape), RD_BUFFER(job->outward->offsets),
-                         RD_BUFFER(job->outward->neighbours), RD_VALUE(job->inward->shape), RD_BUFFER(job->inward->offsets),
-                         RD_BUFFER(job->inward->neighbours), RD_VALUE(is_directed), RD_VALUE(first), RD_VALUE(count),
-                         RD_BUFFER(*sources), RD_BUFFER(*levels), RD_BUFFER(*job->counts), RD_BUFFER(*job->scores), RD_BUFFER(*queues)));
+                         RD_BUFFER(job->outward->neighbours), RD_VALUE(job->inward->shape),
+                         RD_BUFFER(job->inward->offsets), RD_BUFFER(job->inward->neighbours), RD_VALUE(is_directed),
+                         RD_VALUE(first), RD_VALUE(count), RD_BUFFER(*sources), RD_BUFFER(*levels),
+                         RD_BUFFER(*job->counts), RD_BUFFER(*job->scores), RD_BUFFER(*queues)));
         if (run->progress.callback) RD_TRY(rd_queue_finish(run->queue));
         RD_TRY(rd_progress_report(&run->progress, (double)(first + count) / (double)run->count));
     }
@@ -77,7 +80,7 @@ static raddle_status divide_sources(scoring *job, const rd_kernel *kernel, int64
 
 /* Sharing pays where groups with sources of their own would leave most of the device idle, unless levels are many. */
 static raddle_status score(scoring *job) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const raddle_device_info *device = raddle_device_describe(run->device);
     const rd_kernel *kernel;
     if (run->count == 0) return take_scratch(job, 1);
@@ -94,7 +97,7 @@ static raddle_status score(scoring *job) {
     return divide_sources(job, kernel, groups);
 }
 
-raddle_status rd_find_betweenness(rd_run *run) {
+raddle_status rd_find_betweenness(rd_graph_run *run) {
     scoring job = {.run = run};
     const rd_kernel *add;
     run->count = run->task->source_count;

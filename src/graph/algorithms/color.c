@@ -10,7 +10,7 @@ enum { STATES_SLOT = RD_FIRST_OWN_SLOT, UNFINISHED_SLOT, CONTROL_SLOT, ORDER_SLO
 enum { TICKETS_A_LAUNCH = 1 << 14 };
 
 /* `listed` is a view whose `heavy` has the `count` vertices. */
-static raddle_status color_in_order(rd_run *run, const rd_view *listed, u32 count, const rd_buffer *states) {
+static raddle_status color_in_order(rd_graph_run *run, const rd_view *listed, u32 count, const rd_buffer *states) {
     const raddle_device_info *device = raddle_device_describe(run->device);
     const rd_buffer *control;
     const rd_kernel *kernel;
@@ -29,7 +29,7 @@ static raddle_status color_in_order(rd_run *run, const rd_view *listed, u32 coun
     return RADDLE_OK;
 }
 
-static raddle_status color_at_distance_2(rd_run *run, const rd_view *view, const rd_buffer *states) {
+static raddle_status color_at_distance_2(rd_graph_run *run, const rd_view *view, const rd_buffer *states) {
     const int64_t count = run->task->rows;
     const rd_buffer *listed;
     uint32_t *order;
@@ -43,7 +43,7 @@ static raddle_status color_at_distance_2(rd_run *run, const rd_view *view, const
     return color_in_order(run, &all, (u32)count, states);
 }
 
-static raddle_status color_on_device(rd_run *run, const rd_view *view, const rd_buffer *states) {
+static raddle_status color_on_device(rd_graph_run *run, const rd_view *view, const rd_buffer *states) {
     const raddle_coloring_method method = run->task->is.method;
     const u32 colored = (u32)run->task->rows, colors_a_round = method == RADDLE_MAX_MIN ? 2 : 1;
     const rd_buffer *unfinished;
@@ -51,8 +51,8 @@ static raddle_status color_on_device(rd_run *run, const rd_view *view, const rd_
     RD_TRY(rd_run_scratch(run, UNFINISHED_SLOT, 1, sizeof(u32), &unfinished));
     RD_TRY(rd_kernel_get(run->device, &rd_color_light_source, "start", NULL, &start));
     RD_TRY(rd_kernel_get(run->device, &rd_color_light_source, method ? "take_extremes" : "sweep", NULL, &sweep));
-    RD_TRY(rd_launch(run->queue, start, rd_groups_for_vertices(run, start), RD_VALUE(view->shape), RD_BUFFER(view->offsets),
-                     RD_VALUE(colored), RD_BUFFER(*states), RD_BUFFER(*unfinished)));
+    RD_TRY(rd_launch(run->queue, start, rd_groups_for_vertices(run, start), RD_VALUE(view->shape),
+                     RD_BUFFER(view->offsets), RD_VALUE(colored), RD_BUFFER(*states), RD_BUFFER(*unfinished)));
     if (method) return rd_run_sweeps(run, sweep, view, states, unfinished, &colors_a_round);
     if (run->task->is.distance == 2) return color_at_distance_2(run, view, states);
     const rd_progress whole = run->progress;
@@ -63,7 +63,7 @@ static raddle_status color_on_device(rd_run *run, const rd_view *view, const rd_
     return rd_run_sweeps(run, sweep, view, states, unfinished, NULL);
 }
 
-raddle_status rd_color(rd_run *run) {
+raddle_status rd_color(rd_graph_run *run) {
     const rd_view *view;
     const rd_buffer *states;
     const rd_progress improving = rd_progress_part(&run->progress, 0.05, 1);
@@ -73,7 +73,8 @@ raddle_status rd_color(rd_run *run) {
     RD_TRY(color_on_device(run, view, states));
     RD_TRY(rd_run_fetch(run, states, RADDLE_I32));
     rd_coloring found = {&view->csr, run->task->rows, (int)run->task->is.distance, run->values.data, 0};
-    for (int64_t vertex = 0; vertex < found.vertices; vertex++) found.count = rd_max(found.count, found.colors[vertex] + 1);
+    for (int64_t vertex = 0; vertex < found.vertices; vertex++)
+        found.count = rd_max(found.count, found.colors[vertex] + 1);
     if (run->task->is.improves) {
         rd_run_resume(run);
         RD_TRY(rd_improve_coloring(&found, &improving));

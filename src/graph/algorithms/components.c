@@ -5,7 +5,7 @@ enum { PARENTS_SLOT = RD_FIRST_OWN_SLOT, LABELS_SLOT };
 /* Arcs for each vertex, from which finding the giant component saves more than it costs. */
 enum { DENSE = 6 };
 
-raddle_status rd_find_components(rd_run *run) {
+raddle_status rd_find_components(rd_graph_run *run) {
     const rd_view *view;
     const rd_buffer *parents, *labels;
     const rd_kernel *start, *join_sample, *join_rest, *label;
@@ -23,7 +23,8 @@ raddle_status rd_find_components(rd_run *run) {
         RD_TRY(rd_launch(run->queue, join_sample, groups, RD_ARCS(view), RD_BUFFER(*parents)));
         RD_TRY(rd_launch(run->queue, label, groups, RD_VALUE(run->vertices), RD_BUFFER(*parents), RD_BUFFER(*labels)));
     }
-    RD_TRY(rd_launch(run->queue, join_rest, groups, RD_ARCS(view), RD_BUFFER(*parents), RD_VALUE(hub), RD_BUFFER(*labels)));
+    RD_TRY(rd_launch(run->queue, join_rest, groups, RD_ARCS(view), RD_BUFFER(*parents), RD_VALUE(hub),
+                     RD_BUFFER(*labels)));
     RD_TRY(rd_launch(run->queue, label, groups, RD_VALUE(run->vertices), RD_BUFFER(*parents), RD_BUFFER(*labels)));
     RD_TRY(rd_run_fetch(run, labels, RADDLE_I32));
     const int32_t *lowest = run->values.data;

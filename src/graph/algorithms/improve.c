@@ -20,7 +20,7 @@ typedef struct {
 
 static void mark_neighbours(improver *job, int64_t vertex, uint32_t mark) {
     const rd_csr *csr = job->best->csr;
-    RD_FOR_ARCS(arc, csr, vertex) job->marks[job->trial[csr->neighbours[arc]] + 1] = mark;
+    RD_FOR_ARCS (arc, csr, vertex) job->marks[job->trial[csr->neighbours[arc]] + 1] = mark;
     job->visits += 1 + rd_degree(csr, vertex);
 }
 
@@ -34,7 +34,8 @@ static bool try_order(improver *job) {
     for (uint32_t at = 0; at < best->vertices && count <= best->count; at++) {
         const uint32_t vertex = job->order[at];
         mark_neighbours(job, vertex, at + 1);
-        if (best->distance == 2) RD_FOR_ARCS(arc, csr, vertex) mark_neighbours(job, csr->neighbours[arc], at + 1);
+        if (best->distance == 2)
+            RD_FOR_ARCS (arc, csr, vertex) mark_neighbours(job, csr->neighbours[arc], at + 1);
         int32_t color = 0;
         while (job->marks[color + 1] == at + 1) color++;
         job->trial[vertex] = color;
@@ -52,30 +53,34 @@ static void order_by_keys(const improver *job, int64_t end) {
     memset(job->starts, 0, (size_t)(end + 1) * sizeof *job->starts);
     for (int64_t vertex = 0; vertex < job->best->vertices; vertex++) job->starts[job->keys[vertex] + 1]++;
     for (int64_t key = 0; key < end; key++) job->starts[key + 1] += job->starts[key];
-    for (uint32_t vertex = 0; vertex < job->best->vertices; vertex++) job->order[job->starts[job->keys[vertex]]++] = vertex;
+    for (uint32_t vertex = 0; vertex < job->best->vertices; vertex++)
+        job->order[job->starts[job->keys[vertex]]++] = vertex;
 }
 
 static void order_largest_first(const improver *job) {
     const rd_csr *csr = job->best->csr;
-    for (int64_t vertex = 0; vertex < job->best->vertices; vertex++) job->keys[vertex] = (uint32_t)(csr->vertices - 1 - rd_degree(csr, vertex));
+    for (int64_t vertex = 0; vertex < job->best->vertices; vertex++)
+        job->keys[vertex] = (uint32_t)(csr->vertices - 1 - rd_degree(csr, vertex));
     order_by_keys(job, csr->vertices);
 }
 
-/* Takes away a vertex of the least degree, again and again, and puts it last. The rest stay sorted by falling degree: one
- * that loses a neighbour changes places with the last of its degree. */
+/* Takes away a vertex of the least degree, again and again, and puts it last. The rest stay sorted by falling degree:
+ * one that loses a neighbour changes places with the last of its degree. */
 static void order_smallest_last(const improver *job) {
     const rd_csr *csr = job->best->csr;
     uint32_t *places = job->marks, *ends = job->starts;
     order_largest_first(job);
     for (uint32_t at = 0; at < csr->vertices; at++) places[job->order[at]] = at;
-    for (uint32_t left = (uint32_t)csr->vertices; left-- > 0;) RD_FOR_ARCS(arc, csr, job->order[left]) {
-        const uint32_t other = csr->neighbours[arc];
-        if (places[other] >= left) continue;
-        const uint32_t key = job->keys[other]++, last = (uint32_t)rd_min(ends[key], left) - 1, moved = job->order[last];
-        job->order[places[other]] = moved, places[moved] = places[other];
-        job->order[last] = other, places[other] = last;
-        ends[key] = last;
-    }
+    for (uint32_t left = (uint32_t)csr->vertices; left-- > 0;)
+        RD_FOR_ARCS (arc, csr, job->order[left]) {
+            const uint32_t other = csr->neighbours[arc];
+            if (places[other] >= left) continue;
+            const uint32_t key = job->keys[other]++, last = (uint32_t)rd_min(ends[key], left) - 1,
+                           moved = job->order[last];
+            job->order[places[other]] = moved, places[moved] = places[other];
+            job->order[last] = other, places[other] = last;
+            ends[key] = last;
+        }
 }
 
 /* The classes in reverse in most rounds, and shuffled in the others. */
@@ -99,7 +104,8 @@ static raddle_status improve(improver *job, const rd_progress *progress) {
     }
     const double budget = (double)rd_max(MOST_VISITS, job->visits * LEAST_ROUNDS / 2);
     job->visits = 0;
-    for (int64_t round = 0, gained = 0; round < gained + FRUITLESS_ROUNDS && (double)job->visits < budget && job->best->count > 2; round++) {
+    for (int64_t round = 0, gained = 0;
+         round < gained + FRUITLESS_ROUNDS && (double)job->visits < budget && job->best->count > 2; round++) {
         RD_TRY(rd_progress_report(progress, (double)job->visits / budget));
         order_by_classes(job, round);
         if (try_order(job)) gained = round;
@@ -111,7 +117,8 @@ raddle_status rd_improve_coloring(rd_coloring *coloring, const rd_progress *prog
     const int64_t room = coloring->csr->vertices + 2;
     uint32_t *words = rd_allocate(5 * room, sizeof *words);
     if (!words) return RADDLE_NO_MEMORY;
-    improver job = {coloring, 0, words, words + room, words + 2 * room, words + 3 * room, (int32_t *)(words + 4 * room)};
+    improver job = {
+        coloring, 0, words, words + room, words + 2 * room, words + 3 * room, (int32_t *)(words + 4 * room)};
     const raddle_status status = improve(&job, progress);
     free(words);
     return status;

@@ -2,7 +2,7 @@
 
 enum { STATES_SLOT = RD_FIRST_OWN_SLOT, UNFINISHED_SLOT };
 
-raddle_status rd_find_independent_set(rd_run *run) {
+raddle_status rd_find_independent_set(rd_graph_run *run) {
     const rd_view *view;
     const rd_buffer *states, *unfinished;
     const rd_kernel *start, *sweep;
@@ -11,8 +11,8 @@ raddle_status rd_find_independent_set(rd_run *run) {
     RD_TRY(rd_run_scratch(run, UNFINISHED_SLOT, 1, sizeof(u32), &unfinished));
     RD_TRY(rd_kernel_get(run->device, &rd_independent_set_source, "start", NULL, &start));
     RD_TRY(rd_kernel_get(run->device, &rd_independent_set_source, "sweep", NULL, &sweep));
-    RD_TRY(rd_launch(run->queue, start, rd_groups_for_vertices(run, start), RD_VALUE(view->shape), RD_BUFFER(view->offsets),
-                     RD_BUFFER(*states), RD_BUFFER(*unfinished)));
+    RD_TRY(rd_launch(run->queue, start, rd_groups_for_vertices(run, start), RD_VALUE(view->shape),
+                     RD_BUFFER(view->offsets), RD_BUFFER(*states), RD_BUFFER(*unfinished)));
     RD_TRY(rd_run_sweeps(run, sweep, view, states, unfinished, NULL));
     RD_TRY(rd_run_fetch(run, states, RADDLE_I32));
     const int32_t *is_member = run->values.data;

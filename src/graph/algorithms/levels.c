@@ -11,7 +11,7 @@ enum { QUEUE_SLOT = RD_LEVELS_SLOT + 1, STATE_SLOT };
 /* Pulling pays once the frontier has this part of the arcs, and enough more to pay for a look at every vertex. */
 enum { PULL_ARCS_PART = 14, PULL_VERTICES_PART = 8 };
 
-u32 rd_most_alone(const rd_run *run, const rd_kernel *steer, const rd_view *view) {
+u32 rd_most_alone(const rd_graph_run *run, const rd_kernel *steer, const rd_view *view) {
     if (raddle_device_describe(run->device)->compute_units == 1) return UINT32_MAX;
     return (u32)((double)rd_kernel_parameter(steer, "ALONE_ARCS", 0) / view->typical_degree);
 }
@@ -21,7 +21,8 @@ static u32 least_pull(const rd_view *view) {
     return (u32)fmin(ceil(arcs / view->typical_degree), UINT32_MAX);
 }
 
-raddle_status rd_find_levels(rd_run *run, u32 source, const rd_buffer *distances, const rd_progress *progress, rd_levels *out) {
+raddle_status rd_find_levels(rd_graph_run *run, u32 source, const rd_buffer *distances, const rd_progress *progress,
+                             rd_levels *out) {
     const rd_view *outward, *inward = NULL;
     const rd_buffer *levels, *queue, *state, given = distances ? *distances : (rd_buffer){0};
     const rd_kernel *steer, *expand, *pull;
@@ -37,8 +38,9 @@ raddle_status rd_find_levels(rd_run *run, u32 source, const rd_buffer *distances
     const u32 has_distances = distances != NULL;
     RD_TRY(rd_fill(run->queue, levels, 0, 0xff, run->vertices * (int64_t)sizeof(u32)));
     for (rd_levels_state now;; source = RD_NO_VERTEX) {
-        RD_TRY(rd_launch(run->queue, steer, 1, RD_ARCS(outward), RD_BUFFER(*state), RD_BUFFER(*levels), RD_BUFFER(*queue),
-                         RD_VALUE(has_distances), RD_BUFFER(given), RD_VALUE(plan), RD_VALUE(source)));
+        RD_TRY(rd_launch(run->queue, steer, 1, RD_ARCS(outward), RD_BUFFER(*state), RD_BUFFER(*levels),
+                         RD_BUFFER(*queue), RD_VALUE(has_distances), RD_BUFFER(given), RD_VALUE(plan),
+                         RD_VALUE(source)));
         RD_TRY(rd_download(run->queue, &now, state, 0, sizeof now));
         *out = (rd_levels){now.tail, now.level};
         if (now.step == RD_STEP_DONE) return RADDLE_OK;
@@ -46,20 +48,22 @@ raddle_status rd_find_levels(rd_run *run, u32 source, const rd_buffer *distances
         if (now.step == RD_STEP_PAUSE) continue;
         const bool pulls = inward && now.step == RD_STEP_PULL;
         const rd_view *view = pulls ? inward : outward;
-        RD_TRY(rd_launch(run->queue, pulls ? pull : expand, rd_groups_to_fill(run, expand), RD_ARCS(view), RD_BUFFER(*state),
-                         RD_BUFFER(*levels), RD_BUFFER(*queue), RD_VALUE(has_distances), RD_BUFFER(given)));
+        RD_TRY(rd_launch(run->queue, pulls ? pull : expand, rd_groups_to_fill(run, expand), RD_ARCS(view),
+                         RD_BUFFER(*state), RD_BUFFER(*levels), RD_BUFFER(*queue), RD_VALUE(has_distances),
+                         RD_BUFFER(given)));
     }
 }
 
-raddle_status rd_find_predecessors(rd_run *run, const rd_buffer *distances) {
+raddle_status rd_find_predecessors(rd_graph_run *run, const rd_buffer *distances) {
     const rd_view *inward;
     const rd_kernel *kernel;
     const rd_buffer *scratch = run->queue->scratch, given = distances ? *distances : (rd_buffer){0};
     const u32 has_distances = distances != NULL;
     RD_TRY(rd_run_view(run, RD_INWARD, &inward));
     RD_TRY(rd_kernel_get(run->device, &rd_levels_source, "find_predecessors", NULL, &kernel));
-    RD_TRY(rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_ARCS(inward), RD_BUFFER(scratch[RD_LEVELS_SLOT]),
-                     RD_BUFFER(scratch[QUEUE_SLOT]), RD_VALUE(has_distances), RD_BUFFER(given)));
+    RD_TRY(rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_ARCS(inward),
+                     RD_BUFFER(scratch[RD_LEVELS_SLOT]), RD_BUFFER(scratch[QUEUE_SLOT]), RD_VALUE(has_distances),
+                     RD_BUFFER(given)));
     RD_TRY(rd_run_pause(run));
     const raddle_array found = rd_packed_array(rd_allocate(run->vertices, sizeof(u32)), RADDLE_I32, run->vertices, 1);
     if (!found.data) return RADDLE_NO_MEMORY;
@@ -70,7 +74,7 @@ raddle_status rd_find_predecessors(rd_run *run, const rd_buffer *distances) {
     return status;
 }
 
-raddle_status rd_search_breadth_first(rd_run *run) {
+raddle_status rd_search_breadth_first(rd_graph_run *run) {
     rd_levels levels;
     RD_TRY(rd_find_levels(run, (u32)run->task->is.source, NULL, &run->progress, &levels));
     run->count = levels.reached;

@@ -10,12 +10,13 @@ typedef struct {
 } rd_levels;
 
 /* Leaves each vertex's level in RD_LEVELS_SLOT. With `distances`, only arcs on shortest paths are followed. */
-raddle_status rd_find_levels(rd_run *run, u32 source, const rd_buffer *distances, const rd_progress *progress, rd_levels *out);
+raddle_status rd_find_levels(rd_graph_run *run, u32 source, const rd_buffer *distances, const rd_progress *progress,
+                             rd_levels *out);
 
 /* Gives the task its predecessors by those levels. */
-raddle_status rd_find_predecessors(rd_run *run, const rd_buffer *distances);
+raddle_status rd_find_predecessors(rd_graph_run *run, const rd_buffer *distances);
 
 /* The largest frontier that `steer`'s one group should take. */
-u32 rd_most_alone(const rd_run *run, const rd_kernel *steer, const rd_view *view);
+u32 rd_most_alone(const rd_graph_run *run, const rd_kernel *steer, const rd_view *view);
 
 #endif

@@ -15,7 +15,8 @@ typedef struct {
 
 raddle_status rd_fail_for_negative_cycle(const raddle_graph *graph, int64_t vertex_or_none) {
     return rd_fail(RADDLE_INVALID, "there are no shortest paths: a cycle of negative weight can be reached%s%s%s",
-                   vertex_or_none < 0 ? "" : ", by way of vertex ", vertex_or_none < 0 ? "" : rd_name_vertex(graph, vertex_or_none).text,
+                   vertex_or_none < 0 ? "" : ", by way of vertex ",
+                   vertex_or_none < 0 ? "" : rd_name_vertex(graph, vertex_or_none).text,
                    graph->kind == RADDLE_DIRECTED ? "" : " (an undirected edge of negative weight is one)");
 }
 
@@ -27,11 +28,13 @@ static double weight_around(const pointer *pointers, int64_t vertex) {
 
 static int64_t find_cycle(const rd_csr *csr, const double *distances, pointer *pointers) {
     for (int64_t vertex = 0; vertex < csr->vertices; vertex++) pointers[vertex] = (pointer){INFINITY, 0, -1, 0};
-    for (int64_t vertex = 0; vertex < csr->vertices; vertex++) RD_FOR_ARCS(arc, csr, vertex) {
-        const double weight = rd_weight(csr, arc);
-        pointer *end = &pointers[csr->neighbours[arc]];
-        if (distances[vertex] + weight < end->offer) *end = (pointer){distances[vertex] + weight, weight, vertex, 0};
-    }
+    for (int64_t vertex = 0; vertex < csr->vertices; vertex++)
+        RD_FOR_ARCS (arc, csr, vertex) {
+            const double weight = rd_weight(csr, arc);
+            pointer *end = &pointers[csr->neighbours[arc]];
+            if (distances[vertex] + weight < end->offer)
+                *end = (pointer){distances[vertex] + weight, weight, vertex, 0};
+        }
     for (int64_t start = 0; start < csr->vertices; start++) {
         int64_t at = start;
         for (; at >= 0 && !pointers[at].walk; at = pointers[at].from) pointers[at].walk = start + 1;

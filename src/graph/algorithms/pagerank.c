@@ -11,7 +11,7 @@ enum { OUTFLOWS_SLOT = RD_FIRST_OWN_SLOT, TELEPORTS_SLOT, SHARES_SLOT, SUMS_SLOT
 enum { GPU_ROUNDS_A_LOOK = 8, GROUP_VERTICES = 128, CPU_GROUPS_A_THREAD = 32, MOST_GROUPS = 4096 };
 
 typedef struct {
-    rd_run *run;
+    rd_graph_run *run;
     raddle_type type;
     int64_t size, groups;
     rd_view outward, inward; /* copies, without their weights if those do not count */
@@ -25,18 +25,20 @@ static raddle_status get_kernel(const ranking *job, const char *name, const rd_k
 }
 
 static raddle_status take_views(ranking *job) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const rd_view *outward, *inward;
     RD_TRY(rd_run_view(run, RD_OUTWARD, &outward));
     RD_TRY(rd_run_view(run, RD_INWARD, &inward));
     job->outward = *outward, job->inward = *inward;
     if (!run->task->is.is_weighted) job->outward.shape.weight_bytes = job->inward.shape.weight_bytes = 0;
-    else if (outward->facts.least < 0) return rd_fail(RADDLE_INVALID, "PageRank cannot follow a negative weight, such as %g", outward->facts.least);
-    return job->type == RADDLE_F64 || job->outward.shape.weight_bytes == 8 ? rd_require_f64(run, "PageRank in f64") : RADDLE_OK;
+    else if (outward->facts.least < 0)
+        return rd_fail(RADDLE_INVALID, "PageRank cannot follow a negative weight, such as %g", outward->facts.least);
+    return job->type == RADDLE_F64 || job->outward.shape.weight_bytes == 8 ? rd_require_f64(run, "PageRank in f64")
+                                                                           : RADDLE_OK;
 }
 
 static raddle_status upload_teleports(const ranking *job) {
-    const rd_run *run = job->run;
+    const rd_graph_run *run = job->run;
     const raddle_array given = rd_packed_array(run->task->teleports, RADDLE_F64, run->vertices, 1);
     const raddle_array rounded = rd_packed_array(rd_allocate(run->vertices, job->size), job->type, run->vertices, 1);
     raddle_status status = rounded.data ? raddle_array_convert(&given, &rounded) : RADDLE_NO_MEMORY;
@@ -46,12 +48,14 @@ static raddle_status upload_teleports(const ranking *job) {
 }
 
 static raddle_status start(ranking *job) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const raddle_device_info *device = raddle_device_describe(run->device);
     const rd_kernel *kernel;
     RD_TRY(get_kernel(job, "start", &kernel));
-    job->groups = device->is_gpu ? rd_min(rd_groups_to_fill(run, kernel), rd_divide_up(run->vertices, GROUP_VERTICES) + job->inward.shape.heavy)
-                                 : rd_min((int64_t)CPU_GROUPS_A_THREAD * device->compute_units, rd_groups_for_vertices(run, kernel));
+    job->groups = device->is_gpu ? rd_min(rd_groups_to_fill(run, kernel),
+                                          rd_divide_up(run->vertices, GROUP_VERTICES) + job->inward.shape.heavy)
+                                 : rd_min((int64_t)CPU_GROUPS_A_THREAD * device->compute_units,
+                                          rd_groups_for_vertices(run, kernel));
     job->groups = rd_min(job->groups, MOST_GROUPS);
     RD_TRY(rd_run_scratch(run, OUTFLOWS_SLOT, run->vertices, job->size, &job->outflows));
     RD_TRY(rd_run_scratch(run, TELEPORTS_SLOT, job->has_teleports ? run->vertices : 0, job->size, &job->teleports));
@@ -72,12 +76,15 @@ static raddle_status read_change(const ranking *job, const rd_buffer *sums, doub
     } changes;
     RD_TRY(rd_download(job->run->queue, &changes, sums, 0, job->groups * job->size));
     *out = 0;
-    for (int64_t group = 0; group < job->groups; group++) *out += job->type == RADDLE_F32 ? changes.single[group] : changes.wide[group];
-    return isfinite(*out) ? RADDLE_OK : rd_fail(RADDLE_INVALID, "the weights are too large or too small for PageRank in %s", raddle_type_name(job->type));
+    for (int64_t group = 0; group < job->groups; group++)
+        *out += job->type == RADDLE_F32 ? changes.single[group] : changes.wide[group];
+    return isfinite(*out) ? RADDLE_OK
+                          : rd_fail(RADDLE_INVALID, "the weights are too large or too small for PageRank in %s",
+                                    raddle_type_name(job->type));
 }
 
 static raddle_status iterate(const ranking *job) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const raddle_graph_task *task = &run->task->is;
     const float single_damping = (float)task->damping;
     const int64_t rounds_a_look = raddle_device_describe(run->device)->is_gpu ? GPU_ROUNDS_A_LOOK : 1;
@@ -87,9 +94,10 @@ static raddle_status iterate(const ranking *job) {
     while (change >= task->tolerance && run->count < task->most_rounds) {
         const int64_t turn = run->count++ % 2;
         RD_TRY(rd_launch(run->queue, flow, job->groups, RD_ARCS(&job->inward),
-                         job->type == RADDLE_F32 ? RD_VALUE(single_damping) : RD_VALUE(task->damping), RD_VALUE(job->has_teleports),
-                         RD_BUFFER(*job->teleports), RD_BUFFER(*job->outflows), RD_BUFFER(*job->shares[turn]),
-                         RD_BUFFER(*job->sums[turn]), RD_BUFFER(*job->shares[!turn]), RD_BUFFER(*job->sums[!turn])));
+                         job->type == RADDLE_F32 ? RD_VALUE(single_damping) : RD_VALUE(task->damping),
+                         RD_VALUE(job->has_teleports), RD_BUFFER(*job->teleports), RD_BUFFER(*job->outflows),
+                         RD_BUFFER(*job->shares[turn]), RD_BUFFER(*job->sums[turn]), RD_BUFFER(*job->shares[!turn]),
+                         RD_BUFFER(*job->sums[!turn])));
         if (run->count % rounds_a_look && run->count < task->most_rounds) continue;
         double latest;
         RD_TRY(read_change(job, job->sums[!turn], &latest));
@@ -97,10 +105,11 @@ static raddle_status iterate(const ranking *job) {
         RD_TRY(rd_progress_report(&run->progress, fmin(log(change / 2) / log(task->tolerance / 2), 1)));
     }
     if (change < task->tolerance || !run->task->must_converge) return RADDLE_OK;
-    return rd_fail(RADDLE_INVALID, "after %" PRId64 " rounds PageRank still changes by %g, and the tolerance is %g", run->count, change, task->tolerance);
+    return rd_fail(RADDLE_INVALID, "after %" PRId64 " rounds PageRank still changes by %g, and the tolerance is %g",
+                   run->count, change, task->tolerance);
 }
 
-raddle_status rd_rank_pages(rd_run *run) {
+raddle_status rd_rank_pages(rd_graph_run *run) {
     ranking job = {run, run->task->is_single ? RADDLE_F32 : RADDLE_F64, .has_teleports = run->task->teleports != NULL};
     job.size = raddle_type_bytes(job.type);
     const rd_kernel *to_ranks;
@@ -109,6 +118,7 @@ raddle_status rd_rank_pages(rd_run *run) {
     RD_TRY(iterate(&job));
     RD_TRY(get_kernel(&job, "to_ranks", &to_ranks));
     const rd_buffer *shares = job.shares[run->count % 2];
-    RD_TRY(rd_launch(run->queue, to_ranks, rd_groups_for_vertices(run, to_ranks), RD_VALUE(run->vertices), RD_BUFFER(*job.outflows), RD_BUFFER(*shares)));
+    RD_TRY(rd_launch(run->queue, to_ranks, rd_groups_for_vertices(run, to_ranks), RD_VALUE(run->vertices),
+                     RD_BUFFER(*job.outflows), RD_BUFFER(*shares)));
     return rd_run_fetch(run, shares, job.type);
 }

@@ -15,24 +15,26 @@ enum { FIRST_LOOK = 32 };
 #define CPU_DELTA_SHARE 0.125
 
 typedef struct {
-    rd_run *run;
+    rd_graph_run *run;
     const rd_view *view;
     const rd_buffer *keys, *stamps, *queues, *state;
 } search;
 
-static raddle_status count_hops(rd_run *run) {
+static raddle_status count_hops(rd_graph_run *run) {
     const raddle_array wanted = run->task->values;
     rd_task without_values = *run->task;
     without_values.values.data = NULL;
-    rd_run hops = *run;
+    rd_graph_run hops = *run;
     hops.task = &without_values;
     raddle_status status = rd_search_breadth_first(&hops);
     run->count = hops.count, run->seconds = hops.seconds;
     if (status == RADDLE_OK && wanted.data) {
-        run->values = rd_packed_array(rd_allocate_aligned(wanted.rows * (int64_t)sizeof(double)), RADDLE_F64, wanted.rows, 1);
+        run->values =
+            rd_packed_array(rd_allocate_aligned(wanted.rows * (int64_t)sizeof(double)), RADDLE_F64, wanted.rows, 1);
         const int32_t *levels = hops.values.data;
         double *distances = run->values.data;
-        for (int64_t vertex = 0; distances && vertex < wanted.rows; vertex++) distances[vertex] = levels[vertex] < 0 ? INFINITY : (double)levels[vertex];
+        for (int64_t vertex = 0; distances && vertex < wanted.rows; vertex++)
+            distances[vertex] = levels[vertex] < 0 ? INFINITY : (double)levels[vertex];
         if (!distances) status = RADDLE_NO_MEMORY;
     }
     free(hops.values.data);
@@ -40,14 +42,15 @@ static raddle_status count_hops(rd_run *run) {
 }
 
 static raddle_status convert_keys(const search *job, const rd_buffer *to) {
-    const rd_run *run = job->run;
+    const rd_graph_run *run = job->run;
     const rd_kernel *kernel;
     RD_TRY(rd_kernel_get(run->device, &rd_paths_source, "to_distances", NULL, &kernel));
-    return rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_VALUE(run->vertices), RD_BUFFER(*job->keys), RD_BUFFER(*to));
+    return rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_VALUE(run->vertices),
+                     RD_BUFFER(*job->keys), RD_BUFFER(*to));
 }
 
 static raddle_status look_for_cycle(const search *job) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const rd_buffer *copy;
     RD_TRY(rd_run_scratch(run, RD_LEVELS_SLOT, run->vertices, sizeof(double), &copy));
     RD_TRY(convert_keys(job, copy));
@@ -64,23 +67,25 @@ static double choose_delta(const search *job, const rd_kernel *kernel) {
     if (view->facts.least < 0) return INFINITY;
     const double share = raddle_device_describe(job->run->device)->is_gpu ? 1 : CPU_DELTA_SHARE;
     const double mean_degree = fmax(1, (double)view->csr.arcs / (double)view->csr.vertices);
-    return share * (double)rd_kernel_parameter(kernel, "DELTA", 1) * view->facts.mean / sqrt(mean_degree * view->typical_degree);
+    return share * (double)rd_kernel_parameter(kernel, "DELTA", 1) * view->facts.mean /
+           sqrt(mean_degree * view->typical_degree);
 }
 
 static raddle_status relax_all(const search *job, const rd_progress *progress) {
-    rd_run *run = job->run;
+    rd_graph_run *run = job->run;
     const rd_kernel *start, *steer, *spread;
     RD_TRY(rd_kernel_get(run->device, &rd_paths_source, "start", NULL, &start));
     RD_TRY(rd_kernel_get(run->device, &rd_paths_source, "steer", NULL, &steer));
     RD_TRY(rd_kernel_get(run->device, &rd_paths_source, "spread", NULL, &spread));
     const double delta = choose_delta(job, steer);
     const u32 source = (u32)run->task->is.source, most_alone = rd_most_alone(run, steer, job->view);
-    RD_TRY(rd_launch(run->queue, start, rd_groups_for_vertices(run, start), RD_VALUE(run->vertices), RD_VALUE(source), RD_VALUE(delta),
-                     RD_BUFFER(*job->state), RD_BUFFER(*job->keys), RD_BUFFER(*job->stamps), RD_BUFFER(*job->queues)));
+    RD_TRY(rd_launch(run->queue, start, rd_groups_for_vertices(run, start), RD_VALUE(run->vertices), RD_VALUE(source),
+                     RD_VALUE(delta), RD_BUFFER(*job->state), RD_BUFFER(*job->keys), RD_BUFFER(*job->stamps),
+                     RD_BUFFER(*job->queues)));
     for (int64_t next_look = isinf(delta) ? FIRST_LOOK : INT64_MAX;;) {
         rd_paths_state now;
-        RD_TRY(rd_launch(run->queue, steer, 1, RD_ARCS(job->view), RD_BUFFER(*job->state), RD_BUFFER(*job->keys), RD_BUFFER(*job->stamps),
-                         RD_BUFFER(*job->queues), RD_VALUE(most_alone), RD_VALUE(delta)));
+        RD_TRY(rd_launch(run->queue, steer, 1, RD_ARCS(job->view), RD_BUFFER(*job->state), RD_BUFFER(*job->keys),
+                         RD_BUFFER(*job->stamps), RD_BUFFER(*job->queues), RD_VALUE(most_alone), RD_VALUE(delta)));
         RD_TRY(rd_download(run->queue, &now, job->state, 0, sizeof now));
         if (now.step == RD_STEP_DONE) return RADDLE_OK;
         if (now.round >= next_look || now.step == RD_STEP_NEGATIVE_CYCLE) {
@@ -90,15 +95,17 @@ static raddle_status relax_all(const search *job, const rd_progress *progress) {
         if (now.step == RD_STEP_NEGATIVE_CYCLE) return rd_fail_for_negative_cycle(run->graph, -1);
         RD_TRY(rd_progress_report(progress, now.round / (now.round + sqrt(run->vertices))));
         if (now.step != RD_STEP_PAUSE)
-            RD_TRY(rd_launch(run->queue, spread, rd_groups_to_fill(run, spread), RD_ARCS(job->view), RD_BUFFER(*job->state),
-                             RD_BUFFER(*job->keys), RD_BUFFER(*job->stamps), RD_BUFFER(*job->queues), RD_VALUE(now)));
+            RD_TRY(rd_launch(run->queue, spread, rd_groups_to_fill(run, spread), RD_ARCS(job->view),
+                             RD_BUFFER(*job->state), RD_BUFFER(*job->keys), RD_BUFFER(*job->stamps),
+                             RD_BUFFER(*job->queues), RD_VALUE(now)));
     }
 }
 
-raddle_status rd_find_shortest_paths(rd_run *run) {
+raddle_status rd_find_shortest_paths(rd_graph_run *run) {
     if (!run->graph->forward.weight_bytes) return count_hops(run);
     search job = {.run = run};
-    const rd_progress relaxing = rd_progress_part(&run->progress, 0, 0.8), tracing = rd_progress_part(&run->progress, 0.8, 1);
+    const rd_progress relaxing = rd_progress_part(&run->progress, 0, 0.8),
+                      tracing = rd_progress_part(&run->progress, 0.8, 1);
     RD_TRY(rd_require_f64(run, "shortest paths with weights"));
     RD_TRY(rd_run_view(run, RD_OUTWARD, &job.view));
     RD_TRY(rd_check_weights_add_up(job.view));

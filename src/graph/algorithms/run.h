@@ -17,45 +17,48 @@ typedef struct {
     double seconds;
     double since;        /* when the clock last started */
     raddle_array values; /* on the host, packed, in the algorithm's own type */
-} rd_run;
+} rd_graph_run;
 
 /* Scratch slots below this belong to levels.c, and the rest to the algorithm. */
 enum { RD_LEVELS_SLOT, RD_FIRST_OWN_SLOT = 4 };
 
 /* The clock stands still while a view is made. */
-raddle_status rd_run_view(rd_run *run, rd_direction direction, const rd_view **out);
+raddle_status rd_run_view(rd_graph_run *run, rd_direction direction, const rd_view **out);
 
 /* The scratch buffer, with room for `count` things of `size` bytes. */
-raddle_status rd_run_scratch(rd_run *run, int slot, int64_t count, int64_t size, const rd_buffer **out);
+raddle_status rd_run_scratch(rd_graph_run *run, int slot, int64_t count, int64_t size, const rd_buffer **out);
 
 /* Waits for the queue and stops the clock. */
-raddle_status rd_run_pause(rd_run *run);
-void rd_run_resume(rd_run *run);
+raddle_status rd_run_pause(rd_graph_run *run);
+void rd_run_resume(rd_graph_run *run);
 
 /* Pauses, and brings a column of values to `run->values`. They are the caller's when the run ends. */
-raddle_status rd_run_fetch(rd_run *run, const rd_buffer *from, raddle_type type);
+raddle_status rd_run_fetch(rd_graph_run *run, const rd_buffer *from, raddle_type type);
 
 /* Groups for a loop over all the vertices, and for a kernel that declares GROUPS_PER_UNIT. */
-int64_t rd_groups_for_vertices(const rd_run *run, const rd_kernel *kernel);
-int64_t rd_groups_to_fill(const rd_run *run, const rd_kernel *kernel);
+int64_t rd_groups_for_vertices(const rd_graph_run *run, const rd_kernel *kernel);
+int64_t rd_groups_to_fill(const rd_graph_run *run, const rd_kernel *kernel);
 
 /* Launches a kernel with sweeps.cl's arguments until it leaves nothing unsettled. `extra` may be NULL. */
-raddle_status rd_run_sweeps(rd_run *run, const rd_kernel *kernel, const rd_view *view, const rd_buffer *states,
+raddle_status rd_run_sweeps(rd_graph_run *run, const rd_kernel *kernel, const rd_view *view, const rd_buffer *states,
                             const rd_buffer *unfinished, const u32 *extra);
 
-raddle_status rd_require_f64(const rd_run *run, const char *what);
+raddle_status rd_require_f64(const rd_graph_run *run, const char *what);
 
-raddle_status rd_color(rd_run *run);
-raddle_status rd_find_independent_set(rd_run *run);
-raddle_status rd_find_components(rd_run *run);
-raddle_status rd_search_breadth_first(rd_run *run);
-raddle_status rd_find_shortest_paths(rd_run *run);
-raddle_status rd_rank_pages(rd_run *run);
-raddle_status rd_find_betweenness(rd_run *run);
-raddle_status rd_find_all_pairs(rd_run *run);
+raddle_status rd_color(rd_graph_run *run);
+raddle_status rd_find_independent_set(rd_graph_run *run);
+raddle_status rd_find_components(rd_graph_run *run);
+raddle_status rd_search_breadth_first(rd_graph_run *run);
+raddle_status rd_find_shortest_paths(rd_graph_run *run);
+raddle_status rd_rank_pages(rd_graph_run *run);
+raddle_status rd_find_betweenness(rd_graph_run *run);
+raddle_status rd_find_all_pairs(rd_graph_run *run);
 
 extern const rd_source rd_betweenness_source, rd_color_heavy_source, rd_color_light_source, rd_components_source,
     rd_independent_set_source, rd_levels_source, rd_paths_source;
 extern const rd_source rd_pagerank_sources[RD_TYPE_COUNT], rd_all_pairs_sources[RD_TYPE_COUNT];
+
+/* All of those, and then NULL. */
+extern const rd_source *const rd_algorithm_sources[];
 
 #endif

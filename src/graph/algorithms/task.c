@@ -15,7 +15,8 @@ enum { MOST_ROUNDS = 10000 };
 
 static raddle_status read_coloring(const raddle_graph *graph, rd_task *task) {
     raddle_graph_task *is = &task->is;
-    if ((uint32_t)is->method > RADDLE_MAX_MIN) return rd_fail(RADDLE_INVALID, "method is %d, which is no way of colouring", (int)is->method);
+    if ((uint32_t)is->method > RADDLE_MAX_MIN)
+        return rd_fail(RADDLE_INVALID, "method is %d, which is no way of colouring", (int)is->method);
     if (is->distance > 2) return rd_fail(RADDLE_INVALID, "distance is %" PRIu32 "; it must be 1 or 2", is->distance);
     if (graph->kind == RADDLE_MATRIX) is->distance = 2, task->rows = graph->columns;
     if (is->distance == 2 && is->method != RADDLE_LARGEST_FIRST)
@@ -38,16 +39,19 @@ static raddle_status read_teleports(const raddle_graph *graph, rd_task *task) {
                            rd_name_vertex(graph, vertex).text, task->teleports[vertex]);
         sum += task->teleports[vertex];
     }
-    if (task->rows && !isnormal(sum)) return rd_fail(RADDLE_INVALID, "the teleports sum to %g; it must be above 0, and finite", sum);
+    if (task->rows && !isnormal(sum))
+        return rd_fail(RADDLE_INVALID, "the teleports sum to %g; it must be above 0, and finite", sum);
     for (int64_t vertex = 0; vertex < task->rows; vertex++) task->teleports[vertex] /= sum;
     return RADDLE_OK;
 }
 
 static raddle_status read_pagerank(const raddle_graph *graph, rd_task *task) {
     raddle_graph_task *is = &task->is;
-    if (!(is->damping >= 0 && is->damping < 1)) return rd_fail(RADDLE_INVALID, "damping is %g; it must be between 0 and 1", is->damping);
+    if (!(is->damping >= 0 && is->damping < 1))
+        return rd_fail(RADDLE_INVALID, "damping is %g; it must be between 0 and 1", is->damping);
     if (!(is->tolerance >= 0)) return rd_fail(RADDLE_INVALID, "tolerance is %g; it must be above 0", is->tolerance);
-    if (is->most_rounds < 0) return rd_fail(RADDLE_INVALID, "most_rounds is %" PRId64 "; it must be above 0", is->most_rounds);
+    if (is->most_rounds < 0)
+        return rd_fail(RADDLE_INVALID, "most_rounds is %" PRId64 "; it must be above 0", is->most_rounds);
     task->must_converge = !is->most_rounds;
     if (is->damping == 0) is->damping = DAMPING;
     if (is->tolerance == 0) is->tolerance = task->is_single ? SINGLE_TOLERANCE : TOLERANCE;
@@ -57,7 +61,9 @@ static raddle_status read_pagerank(const raddle_graph *graph, rd_task *task) {
 
 static raddle_status check_source(const rd_task *task, int64_t source) {
     if (source >= 0 && source < task->rows) return RADDLE_OK;
-    return rd_fail(RADDLE_INVALID, "source %" PRId64 " is not among the graph's %" PRId64 " vertices, which count from 0", source, task->rows);
+    return rd_fail(RADDLE_INVALID,
+                   "source %" PRId64 " is not among the graph's %" PRId64 " vertices, which count from 0", source,
+                   task->rows);
 }
 
 static raddle_status copy_sources(const raddle_array *given, rd_task *task) {
@@ -77,7 +83,8 @@ static raddle_status read_sources(rd_task *task) {
     raddle_array given = {.rows = is->samples && is->samples < task->rows ? is->samples : task->rows, .columns = 1};
     if (is->sources) RD_TRY(rd_array_read(is->sources, "sources", &given));
     if (given.columns != 1 || given.rows > RD_MOST_VERTICES)
-        return rd_fail(RADDLE_INVALID, "sources is %" PRId64 " by %" PRId64 "; it must be a column, of under 2^31", given.rows, given.columns);
+        return rd_fail(RADDLE_INVALID, "sources is %" PRId64 " by %" PRId64 "; it must be a column, of under 2^31",
+                       given.rows, given.columns);
     task->source_count = given.rows;
     task->source_factor = is->sources || !given.rows ? 1 : (double)task->rows / (double)given.rows;
     task->sources = rd_allocate(given.rows, sizeof *task->sources);
@@ -85,7 +92,8 @@ static raddle_status read_sources(rd_task *task) {
     if (is->sources) return copy_sources(&given, task);
     /* Knuth's selection sampling. */
     for (int64_t vertex = 0, chosen = 0; chosen < given.rows; vertex++)
-        if (rd_mix(rd_mix(is->seed + 1) + (uint64_t)vertex) % (uint64_t)(task->rows - vertex) < (uint64_t)(given.rows - chosen))
+        if (rd_mix(rd_mix(is->seed + 1) + (uint64_t)vertex) % (uint64_t)(task->rows - vertex) <
+            (uint64_t)(given.rows - chosen))
             task->sources[chosen++] = (uint32_t)vertex;
     return RADDLE_OK;
 }
@@ -100,7 +108,9 @@ static raddle_status read_own_fields(const raddle_graph *graph, rd_task *task) {
     case RADDLE_PAGERANK: return read_pagerank(graph, task);
     case RADDLE_BETWEENNESS: return read_sources(task);
     case RADDLE_ALL_PAIRS: task->columns = task->rows; return RADDLE_OK;
-    default: return rd_fail(RADDLE_INVALID, "algorithm is %d, which is none of raddle_graph_algorithm", (int)task->is.algorithm);
+    default:
+        return rd_fail(RADDLE_INVALID, "algorithm is %d, which is none of raddle_graph_algorithm",
+                       (int)task->is.algorithm);
     }
 }
 

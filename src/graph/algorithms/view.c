@@ -65,7 +65,8 @@ static raddle_status copy_to_device(rd_queue *queue, const void *data, int64_t b
 }
 
 static raddle_status place(rd_queue *queue, const void *data, int64_t bytes, rd_buffer *out) {
-    if (rd_device_can(queue->device, RD_CAN_BORROW) && (uintptr_t)data % 128 == 0) return rd_buffer_borrow(queue->device, data, bytes, out);
+    if (rd_device_can(queue->device, RD_CAN_BORROW) && (uintptr_t)data % 128 == 0)
+        return rd_buffer_borrow(queue->device, data, bytes, out);
     return copy_to_device(queue, data, bytes, out);
 }
 
@@ -96,7 +97,8 @@ static raddle_status find_arcs(const raddle_graph *graph, rd_direction direction
     RD_TRY(lend(graph, &graph->forward, &forward));
     if (direction == RD_INWARD) return rd_csr_transpose(pool, &forward, out);
     forward.weight_bytes = 0;
-    raddle_status status = graph->backward.offsets ? lend(graph, &graph->backward, &backward) : rd_csr_transpose(pool, &forward, &backward);
+    raddle_status status = graph->backward.offsets ? lend(graph, &graph->backward, &backward)
+                                                   : rd_csr_transpose(pool, &forward, &backward);
     if (status == RADDLE_OK) status = rd_csr_union(pool, &forward, &backward, out);
     rd_csr_free(&backward);
     return status;
@@ -112,7 +114,8 @@ raddle_status rd_view_get(raddle_graph *graph, rd_queue *queue, rd_direction dir
         raddle_status status = find_arcs(graph, direction, &view->csr);
         if (status == RADDLE_OK) status = furnish(queue, view);
         status = rd_queue_settle(queue, status);
-        if (status == RADDLE_OK && atomic_compare_exchange_strong(&graph->views->made[direction], &known, view)) known = view;
+        if (status == RADDLE_OK && atomic_compare_exchange_strong(&graph->views->made[direction], &known, view))
+            known = view;
         else free_view(graph->device, view);
         RD_TRY(status);
     }

@@ -24,8 +24,9 @@ typedef struct {
 } rd_view;
 
 /* A kernel's first five arguments. */
-#define RD_ARCS(view) \
-    RD_VALUE((view)->shape), RD_BUFFER((view)->offsets), RD_BUFFER((view)->neighbours), RD_BUFFER((view)->weights), RD_BUFFER((view)->heavy)
+#define RD_ARCS(view)                                                                                                  \
+    RD_VALUE((view)->shape), RD_BUFFER((view)->offsets), RD_BUFFER((view)->neighbours), RD_BUFFER((view)->weights),    \
+        RD_BUFFER((view)->heavy)
 
 raddle_status rd_view_get(raddle_graph *graph, rd_queue *queue, rd_direction direction, const rd_view **out);
 

@@ -49,13 +49,15 @@ RD_FUNCTION RD_GLOBAL real *tile_at(RD_GLOBAL real *matrix, u32 tiles, i64 row, 
 RD_FUNCTION void shorten_tile(RD_GLOBAL real *best, RD_GLOBAL const real *left, RD_GLOBAL const real *right, i64 pitch,
                               RD_LOCAL workspace *work) {
     for (int first = 0; first < TILE; first += SLICE) {
-        RD_FOR_GROUP (at, SLICE * TILE) work->right[at / TILE][at % TILE] = right[(first + at / TILE) * pitch + at % TILE];
+        RD_FOR_GROUP (at, SLICE * TILE)
+            work->right[at / TILE][at % TILE] = right[(first + at / TILE) * pitch + at % TILE];
 #if IS_CPU
         for (int row = 0; row < TILE; row++)
             for (int k = 0; k < SLICE; k++) work->left[row][k] = left[row * pitch + k];
 #define LEFT(row, k) work->left[row][k]
 #else
-        RD_FOR_GROUP (at, SLICE * TILE) work->left[at % SLICE][at / SLICE] = left[at / SLICE * pitch + first + at % SLICE];
+        RD_FOR_GROUP (at, SLICE * TILE)
+            work->left[at % SLICE][at / SLICE] = left[at / SLICE * pitch + first + at % SLICE];
 #define LEFT(row, k) work->left[k][row]
 #endif
         rd_barrier();
@@ -118,13 +120,16 @@ RD_KERNEL(GROUP) void shorten_cross(u32 tiles, u32 pivot, RD_GLOBAL real *matrix
     const i64 other = rd_group_id() / 2, is_in_row = rd_group_id() % 2;
     const i64 row = is_in_row ? pivot : other, column = is_in_row ? other : pivot;
     if (other == pivot || !is_reached[row * tiles + column]) return;
-    shorten_tile(tile_at(matrix, tiles, row, column), tile_at(matrix, tiles, row, pivot), tile_at(matrix, tiles, pivot, column), (i64)tiles * TILE, &work);
+    shorten_tile(tile_at(matrix, tiles, row, column), tile_at(matrix, tiles, row, pivot),
+                 tile_at(matrix, tiles, pivot, column), (i64)tiles * TILE, &work);
 }
 
 RD_KERNEL(GROUP) void shorten_rest(u32 tiles, u32 pivot, RD_GLOBAL real *matrix, RD_GLOBAL u32 *is_reached) {
     RD_SHARED workspace work;
     const i64 row = (u32)rd_group_id() / tiles, column = (u32)rd_group_id() % tiles;
-    if (row == pivot || column == pivot || !is_reached[row * tiles + pivot] || !is_reached[(i64)pivot * tiles + column]) return;
-    shorten_tile(tile_at(matrix, tiles, row, column), tile_at(matrix, tiles, row, pivot), tile_at(matrix, tiles, pivot, column), (i64)tiles * TILE, &work);
+    if (row == pivot || column == pivot || !is_reached[row * tiles + pivot] || !is_reached[(i64)pivot * tiles + column])
+        return;
+    shorten_tile(tile_at(matrix, tiles, row, column), tile_at(matrix, tiles, row, pivot),
+                 tile_at(matrix, tiles, pivot, column), (i64)tiles * TILE, &work);
     if (rd_local_id() == 0) is_reached[row * tiles + column] = 1;
 }

@@ -39,7 +39,9 @@ RD_FUNCTION double weight_of(arcs graph, i64 arc) {
 #else
 typedef float widest;
 
-RD_FUNCTION float weight_of(arcs graph, i64 arc) { return graph.shape.weight_bytes ? rd_as_float(graph.weights[arc]) : 1; }
+RD_FUNCTION float weight_of(arcs graph, i64 arc) {
+    return graph.shape.weight_bytes ? rd_as_float(graph.weights[arc]) : 1;
+}
 #endif
 
 /* Words that other threads change while they are read. Any value that they have had will do. */

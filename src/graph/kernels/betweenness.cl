@@ -1,9 +1,9 @@
 /* Betweenness (Brandes, "A faster algorithm for betweenness centrality", 2001). Going out from a source, a vertex pulls
- * its count of shortest paths from the level before. Coming back it pulls from the level after, and replaces its count by
- * (1 + its dependency) / count. Nothing is added atomically, so the scores repeat exactly.
+ * its count of shortest paths from the level before. Coming back it pulls from the level after, and replaces its count
+ * by (1 + its dependency) / count. Nothing is added atomically, so the scores repeat exactly.
  *
- * Each group takes sources of its own (McLaughlin and Bader, "Scalable and high performance betweenness centrality on the
- * GPU", 2014), unless a few sources have wide levels, which all groups then share. */
+ * Each group takes sources of its own (McLaughlin and Bader, "Scalable and high performance betweenness centrality on
+ * the GPU", 2014), unless a few sources have wide levels, which all groups then share. */
 #include "device/dialect/intricate.h"
 #include "graph/kernels/arcs.cl"
 
@@ -19,7 +19,9 @@ typedef struct RD_ALIGNED(16) {
 
 #define NO_SCALE (-0x4000000000000000)
 
-RD_FUNCTION double scaled_down(double value, i64 steps) { return (u64)steps > 3 ? 0 : value * rd_as_double((u64)(1023 - 256 * steps) << 52); }
+RD_FUNCTION double scaled_down(double value, i64 steps) {
+    return (u64)steps > 3 ? 0 : value * rd_as_double((u64)(1023 - 256 * steps) << 52);
+}
 
 RD_FUNCTION partial add_partials(partial a, partial b) {
     if (a.scale == b.scale) {
@@ -38,11 +40,15 @@ typedef struct {
     u32 level, is_returning;
 } gatherer;
 
-RD_FUNCTION u32 level_of(const gatherer *job, u32 vertex) { return rd_atomic_load(job->levels + vertex, RD_RELAXED, RD_GROUP); }
+RD_FUNCTION u32 level_of(const gatherer *job, u32 vertex) {
+    return rd_atomic_load(job->levels + vertex, RD_RELAXED, RD_GROUP);
+}
 
 RD_FUNCTION int wants(const gatherer *job, u32 vertex) { return level_of(job, vertex) == job->level; }
 
-RD_FUNCTION partial with_term(partial sum, partial term) { return sum.scale == NO_SCALE ? term : add_partials(sum, term); }
+RD_FUNCTION partial with_term(partial sum, partial term) {
+    return sum.scale == NO_SCALE ? term : add_partials(sum, term);
+}
 
 RD_FUNCTION partial sum_arcs(arcs graph, const gatherer *job, adjacent row, u32 first, u32 step) {
     const u32 wanted = job->is_returning ? job->level + 1 : job->level - 1;
@@ -81,11 +87,13 @@ void take_level(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL con
 }
 
 /* Queues the unreached neighbours. In an undirected graph the same pass finds the vertex's count. */
-RD_FUNCTION partial go_out(const gatherer *job, adjacent row, u32 is_directed, RD_GLOBAL u32 *queue, RD_LOCAL rd_atomic *tail) {
+RD_FUNCTION partial go_out(const gatherer *job, adjacent row, u32 is_directed, RD_GLOBAL u32 *queue,
+                           RD_LOCAL rd_atomic *tail) {
     partial sum = {0, NO_SCALE};
     for (u32 i = 0; i < row.degree; i++) {
         const u32 other = row.at[i];
-        const u32 level = rd_atomic_compare_swap(job->levels + other, RD_UNREACHED, job->level + 1, RD_RELAXED, RD_GROUP);
+        const u32 level =
+            rd_atomic_compare_swap(job->levels + other, RD_UNREACHED, job->level + 1, RD_RELAXED, RD_GROUP);
         if (level == RD_UNREACHED) queue[rd_atomic_add(tail, 1, RD_RELAXED, RD_GROUP)] = other;
         else if (level + 1 == job->level && !is_directed) sum = with_term(sum, job->counts[other]);
     }
@@ -122,7 +130,8 @@ RD_FUNCTION void take_source(arcs out, arcs in, u32 is_directed, gatherer job, u
         }
         rd_barrier();
     }
-    for (u32 at = me; at < begin; at += threads) rd_atomic_store(job.levels + queue[at], RD_UNREACHED, RD_RELAXED, RD_GROUP);
+    for (u32 at = me; at < begin; at += threads)
+        rd_atomic_store(job.levels + queue[at], RD_UNREACHED, RD_RELAXED, RD_GROUP);
     rd_barrier();
 }
 
@@ -133,11 +142,13 @@ void take_sources(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL c
                   u32 is_directed, u32 first, u32 count, RD_GLOBAL const u32 *sources, RD_GLOBAL rd_atomic *levels,
                   RD_GLOBAL partial *counts, RD_GLOBAL double *scores, RD_GLOBAL u32 *queues) {
     RD_SHARED rd_atomic tail;
-    const arcs out = {shape, offsets, neighbours, offsets, offsets}, in = {in_shape, in_offsets, in_neighbours, offsets, offsets};
+    const arcs out = {shape, offsets, neighbours, offsets, offsets},
+               in = {in_shape, in_offsets, in_neighbours, offsets, offsets};
     const i64 own = rd_group_id() * shape.vertices;
     const gatherer job = {levels + own, counts + own, scores + own, 0, 0};
     RD_FOR_GROUPS (at, (i64)count)
-        take_source(out, in, is_directed, job, sources[first + at], queues + 2 * own, queues + 2 * own + shape.vertices, &tail);
+        take_source(out, in, is_directed, job, sources[first + at], queues + 2 * own, queues + 2 * own + shape.vertices,
+                    &tail);
 }
 
 RD_KERNEL(GROUP) void add_scores(u32 vertices, u32 copies, double factor, RD_GLOBAL double *scores) {

@@ -34,7 +34,8 @@ RD_FUNCTION void note_color(subject it, u32 theirs, RD_LOCAL workspace *work) {
 
 RD_FUNCTION void await_color(subject it, u32 other, RD_LOCAL workspace *work) {
     u32 theirs = PEEK(it.states + other);
-    for (int tries = rd_atomic_load(&work->has_tired, RD_RELAXED, RD_GROUP) ? 0 : PATIENCE; theirs >= RD_UNCOLORED && tries > 0; tries--)
+    for (int tries = rd_atomic_load(&work->has_tired, RD_RELAXED, RD_GROUP) ? 0 : PATIENCE;
+         theirs >= RD_UNCOLORED && tries > 0; tries--)
         theirs = PEEK(it.states + other);
     if (theirs >= RD_UNCOLORED) rd_atomic_store(&work->has_tired, 1, RD_RELAXED, RD_GROUP);
     note_color(it, theirs, work);
@@ -44,9 +45,11 @@ RD_FUNCTION void look_along(subject it, adjacent row, u32 first, u32 step, RD_LO
     for (; first < row.degree; first += AT_ONCE * step) {
         u32 others[AT_ONCE], states[AT_ONCE];
         RD_UNROLL
-        for (u32 i = 0; i < AT_ONCE; i++) others[i] = first + i * step < row.degree ? row.at[first + i * step] : RD_NO_VERTEX;
+        for (u32 i = 0; i < AT_ONCE; i++)
+            others[i] = first + i * step < row.degree ? row.at[first + i * step] : RD_NO_VERTEX;
         RD_UNROLL
-        for (int i = 0; i < AT_ONCE; i++) states[i] = others[i] == RD_NO_VERTEX ? RD_UNCOLORED - 1 : PEEK(it.states + others[i]);
+        for (int i = 0; i < AT_ONCE; i++)
+            states[i] = others[i] == RD_NO_VERTEX ? RD_UNCOLORED - 1 : PEEK(it.states + others[i]);
         RD_UNROLL
         for (int i = 0; i < AT_ONCE; i++) {
             note_color(it, states[i], work);

@@ -1,6 +1,6 @@
-/* First fit by falling degree, for light vertices, whose free colours fit a word (Jones and Plassmann, "A parallel graph
- * coloring heuristic", 1993). The heavy ones have been coloured before.
- * Here too are Pannotia's two colourings (Che et al., 2013), which spend a colour on each round's local extremes. */
+/* First fit by falling degree, for light vertices, whose free colours fit a word (Jones and Plassmann, "A parallel
+ * graph coloring heuristic", 1993). The heavy ones have been coloured before. Here too are Pannotia's two colourings
+ * (Che et al., 2013), which spend a colour on each round's local extremes. */
 #include "graph/kernels/color_order.cl"
 
 RD_VERSION(1)

@@ -39,24 +39,30 @@ RD_FUNCTION void expand_some(int is_alone, arcs graph, search job, RD_GLOBAL con
     for (u32 at = 0; at < heavy; at++) {
         const u32 vertex = later->vertices[at];
         const adjacent row = adjacent_to(graph, vertex);
-        if (row.degree > RD_HUGE_DEGREE) follow_arcs(is_alone, graph, job, vertex, row, part * threads + me, parts * threads);
-        else if (part == 0 && at % (threads / team) == me / team) follow_arcs(is_alone, graph, job, vertex, row, me % team, team);
+        if (row.degree > RD_HUGE_DEGREE)
+            follow_arcs(is_alone, graph, job, vertex, row, part * threads + me, parts * threads);
+        else if (part == 0 && at % (threads / team) == me / team)
+            follow_arcs(is_alone, graph, job, vertex, row, me % team, team);
     }
     rd_barrier();
 }
 
-RD_FUNCTION void expand_alone(arcs graph, search job, RD_GLOBAL const u32 *vertices, u32 count, RD_LOCAL deferred *later) {
+RD_FUNCTION void expand_alone(arcs graph, search job, RD_GLOBAL const u32 *vertices, u32 count,
+                              RD_LOCAL deferred *later) {
     for (u32 first = 0; first < count; first += MOST_DEFERRED)
-        expand_some(1, graph, job, vertices + first, count - first < MOST_DEFERRED ? (int)(count - first) : MOST_DEFERRED, 0, 1, later);
+        expand_some(1, graph, job, vertices + first,
+                    count - first < MOST_DEFERRED ? (int)(count - first) : MOST_DEFERRED, 0, 1, later);
 }
 
-RD_FUNCTION void expand_spread(arcs graph, search job, RD_GLOBAL const u32 *vertices, u32 count, RD_LOCAL deferred *later) {
+RD_FUNCTION void expand_spread(arcs graph, search job, RD_GLOBAL const u32 *vertices, u32 count,
+                               RD_LOCAL deferred *later) {
     const u32 groups = (u32)rd_group_count(), share = (count + groups - 1) / groups;
     const u32 piece = share < 256 ? share : 256, pieces = (count + piece - 1) / piece;
     const u32 parts = !IS_CPU && graph.shape.huge && pieces < groups ? groups / pieces : 1;
     RD_FOR_GROUPS (item, (i64)pieces * parts) {
         const u32 first = (u32)item / parts * piece;
-        expand_some(0, graph, job, vertices + first, (int)(count - first < piece ? count - first : piece), (u32)item % parts, parts, later);
+        expand_some(0, graph, job, vertices + first, (int)(count - first < piece ? count - first : piece),
+                    (u32)item % parts, parts, later);
         flush_search(job);
     }
 }

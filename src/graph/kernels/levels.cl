@@ -28,8 +28,10 @@ RD_FUNCTION int is_usable(arcs graph, search job, u32 from, i64 arc, u32 to) {
 /* A lone group waits on latency, so on a GPU it does not look before it tries. */
 RD_FUNCTION int claim(int is_alone, search job, u32 vertex) {
     RD_GLOBAL rd_atomic *level = job.levels + vertex;
-    if (is_alone) return rd_atomic_compare_swap(level, RD_UNREACHED, job.level + 1, RD_RELAXED, RD_GROUP) == RD_UNREACHED;
-    return PEEK(level) == RD_UNREACHED && rd_atomic_exchange(level, job.level + 1, RD_RELAXED, RD_DEVICE) == RD_UNREACHED;
+    if (is_alone)
+        return rd_atomic_compare_swap(level, RD_UNREACHED, job.level + 1, RD_RELAXED, RD_GROUP) == RD_UNREACHED;
+    return PEEK(level) == RD_UNREACHED &&
+           rd_atomic_exchange(level, job.level + 1, RD_RELAXED, RD_DEVICE) == RD_UNREACHED;
 }
 
 RD_FUNCTION void follow_arcs(int is_alone, arcs graph, search job, u32 vertex, adjacent row, u32 first, u32 step) {
@@ -40,7 +42,8 @@ RD_FUNCTION void follow_arcs(int is_alone, arcs graph, search job, u32 vertex, a
         for (u32 i = 0; i < AT_ONCE; i++) others[i] = first + i * step < row.degree ? row.at[first + i * step] : 0;
         RD_UNROLL
         for (u32 i = 0; i < AT_ONCE; i++)
-            is_won[i] = first + i * step < row.degree && is_usable(graph, job, vertex, row.first + first + i * step, others[i]) &&
+            is_won[i] = first + i * step < row.degree &&
+                        is_usable(graph, job, vertex, row.first + first + i * step, others[i]) &&
                         claim(is_alone, job, others[i]);
         RD_UNROLL
         for (int i = 0; i < AT_ONCE; i++)
@@ -93,7 +96,8 @@ void expand(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u
     RD_SHARED outbox box;
     RD_SHARED deferred later;
     const arcs graph = {shape, offsets, neighbours, weights, heavy};
-    const search job = {levels, distances, {&box, queue, (RD_GLOBAL rd_atomic *)&state->tail}, state->level, has_distances};
+    const search job = {
+        levels, distances, {&box, queue, (RD_GLOBAL rd_atomic *)&state->tail}, state->level, has_distances};
     open_channel(job.next, 0);
     expand_spread(graph, job, queue + state->begin, state->end - state->begin, &later);
 }
@@ -102,7 +106,8 @@ void expand(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u
 RD_FUNCTION u32 find_predecessor(arcs graph, search job, u32 vertex) {
     const adjacent row = adjacent_to(graph, vertex);
     for (u32 i = 0; i < row.degree; i++)
-        if (PEEK(job.levels + row.at[i]) == job.level && is_usable(graph, job, row.at[i], row.first + i, vertex)) return row.at[i];
+        if (PEEK(job.levels + row.at[i]) == job.level && is_usable(graph, job, row.at[i], row.first + i, vertex))
+            return row.at[i];
     return RD_NO_VERTEX;
 }
 
@@ -112,7 +117,8 @@ void pull(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u32
           RD_GLOBAL rd_atomic *levels, RD_GLOBAL u32 *queue, u32 has_distances, RD_GLOBAL const widest *distances) {
     RD_SHARED outbox box;
     const arcs graph = {shape, offsets, neighbours, weights, heavy};
-    const search job = {levels, distances, {&box, queue, (RD_GLOBAL rd_atomic *)&state->tail}, state->level, has_distances};
+    const search job = {
+        levels, distances, {&box, queue, (RD_GLOBAL rd_atomic *)&state->tail}, state->level, has_distances};
     open_channel(job.next, 0);
     RD_FOR_GROUPS (piece, ((i64)shape.vertices + PULLED - 1) / PULLED) {
         RD_FOR_GROUP (at, rd_least(PULLED, (int)(shape.vertices - piece * PULLED))) {
@@ -135,6 +141,7 @@ void find_predecessors(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLO
     RD_FOR_GRID (vertex, (i64)shape.vertices) {
         const u32 level = PEEK(levels + vertex);
         job.level = level - 1;
-        predecessors[vertex] = level == 0 || level == RD_UNREACHED ? RD_NO_VERTEX : find_predecessor(graph, job, (u32)vertex);
+        predecessors[vertex] =
+            level == 0 || level == RD_UNREACHED ? RD_NO_VERTEX : find_predecessor(graph, job, (u32)vertex);
     }
 }

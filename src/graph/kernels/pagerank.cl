@@ -35,7 +35,8 @@ RD_FUNCTION partial add_partials(partial a, partial b) { return a + b; }
 RD_FUNCTION partial sum_arcs(arcs graph, const gatherer *job, adjacent row, u32 first, u32 step) {
     partial sum = 0;
     if (graph.shape.weight_bytes) {
-        for (u32 i = first; i < row.degree; i += step) sum += job->shares[row.at[i]] * (real)weight_of(graph, row.first + i);
+        for (u32 i = first; i < row.degree; i += step)
+            sum += job->shares[row.at[i]] * (real)weight_of(graph, row.first + i);
         return sum;
     }
     for (; first + 3 * step < row.degree; first += 4 * step)
@@ -58,7 +59,8 @@ RD_FUNCTION real rank_of(real share, real outflow) { return outflow > 0 ? share 
 
 RD_FUNCTION void settle(gatherer *job, u32 vertex, partial inflow) {
     const real outflow = job->outflows[vertex];
-    const real rank = (job->has_teleports ? job->jump * job->teleports[vertex] : job->jump) + job->damping * (real)inflow;
+    const real rank =
+        (job->has_teleports ? job->jump * job->teleports[vertex] : job->jump) + job->damping * (real)inflow;
     const real change = rank - rank_of(job->shares[vertex], outflow);
     job->change += change < 0 ? -change : change;
     keep_rank(job, vertex, outflow, rank);
@@ -70,7 +72,8 @@ RD_FUNCTION void settle(gatherer *job, u32 vertex, partial inflow) {
 RD_FUNCTION partial group_sum(partial mine, RD_LOCAL partial *partials) {
     partials[rd_local_id()] = mine;
     rd_barrier();
-    for (int other = rd_local_id() + 16; rd_local_id() < 16 && other < rd_local_size(); other += 16) partials[rd_local_id()] += partials[other];
+    for (int other = rd_local_id() + 16; rd_local_id() < 16 && other < rd_local_size(); other += 16)
+        partials[rd_local_id()] += partials[other];
     rd_barrier();
     partial sum = 0;
     for (int at = 0; at < rd_least(16, rd_local_size()); at++) sum += partials[at];
@@ -113,7 +116,9 @@ void flow(rd_arcs_shape shape, RD_GLOBAL const u32 *restrict offsets, RD_GLOBAL 
     partial dangling = 0;
     RD_FOR_GROUP (group, (int)rd_group_count()) dangling += sums[rd_group_count() + group];
     const real jump = 1 - damping + damping * (real)group_sum(dangling, partials);
-    gatherer job = {shares, outflows, teleports, next, damping, has_teleports ? jump : jump / (real)shape.vertices, has_teleports, 0, 0};
+    gatherer job = {shares,        outflows, teleports,
+                    next,          damping,  has_teleports ? jump : jump / (real)shape.vertices,
+                    has_teleports, 0,        0};
     gather(graph, &job, partials);
     leave_sums(&job, next_sums, partials);
 }

@@ -1,7 +1,8 @@
-/* Shortest paths by near and far piles (Davidson et al., "Work-efficient parallel GPU methods for single-source shortest
- * paths", 2014). Near vertices are relaxed round after round; when none is left the threshold rises by `delta`, and the
- * far pile is split. An infinite delta makes it Bellman and Ford's algorithm, for negative weights. As in levels.cl, one
- * group takes all the small steps. Rounding is monotone, so the distances do not depend on the order of the work. */
+/* Shortest paths by near and far piles (Davidson et al., "Work-efficient parallel GPU methods for single-source
+ * shortest paths", 2014). Near vertices are relaxed round after round; when none is left the threshold rises by
+ * `delta`, and the far pile is split. An infinite delta makes it Bellman and Ford's algorithm, for negative weights. As
+ * in levels.cl, one group takes all the small steps. Rounding is monotone, so the distances do not depend on the order
+ * of the work. */
 #include "device/dialect/intricate.h"
 #include "graph/kernels/outbox.cl"
 
@@ -33,7 +34,8 @@ typedef struct {
     u32 round;
 } search;
 
-#define LOWER(is_alone, pointer, key) (is_alone ? rd_relaxed_min_i64(pointer, key, RD_GROUP) : rd_relaxed_min_i64(pointer, key, RD_DEVICE))
+#define LOWER(is_alone, pointer, key)                                                                                  \
+    (is_alone ? rd_relaxed_min_i64(pointer, key, RD_GROUP) : rd_relaxed_min_i64(pointer, key, RD_DEVICE))
 
 RD_FUNCTION void note_far(int is_alone, search job, i64 key) {
     if (key < rd_relaxed_load_i64(job.least_far)) (void)LOWER(is_alone, job.least_far, key);
@@ -75,8 +77,12 @@ RD_FUNCTION void split_far(int is_alone, search job, i64 old_threshold, RD_GLOBA
 }
 
 /* `queues` has room for all vertices four times. */
-RD_FUNCTION RD_GLOBAL u32 *near_queue(RD_GLOBAL u32 *queues, u32 vertices, u32 round) { return queues + (i64)vertices * (round % 2); }
-RD_FUNCTION RD_GLOBAL u32 *far_queue(RD_GLOBAL u32 *queues, u32 vertices, u32 refills) { return queues + (i64)vertices * (2 + refills % 2); }
+RD_FUNCTION RD_GLOBAL u32 *near_queue(RD_GLOBAL u32 *queues, u32 vertices, u32 round) {
+    return queues + (i64)vertices * (round % 2);
+}
+RD_FUNCTION RD_GLOBAL u32 *far_queue(RD_GLOBAL u32 *queues, u32 vertices, u32 refills) {
+    return queues + (i64)vertices * (2 + refills % 2);
+}
 
 RD_FUNCTION search aimed(search job, RD_GLOBAL u32 *queues, u32 vertices, rd_paths_state now) {
     job.near.queue = near_queue(queues, vertices, now.round), job.far.queue = far_queue(queues, vertices, now.refills);
@@ -84,11 +90,15 @@ RD_FUNCTION search aimed(search job, RD_GLOBAL u32 *queues, u32 vertices, rd_pat
     return job;
 }
 
-RD_FUNCTION search search_of(RD_GLOBAL rd_paths_state *state, RD_GLOBAL rd_atomic_i64 *keys, RD_GLOBAL rd_atomic *stamps,
-                             RD_LOCAL outbox *boxes) {
-    const search job = {keys, (RD_GLOBAL rd_atomic_i64 *)&state->least_far, stamps,
+RD_FUNCTION search search_of(RD_GLOBAL rd_paths_state *state, RD_GLOBAL rd_atomic_i64 *keys,
+                             RD_GLOBAL rd_atomic *stamps, RD_LOCAL outbox *boxes) {
+    const search job = {keys,
+                        (RD_GLOBAL rd_atomic_i64 *)&state->least_far,
+                        stamps,
                         {boxes, 0, (RD_GLOBAL rd_atomic *)&state->near_tail},
-                        {boxes + 1, 0, (RD_GLOBAL rd_atomic *)&state->far_tail}, 0, 0};
+                        {boxes + 1, 0, (RD_GLOBAL rd_atomic *)&state->far_tail},
+                        0,
+                        0};
     return job;
 }
 
@@ -118,7 +128,8 @@ void start(u32 vertices, u32 source, double delta, RD_GLOBAL rd_paths_state *sta
 RD_KERNEL(LONE_GROUP)
 void steer(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u32 *neighbours,
            RD_GLOBAL const u32 *weights, RD_GLOBAL const u32 *heavy, RD_GLOBAL rd_paths_state *state,
-           RD_GLOBAL rd_atomic_i64 *keys, RD_GLOBAL rd_atomic *stamps, RD_GLOBAL u32 *queues, u32 most_alone, double delta) {
+           RD_GLOBAL rd_atomic_i64 *keys, RD_GLOBAL rd_atomic *stamps, RD_GLOBAL u32 *queues, u32 most_alone,
+           double delta) {
     RD_SHARED outbox boxes[2];
     RD_SHARED deferred later;
     const arcs graph = {shape, offsets, neighbours, weights, heavy};
@@ -134,7 +145,8 @@ void steer(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u3
         if (rd_local_id() == 0) state->least_far = now.least_far;
         open_channel(job.near, 0);
         open_channel(job.far, now.far_tail);
-        if (now.step == RD_STEP_EXPAND) expand_alone(graph, job, near_queue(queues, shape.vertices, now.round - 1), now.count, &later);
+        if (now.step == RD_STEP_EXPAND)
+            expand_alone(graph, job, near_queue(queues, shape.vertices, now.round - 1), now.count, &later);
         else split_far(1, job, now.old_threshold, far_queue(queues, shape.vertices, now.refills - 1), (int)now.count);
         rd_barrier();
         now.near_tail = count_of(job.near), now.far_tail = count_of(job.far);

@@ -3,7 +3,8 @@
  * average", 2012). A thread that meets an unsettled neighbour may go and settle that first. Two threads may then settle
  * one vertex, but alike.
  *
- * The file that includes this defines is_settled and try_to_settle, which gives RD_NO_VERTEX or the vertex in its way. */
+ * The file that includes this defines is_settled and try_to_settle, which gives RD_NO_VERTEX or the vertex in its way.
+ */
 #ifndef RD_GRAPH_SWEEPS_CL
 #define RD_GRAPH_SWEEPS_CL
 
@@ -27,8 +28,7 @@ RD_FUNCTION void sweep_vertices(arcs graph, u32 number, RD_GLOBAL rd_atomic *sta
     const u32 last = PEEK(unfinished);
     int is_finished = 1;
     if (last + 1 < number) return;
-    RD_FOR_GRID (vertex, (i64)graph.shape.vertices)
-        is_finished &= settle_from(graph, states, (u32)vertex);
+    RD_FOR_GRID (vertex, (i64)graph.shape.vertices) is_finished &= settle_from(graph, states, (u32)vertex);
     if (!is_finished && PEEK(unfinished) != number) POKE(unfinished, number);
 }
 

@@ -30,8 +30,12 @@ RD_FUNCTION reals lesser(reals a, reals b) {
 #endif
 }
 
-RD_FUNCTION void load_strip(strip *to, const real *from) { to->low = ((const reals *)from)[0], to->high = ((const reals *)from)[1]; }
-RD_FUNCTION void store_strip(real *to, const strip *from) { ((reals *)to)[0] = from->low, ((reals *)to)[1] = from->high; }
+RD_FUNCTION void load_strip(strip *to, const real *from) {
+    to->low = ((const reals *)from)[0], to->high = ((const reals *)from)[1];
+}
+RD_FUNCTION void store_strip(real *to, const strip *from) {
+    ((reals *)to)[0] = from->low, ((reals *)to)[1] = from->high;
+}
 
 RD_FUNCTION void shorten_strip(strip *best, real to_middle, const real *from_middle) {
     best->low = lesser(((const reals *)from_middle)[0] + to_middle, best->low);

@@ -17,9 +17,11 @@ static void push_ranks(const rd_check *check, const double *ranks, double *next)
     memset(next, 0, (size_t)csr.vertices * sizeof *next);
     for (int64_t vertex = 0; vertex < csr.vertices; vertex++) {
         double outflow = 0;
-        RD_FOR_ARCS(arc, &csr, vertex) outflow += rd_weight(&csr, arc);
+        RD_FOR_ARCS (arc, &csr, vertex) outflow += rd_weight(&csr, arc);
         if (outflow == 0) jumping += damping * ranks[vertex];
-        else RD_FOR_ARCS(arc, &csr, vertex) next[csr.neighbours[arc]] += damping * ranks[vertex] * rd_weight(&csr, arc) / outflow;
+        else
+            RD_FOR_ARCS (arc, &csr, vertex)
+                next[csr.neighbours[arc]] += damping * ranks[vertex] * rd_weight(&csr, arc) / outflow;
     }
     for (int64_t vertex = 0; vertex < csr.vertices; vertex++) next[vertex] += jumping * teleport_of(check, vertex);
 }
@@ -33,7 +35,8 @@ static raddle_status compare_ranks(const rd_check *check, const double *expected
         sum += error;
     }
     if (sum <= allowed) return RADDLE_OK;
-    return rd_wrong(check, worst, "has rank %.9g in place of %.9g, and the errors sum to %.3g", check->values[worst], expected[worst], sum);
+    return rd_wrong(check, worst, "has rank %.9g in place of %.9g, and the errors sum to %.3g", check->values[worst],
+                    expected[worst], sum);
 }
 
 /* Ranks that have converged change by less than the tolerance in one more round. Others must be those of so many. */
@@ -68,17 +71,19 @@ static void take_source(const rd_check *check, int64_t source, tally *tallies) {
     const rd_csr *csr = &check->outward;
     int64_t *levels = check->marks, tail = 1;
     levels[source] = 1, tallies[source].paths = 1, check->queue[0] = source;
-    for (int64_t head = 0; head < tail; head++) RD_FOR_ARCS(arc, csr, check->queue[head]) {
-        const int64_t from = check->queue[head], to = csr->neighbours[arc];
-        if (!levels[to]) levels[to] = levels[from] + 1, tallies[to].paths = 0, check->queue[tail++] = to;
-        if (levels[to] == levels[from] + 1) tallies[to].paths += tallies[from].paths;
-    }
+    for (int64_t head = 0; head < tail; head++)
+        RD_FOR_ARCS (arc, csr, check->queue[head]) {
+            const int64_t from = check->queue[head], to = csr->neighbours[arc];
+            if (!levels[to]) levels[to] = levels[from] + 1, tallies[to].paths = 0, check->queue[tail++] = to;
+            if (levels[to] == levels[from] + 1) tallies[to].paths += tallies[from].paths;
+        }
     for (int64_t at = tail - 1; at > 0; at--) {
         tally *from = &tallies[check->queue[at]];
         from->dependency = 0;
-        RD_FOR_ARCS(arc, csr, check->queue[at]) {
+        RD_FOR_ARCS (arc, csr, check->queue[at]) {
             const tally *to = &tallies[csr->neighbours[arc]];
-            if (levels[csr->neighbours[arc]] == levels[check->queue[at]] + 1) from->dependency += (double)(from->paths / to->paths) * (1 + to->dependency);
+            if (levels[csr->neighbours[arc]] == levels[check->queue[at]] + 1)
+                from->dependency += (double)(from->paths / to->paths) * (1 + to->dependency);
         }
         from->score += from->dependency;
     }

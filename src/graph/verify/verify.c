@@ -13,7 +13,8 @@ static raddle_status check_all_pairs(const rd_check *check) {
         const raddle_array row = rd_array_rows(&check->task->values, source, 1);
         RD_TRY(raddle_array_convert(&row, &wide));
         const raddle_status status = rd_check_distances(check, source);
-        if (status != RADDLE_OK) return rd_fail(status, "%s (from vertex %s)", raddle_last_error(), RD_NAME(check, source));
+        if (status != RADDLE_OK)
+            return rd_fail(status, "%s (from vertex %s)", raddle_last_error(), RD_NAME(check, source));
         RD_TRY(rd_progress_report(&check->progress, (double)source / (double)check->vertices));
     }
     return RADDLE_OK;
@@ -46,7 +47,8 @@ static raddle_status verify(rd_check *check) {
     const rd_task *task = check->task;
     rd_pool *pool = rd_device_pool(graph->device);
     if (!graph->is_checked) RD_TRY(rd_csr_check(pool, &graph->forward));
-    if (graph->kind == RADDLE_DIRECTED && task->is.algorithm <= RADDLE_COMPONENTS) RD_TRY(rd_csr_transpose(pool, &graph->forward, &check->inward));
+    if (graph->kind == RADDLE_DIRECTED && task->is.algorithm <= RADDLE_COMPONENTS)
+        RD_TRY(rd_csr_transpose(pool, &graph->forward, &check->inward));
     check->values = rd_allocate(check->vertices, sizeof *check->values);
     check->marks = rd_allocate(3 * (check->vertices + 1), sizeof *check->marks);
     if (!check->values || !check->marks) return RADDLE_NO_MEMORY;

@@ -11,13 +11,14 @@ typedef struct {
     rd_csr outward, inward;
     int64_t vertices;
     rd_progress progress;
-    double *values;        /* one column of them, or one row of all pairs */
-    int64_t *predecessors; /* or NULL */
+    double *values;         /* one column of them, or one row of all pairs */
+    int64_t *predecessors;  /* or NULL */
     int64_t *marks, *queue; /* room for each vertex, and one more */
 } rd_check;
 
-#define rd_wrong(check, vertex, format, ...) \
-    rd_fail(RADDLE_INVALID, "the result is wrong: vertex %s " format, rd_name_vertex((check)->graph, vertex).text, __VA_ARGS__)
+#define rd_wrong(check, vertex, format, ...)                                                                           \
+    rd_fail(RADDLE_INVALID, "the result is wrong: vertex %s " format, rd_name_vertex((check)->graph, vertex).text,     \
+            __VA_ARGS__)
 
 #define RD_NAME(check, vertex) rd_name_vertex((check)->graph, vertex).text
 
