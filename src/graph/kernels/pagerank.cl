@@ -14,12 +14,8 @@ typedef double real;
 typedef float real;
 #endif
 
-/* A CPU's thread adds up long runs of like values, which f32 would round all one way. */
-#if IS_CPU
-typedef double partial;
-#else
-typedef real partial;
-#endif
+/* A thread may add up a long run of like values, which f32 would round all one way. */
+typedef widest partial;
 
 typedef struct {
     RD_GLOBAL const real *shares, *outflows, *teleports;
