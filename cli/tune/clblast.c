@@ -51,16 +51,23 @@ static void write_heading(FILE *to, const json_t *root) {
     (void)fprintf(to, "; type %s]\n", strcasecmp(text_of(root, "device_type"), "GPU") ? "cpu" : "gpu");
 }
 
-/* A missing value becomes one that the library refuses, with the number of its line. */
+/* What is no number becomes a word, which the library refuses with the number of its line. */
+static void write_number(FILE *to, const json_t *value) {
+    const char *text = json_string_value(value);
+    if (json_is_number(value)) (void)fprintf(to, "%.9g", json_number_value(value));
+    else (void)fputs(text && *text && !text[strspn(text, "0123456789.eE+-")] ? text : "missing", to);
+}
+
 static void write_result(FILE *to, const family *shared, const char *precision, const json_t *result) {
     (void)fprintf(to, "%s any %s any", shared->kernel, precision);
     for (int i = 0; i < MOST_SHARED && shared->parameters[i][0]; i++) {
         const json_t *value = json_object_get(json_object_get(result, "parameters"), shared->parameters[i][0]);
         (void)fprintf(to, " %s=", shared->parameters[i][1]);
-        if (json_is_integer(value)) (void)fprintf(to, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-        else (void)fputs("missing", to);
+        write_number(to, value);
     }
-    (void)fprintf(to, " : %.9g ms\n", json_number_value(json_object_get(result, "time")));
+    (void)fputs(" : ", to);
+    write_number(to, json_object_get(result, "time"));
+    (void)fputs(" ms\n", to);
 }
 
 static cli_outcome translate(const char *path, const json_t *root, char **out) {

@@ -8,8 +8,9 @@
 #include "tune/clblast.h"
 
 static void note(void *skipped, const char *text) {
-    ++*(int64_t *)skipped;
-    cli_note("%s", text);
+    enum { MOST_NOTES = 50 };
+    const int64_t count = ++*(int64_t *)skipped;
+    if (count <= MOST_NOTES + 1) cli_note("%s", count <= MOST_NOTES ? text : "More lines are skipped.");
 }
 
 static cli_outcome read_text(const char *path, char **out) {

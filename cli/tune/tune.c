@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "command.h"
@@ -6,7 +7,7 @@
 #include "report.h"
 #include "tune/import.h"
 
-enum { MOST_NAMES = 1024 };
+enum { MOST_NAMES = 1024, MODEL_BYTES = 256 };
 
 static const cli_option tuning_options[] = {
     {"budget", 0, "SECONDS", "how long to tune (default: 300); a later run carries on"},
@@ -33,8 +34,8 @@ static cli_field microseconds(const char *name, double seconds) {
     return cli_when(seconds > 0, cli_number(name, round(1e8 * seconds) / 100));
 }
 
-static void report_tuned(void *count, const raddle_tuned *result) {
-    ++*(int *)count;
+static void report_tuned(void *model, const raddle_tuned *result) {
+    (void)snprintf(model, MODEL_BYTES, "%s", result->device);
     cli_progress_hide();
     cli_report_row("tuned", (cli_field[]){NAMING_FIELDS(result),
                                           microseconds("before_us", result->seconds_before),
@@ -73,19 +74,19 @@ static cli_outcome tune(const cli_call *call, raddle_tune_options *options) {
     int64_t threads = 0;
     CLI_TRY(cli_integer(call, "threads", 1, INT32_MAX, &threads));
     const raddle_device_options device = {.size = sizeof device, .threads = (uint32_t)threads};
-    int reports = 0;
+    char model[MODEL_BYTES] = "";
     options->afresh = cli_value(call, "afresh") != NULL;
     options->progress = cli_progress;
     options->report = report_tuned;
-    options->context = &reports;
+    options->context = model;
     const double start = cli_seconds();
     cli_progress_begin("tuning");
     const raddle_status status = raddle_tune_in_worker(cli_value(call, "device"), &device, options);
     cli_progress_end();
     CLI_TRY(outcome_of(status));
     const double seconds = cli_seconds() - start;
-    cli_report_summary((cli_field[]){cli_number("seconds", seconds), {0}});
-    if (reports) cli_note("Tuned for %.1f s. `raddle tune show` lists the values in use.", seconds);
+    cli_report_summary((cli_field[]){cli_text("model", *model ? model : NULL), cli_number("seconds", seconds), {0}});
+    if (*model) cli_note("Tuned %s for %.1f s. `raddle tune show` lists the values in use.", model, seconds);
     else cli_note("Earlier runs have left nothing to try. --afresh measures again.");
     return CLI_OK;
 }

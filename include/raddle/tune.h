@@ -6,6 +6,7 @@
 
 /* The values in use for one kernel, or the variant in use for one operation. The library may add fields at the end. */
 typedef struct {
+    const char *device; /* its model */
     const char *operation, *kernel, *precision, *size_class;
     const char *values;    /* "WIDTH=64 HEIGHT=4", or "VARIANT=wgmma" */
     const char *origin;    /* where they come from, in words */
@@ -45,8 +46,8 @@ RADDLE_API raddle_status raddle_tuning_show(raddle_device *device, const raddle_
  * kernel, precision and size class it keeps the `fastest` so many, or all if that is 0. */
 RADDLE_API raddle_status raddle_tuning_export(const char *path, int64_t fastest, const raddle_tune_options *options);
 
-/* Adds the entries of `text` to the user's results. It notes those that it skips, under the name `source`, and fails if
- * it can use none. `imported`, if given, receives their number. */
+/* Adds the entries of `text` to the user's results, for devices that are opened later. It notes those that it skips,
+ * under the name `source`, and fails if it can use none. `imported`, if given, receives their number. */
 RADDLE_API raddle_status raddle_tuning_import(const char *text, const char *source, int64_t *imported,
                                               const raddle_tune_options *options);
 

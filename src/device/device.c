@@ -25,8 +25,16 @@ raddle_status rd_device_check(const raddle_device *device) {
     return rd_device_is_ours(device) ? RADDLE_OK : fail_after_fork(device->name);
 }
 
+static atomic_uint started_in[RD_COUNT(backends)]; /* the fork generation plus one */
+
+bool rd_has_started_a_driver(void) {
+    bool has_started = false;
+    for (int which = 0; which < RD_COUNT(backends); which++)
+        has_started |= !backends[which]->survives_fork && atomic_load(&started_in[which]);
+    return has_started;
+}
+
 static raddle_status count_devices(int which, int *count) {
-    static atomic_uint started_in[RD_COUNT(backends)]; /* the fork generation plus one */
     const unsigned now = rd_fork_generation() + 1, then = atomic_load(&started_in[which]);
     if (then && then != now && !backends[which]->survives_fork) return fail_after_fork(backends[which]->name);
     RD_TRY(backends[which]->count(count));

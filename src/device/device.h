@@ -21,6 +21,9 @@ enum {
 bool rd_device_can(const raddle_device *device, uint32_t abilities);
 rd_pool *rd_device_pool(const raddle_device *device);
 
+/* If so, a child of fork could not use that driver. */
+bool rd_has_started_a_driver(void);
+
 /* Takes a reference, which raddle_device_close gives back. */
 raddle_device *rd_device_retain(raddle_device *device);
 

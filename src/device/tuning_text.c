@@ -126,11 +126,16 @@ static const char *read_entry(char *text, rd_tuning_entry *entry) {
     return outcome ? read_outcome(trim(outcome), entry) : NULL;
 }
 
+/* As text that was copied from a web page has. */
+static void replace_no_break_spaces(char *line) {
+    for (char *at = strstr(line, "\xc2\xa0"); at; at = strstr(at, "\xc2\xa0")) at[0] = at[1] = ' ';
+}
+
 bool rd_tuning_next(rd_tuning_reader *reader) {
     while (*reader->at) {
         const char *start = reader->at;
         if (!strncmp(start, BYTE_ORDER_MARK, 3)) start += 3; /* on any line, since files may have been joined */
-        start += strspn(start, BLANKS);
+        start += strspn(start, BLANKS "\xc2\xa0");
         const char *end = start + strcspn(start, "\r\n");
         reader->at = end + (*end != '\0') + (*end == '\r' && end[1] == '\n');
         reader->line_number++;
@@ -139,6 +144,7 @@ bool rd_tuning_next(rd_tuning_reader *reader) {
         const size_t length = strcspn(start, "#\r\n");
         if (!length) continue;
         (void)snprintf(reader->line, sizeof reader->line, "%.*s", (int)rd_min((int64_t)length, INT32_MAX), start);
+        replace_no_break_spaces(reader->line);
         if (length >= sizeof reader->line) reader->damage = "the line is too long";
         else if (*start == '[') reader->damage = read_section(trim(reader->line), &reader->section);
         else reader->damage = read_entry(reader->line, &reader->entry);

@@ -28,9 +28,10 @@ raddle_status rd_tell_caller(void *options, const rd_tune_event *event) {
     if (event->kind == RD_NOTING) rd_note(caller, "%s", event->text);
     if (event->kind == RD_REPORTING && caller->report)
         caller->report(caller->context,
-                       &(raddle_tuned){event->entry.operation, event->entry.kernel, event->entry.precision,
-                                       event->entry.size_class, event->entry.values, "user", event->entry.seconds,
-                                       event->entry.seconds_before, event->entry.tried, event->entry.failed});
+                       &(raddle_tuned){event->section.model, event->entry.operation, event->entry.kernel,
+                                       event->entry.precision, event->entry.size_class, event->entry.values, "user",
+                                       event->entry.seconds, event->entry.seconds_before, event->entry.tried,
+                                       event->entry.failed});
     return rd_report_tuning_progress(caller, &event->position);
 }
 

@@ -22,8 +22,8 @@ typedef struct {
 /* The first is the incumbent. */
 typedef struct {
     int count;
-    finalist list[FINALISTS];
     bool is_walkover; /* its variant is far behind, so its times are not taken again */
+    finalist list[FINALISTS];
     const finalist *winner;
 } heat;
 

@@ -21,13 +21,14 @@ static void word_origin(const rd_tuned_choice *choice, char *text, size_t size) 
                        choice->derived_from == 1 ? "" : "s");
 }
 
-static void report(const rd_target *target, const rd_tuning_key *key, const rd_tuned_choice *choice,
-                   const raddle_tune_options *options) {
+static void report(const raddle_device *device, const rd_target *target, const rd_tuning_key *key,
+                   const rd_tuned_choice *choice, const raddle_tune_options *options) {
     char values[RD_TUNING_LINE_BYTES], origin[64];
     rd_write_configuration(&choice->configuration, key->declared, values);
     word_origin(choice, origin, sizeof origin);
     if (options->report)
-        options->report(options->context, &(raddle_tuned){target->problem.operation->name, key->kernel, key->precision,
+        options->report(options->context, &(raddle_tuned){raddle_device_describe(device)->model,
+                                                          target->problem.operation->name, key->kernel, key->precision,
                                                           key->size_class, values, origin, choice->seconds, 0, 0, 0});
 }
 
@@ -41,7 +42,7 @@ static raddle_status show_variant(const raddle_device *device, const rd_target *
     for (int m = 0; m < target->method_count; m++)
         can_run |= !strcasecmp(target->methods[m].variant, choice.configuration.variant);
     if (!can_run) choice = (rd_tuned_choice){.configuration = rd_variant_configuration(target->methods[0].variant)};
-    report(target, &key, &choice, options);
+    report(device, target, &key, &choice, options);
     return RADDLE_OK;
 }
 
@@ -55,7 +56,7 @@ static raddle_status show_values(const raddle_device *device, const rd_target *t
     rd_tuned_choice choice;
     RD_TRY(rd_device_look_up(device, &key, &choice));
     choice.configuration = rd_space_project(&space, &choice.configuration);
-    report(target, &key, &choice, options);
+    report(device, target, &key, &choice, options);
     return RADDLE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "tune/supervisor.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "base/process.h"
@@ -95,6 +96,10 @@ static raddle_status lay_blame(supervisor *s, fate what, const char *ending) {
 
 raddle_status rd_supervise(const char *device_name, const raddle_device_options *device_options,
                            const rd_operation *const *operations, const raddle_tune_options *options) {
+    const char *name = device_name && *device_name ? device_name : getenv("RADDLE_DEVICE");
+    if ((!name || !*name) && rd_has_started_a_driver()) /* the worker would take the CPU for the best device */
+        return rd_fail(RADDLE_UNAVAILABLE,
+                       "a worker cannot choose among devices once this process has listed or opened a GPU");
     supervisor s = {device_name, device_options, operations, options, {.position = rd_starting_position(options)}};
     for (int late = 0; late < MOST_LATE_WORKERS; late += rd_seconds() >= s.step.position.end) {
         s.step.kind = RD_PREPARING;

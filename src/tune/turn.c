@@ -69,7 +69,9 @@ static raddle_status compete(rd_tune_run *run, const rd_target *target, rd_conte
 raddle_status rd_take_turn(rd_tune_run *run, const rd_target *target, double patience, bool *is_finished) {
     rd_contest *contests = rd_allocate(target->method_count, sizeof *contests);
     if (!contests) return RADDLE_NO_MEMORY;
-    const raddle_status status = rd_run_require(run, compete(run, target, contests, patience));
+    (void)rd_run_require(run, compete(run, target, contests, patience));
+    rd_run_name(run, target, NULL, NULL, NULL); /* so that the last candidate is not blamed for the tidying up */
+    const raddle_status status = rd_run_step(run, RD_PREPARING, RD_PREPARING_SECONDS);
     *is_finished = status == RADDLE_OK && !most_deserving(contests, target->method_count, INFINITY);
     for (int m = 0; m < target->method_count; m++) {
         run->event.position.has_succeeded |= isfinite(rd_contest_best(&contests[m]));

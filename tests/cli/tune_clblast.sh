@@ -8,7 +8,7 @@ cat >card.json <<'END'
 {"kernel_family": "xger", "precision": "6464", "device": "Tesla V100", "device_vendor": "NVIDIA Corporation",
  "device_type": "GPU", "clblast_device_architecture": "SM7.0", "results": [
   {"kernel": "Xger", "time": 0.5, "parameters": {"PRECISION": 6464, "WGS1": 32, "WGS2": 4, "WPT": 1}},
-  {"kernel": "Xger", "time": 0.25, "parameters": {"PRECISION": 6464, "WGS1": 64, "WGS2": 2, "WPT": 2}},
+  {"kernel": "Xger", "time": 0.25, "parameters": {"PRECISION": 6464, "WGS1": 64.0, "WGS2": "2", "WPT": 2}},
   {"kernel": "Xger", "time": 0.1, "parameters": {"PRECISION": 6464, "WGS1": 48, "WGS2": 2, "WPT": 2}}]}
 END
 if [ "$HAS_JSON" != ON ]; then

@@ -66,9 +66,10 @@ TEST(entries_that_are_damaged_stale_or_for_others_are_skipped) {
 }
 
 TEST(a_file_may_come_from_any_editor) {
-    assert_int_equal(
-        chosen("\xef\xbb\xbf[ CUDA Model big card 9 ] \r\n\r\n  SUM\t2 Any FEW  width = 6, pace=20 # 1.5 ms\r\n", NULL),
-        26);
+    assert_int_equal(chosen("\xef\xbb\xbf[ CUDA Model big card 9 ] \r\n\r\n  SUM\t2\xc2\xa0"
+                            "Any FEW  width = 6, pace=20 # 1.5 ms\r\n",
+                            NULL),
+                     26);
 }
 
 TEST(a_bad_declaration_is_quoted) {

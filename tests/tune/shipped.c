@@ -64,10 +64,12 @@ static void start_candidate(const rd_method *method, candidate *out) {
     out->values = rd_configuration_of(&out->space.declared);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its arguments */
 #define FOR_METHODS(catalog, target, method)                                                                           \
     for (const rd_target *target = (catalog).targets; (target) < (catalog).targets + (catalog).count; (target)++)      \
         for (const rd_method *method = (target)->methods; (method) < (target)->methods + (target)->method_count;       \
              (method)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 TEST(no_two_descriptors_share_a_key) {
     FOR_METHODS(everywhere, target, method) {

@@ -169,7 +169,10 @@ static const rd_size_class gemm_classes[] = {{"large", 3, {4096, 4096, 4096}, {1
                                              {"small", 0.25, {256, 256, 256}, {128, 128, 128}},
                                              {"any", 3, {1024, 768, 768}, {1024, 768, 768}},
                                              {0}};
-static const rd_size_class split_classes[] = {{"large", 1, {4096, 4096, 4096}, {0}}, {0}};
+static const rd_size_class split_classes[] = {{"large", 1, {4096, 4096, 4096}, {0}},
+                                              {"medium", 0.1, {1024, 1024, 1024}, {0}},
+                                              {"small", 0.05, {256, 256, 256}, {0}},
+                                              {0}};
 
 #define FULL_TYPES                                                                                                     \
     (RD_TYPE_BIT(RADDLE_F32) | RD_TYPE_BIT(RADDLE_F64) | RD_TYPE_BIT(RADDLE_C32) | RD_TYPE_BIT(RADDLE_C64))

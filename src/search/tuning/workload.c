@@ -14,7 +14,7 @@
 #include "base/sizes.h"
 #include "search/tuning/data.h"
 
-enum { CHECKED_QUERIES = 8, ROWS_IN_A_TASK = 1024 };
+enum { CHECKED_QUERIES = 8, CHECKED_IN_A_GRAPH = 32, ROWS_IN_A_TASK = 1024 };
 
 #define CODED_TOLERANCE 1e-3 /* relative; whole vectors have none */
 #define GRAPH_LEEWAY 0.9     /* walks and links depend on the order in which threads finish */
@@ -148,8 +148,8 @@ raddle_status rd_workload_set_up(raddle_device *device, raddle_queue *queue, con
     *w = (workload){.device = device, .problem = problem, .kind = problem->operation->detail};
     w->rows = sizes[RD_WORKLOAD_ROWS], w->query_count = sizes[RD_WORKLOAD_QUERIES], w->k = sizes[RD_WORKLOAD_K];
     w->dim = sizes[RD_WORKLOAD_DIM] ? sizes[RD_WORKLOAD_DIM] : timed[RD_WORKLOAD_DIM] - 3;
-    w->checked =
-        problem->is_timed ? rd_min(CHECKED_QUERIES * (w->kind->is_graph ? 4 : 1), w->query_count) : w->query_count;
+    w->checked = problem->is_timed ? rd_min(w->kind->is_graph ? CHECKED_IN_A_GRAPH : CHECKED_QUERIES, w->query_count)
+                                   : w->query_count;
     const char *codec = strcmp(problem->size_class->name, "product") ? w->kind->codec : w->kind->product_codec;
     if (!sizes[RD_WORKLOAD_LISTS]) (void)snprintf(w->factory, sizeof w->factory, "%s", codec);
     else (void)snprintf(w->factory, sizeof w->factory, "IVF%" PRId64 ",%s", sizes[RD_WORKLOAD_LISTS], codec);
