@@ -111,8 +111,8 @@ static inline raddle_matrix *blas_turn(int64_t trans, raddle_matrix *view) {
 /* A dense matrix that has this shape once it is turned. */
 static inline raddle_matrix *blas_turned(const blas_call *call, blas_plan *plan, char name, int64_t trans, int64_t rows,
                                          int64_t columns) {
-    if (trans == BLAS_AS_STORED) return blas_dense(call, plan, name, rows, columns);
-    return blas_turn(trans, blas_dense(call, plan, name, columns, rows));
+    const bool is_turned = trans != BLAS_AS_STORED;
+    return blas_turn(trans, blas_dense(call, plan, name, is_turned ? columns : rows, is_turned ? rows : columns));
 }
 
 #endif

@@ -66,7 +66,8 @@ static cli_outcome make_operand(raddle_device *device, cli_blas_case *work, int 
     const int64_t sides[] = {1, work->size, work->size * work->size}, rows = sides[powers[0]];
     const int64_t columns = sides[powers[1]], size = raddle_type_bytes(work->type), count = rows * columns;
     raddle_matrix *view = &work->operands[which];
-    *view = raddle_transposed(raddle_host_matrix(NULL, work->type, columns, rows));
+    *view =
+        (raddle_matrix){sizeof *view, work->type, .rows = rows, .columns = columns, .row_step = 1, .column_step = rows};
     work->bytes += (double)(count * size) * (which == 2 && work->shape->beta != 0 ? 2 : 1);
     CLI_TRY(cli_library(raddle_buffer_create(device, count * size, &view->buffer)));
     for (int64_t at = 0, piece; at < count; at += piece) {

@@ -3,6 +3,7 @@
 
 #define SPELT(small, capital) capital
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these make declarations and designators */
 #define DECLARE_OPTION(name) int name
 #define DECLARE_SIZE(name) size_t name
 #define DECLARE_SCALAR(name) JOIN(element_, LETTER, ) name
@@ -71,3 +72,4 @@ static clblast_status report_missing(const char *routine) {
 #define WITH_HALF
 #define BODY "clblast/clblast_typed.h"
 #include "each_type.h"
+/* NOLINTEND(bugprone-macro-parentheses) */

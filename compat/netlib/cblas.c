@@ -4,9 +4,11 @@
 #include "givens.h"
 #include "netlib.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these make declarations and designators */
 #define DECLARE_OPTION(name) int name
 #define DECLARE_SIZE(name) int name
 #define DECLARE_REAL_SCALAR(name) REAL name
+#define DECLARE_POINTED_SCALAR(name) const void *name
 #define DECLARE_VECTOR(name) void *name, int name##_step
 #define DECLARE_MATRIX DECLARE_VECTOR
 #define DECLARE_PACKED(name) void *name
@@ -14,6 +16,7 @@
 #define READ_OPTION(name) .name = name - name##_spelling.first
 #define READ_SIZE(name) .name = name
 #define READ_REAL_SCALAR(name) .name = {name, 0}
+#define READ_POINTED_SCALAR(name) .name = blas_scalar_at(TYPE, name)
 #define READ_VECTOR(name) .name = {name, 0, name##_step}
 #define READ_MATRIX READ_VECTOR
 #define READ_PACKED(name) .name = {name, 0, 0}
@@ -33,3 +36,4 @@
 
 #define BODY "netlib/cblas_typed.h"
 #include "each_type.h"
+/* NOLINTEND(bugprone-macro-parentheses) */

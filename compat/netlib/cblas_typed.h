@@ -1,7 +1,7 @@
 /* The CBLAS interface for one type. */
 #if IS_COMPLEX
-#define DECLARE_SCALAR(name) const void *name
-#define READ_SCALAR(name) .name = blas_scalar_at(TYPE, name)
+#define DECLARE_SCALAR DECLARE_POINTED_SCALAR
+#define READ_SCALAR READ_POINTED_SCALAR
 #else
 #define DECLARE_SCALAR DECLARE_REAL_SCALAR
 #define READ_SCALAR READ_REAL_SCALAR

@@ -5,6 +5,7 @@
 #include "givens.h"
 #include "netlib.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these make declarations and designators */
 #define DECLARE_OPTION(name) const char *name
 #define DECLARE_SIZE(name) const int *name
 #define DECLARE_SCALAR(name) const void *name
@@ -43,3 +44,4 @@ BLAS_EXPORT int lsame_(const char *first, const char *second) { return capital(*
 
 #define BODY "netlib/fortran_typed.h"
 #include "each_type.h"
+/* NOLINTEND(bugprone-macro-parentheses) */

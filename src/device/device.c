@@ -166,9 +166,8 @@ raddle_status raddle_device_adopt_opencl(void *context, void *id, const raddle_d
     RD_REQUIRE_POINTER(id);
     raddle_device_options options;
     RD_TRY(rd_read_sized(&options, sizeof options, given, "raddle_device_options"));
-    int which = 0, count;
-    while (backends[which] != &rd_opencl_backend) which++;
-    RD_TRY(count_devices(which, &count));
+    for (int which = 0, count; which < RD_COUNT(backends); which++)
+        if (backends[which] == &rd_opencl_backend) RD_TRY(count_devices(which, &count));
     return open_device(&rd_opencl_backend, rd_opencl_number(id), context, id, &options, out);
 }
 

@@ -33,7 +33,7 @@ for dtype in np.float32, np.float64, np.complex64, np.complex128:
     close("syrk", b @ b.T, product(b, b.T))
     close("gemv", a[:, 3] @ b, product(a[:, 3], b))
     close("dotc", np.vdot(a[0], a[0] + a[1]), (a[0].conj() * (a[0] + a[1])).sum())
-    positive = (product(a, a.conj().T) + np.eye(SIDE) * SIDE)
+    positive = product(a, a.conj().T) + np.eye(SIDE) * SIDE
     positive = (positive if np.iscomplexobj(a) else positive.real).astype(dtype)
     close("solve", product(positive, np.linalg.solve(positive, b)), b)
     lower = np.linalg.cholesky(positive)
@@ -46,5 +46,7 @@ for dtype in np.float32, np.float64, np.complex64, np.complex128:
     left, values, right = np.linalg.svd(b, full_matrices=False)
     close("svd", product(left * values, right), b)
 
-loaded = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "blas" in line.split("/")[-1]}
+loaded = {
+    line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "blas" in line.split("/")[-1]
+}
 assert loaded == {str(Path(os.environ["COMPAT"], "libblas.so.3").resolve())}, loaded

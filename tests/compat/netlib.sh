@@ -5,11 +5,19 @@
 
 netlib=$SYSTEM/blas
 needs "$netlib/xblat1s" libblas-test
-"$RADDLE" devices >devices || skip "there is no $RADDLE_DEVICE device"
+"$RADDLE" devices >devices.log || skip "there is no $RADDLE_DEVICE device"
 gets_ours "$netlib/xblat1s"
 
+# Each call on PoCL takes a round trip of its threads, so there the inputs list fewer sizes and increments.
+edits=
+if [ "$RADDLE_DEVICE" = opencl ] && [ -z "${RADDLE_LONG_TESTS:-}" ]; then
+    edits='/NUMBER OF VALUES OF N$/{N;s/.*/3\n0 1 5/}; /NUMBER OF VALUES OF INCX/{N;s/.*/2\n1 -2/}'
+fi
+
 # run PROGRAM [INPUT]
-run() { on_ours "$netlib/$1" <"${2:-/dev/null}" >"$1.log" 2>&1 || fail "$1 ended with status $?: $(tail "$1.log")"; }
+run() {
+    sed "$edits" "${2:-/dev/null}" | on_ours "$netlib/$1" >"$1.log" 2>&1 || fail "$1 ended with $?: $(tail "$1.log")"
+}
 
 for p; do
     case $p in

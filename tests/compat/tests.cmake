@@ -30,7 +30,9 @@ raddle_compat_test(libclblast.symbols "" ${here}/symbols.sh libclblast.so.1 libc
 raddle_compat_test(libblas.lapack "" ${here}/lapack.sh)
 raddle_compat_test(libblas.numpy "" ${here}/numpy.sh)
 foreach(device cpu opencl cuda)
-    raddle_compat_test(netlib.${device} ${device} ${here}/netlib.sh s d c z)
+    if(NOT RADDLE_SANITIZE OR device STREQUAL cpu) # sanitizers do not see into a driver's kernels
+        raddle_compat_test(netlib.${device} ${device} ${here}/netlib.sh s d c z)
+    endif()
 endforeach()
 
 find_path(CBLAS_HEADERS cblas-netlib.h)

@@ -92,7 +92,7 @@ static void adopt_from_host(char seen[BYTES]) {
 }
 
 static void adopt_from_cuda(char seen[BYTES]) {
-    CUstream stream;
+    CUstream stream = NULL;
     rd_buffer memory;
     OK(rd_buffer_create(device, BYTES, 1, &memory));
     OK(RD_CUDA_IN(device, "create", rd_cuda.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING)));
