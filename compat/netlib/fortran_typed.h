@@ -1,9 +1,11 @@
 /* The Fortran interface for one type. Each function has a twin, ending in "sub", that stores its value instead. */
 #include "routines.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` declares */
 #define FUNCTION(type, before, letters, name, parameters, value)                                                       \
     BLAS_EXPORT type JOIN(before, letters, name##_)(parameters(DECLARE)) { return value; }                             \
     BLAS_EXPORT void JOIN(before, letters, name##sub_)(parameters(DECLARE), type * result) { *result = value; }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 // clang-format off
 ROUTINE(BY_REAL, rot, ROT, blas_plan_rot, 0)
