@@ -55,8 +55,8 @@ raddle_status rd_pattern_reset(raddle_queue *queue, const rd_pattern *pattern) {
 
 raddle_status rd_pattern_create(raddle_queue *queue, raddle_type type, int64_t rows, int64_t columns, int64_t pitch,
                                 uint64_t seed, double scale, rd_pattern *out) {
-    *out = (rd_pattern){raddle_transposed(raddle_host_matrix(NULL, type, columns, rows)), pitch * columns, seed, scale};
-    out->view.column_step = pitch;
+    *out = (rd_pattern){raddle_host_matrix(NULL, type, rows, columns), pitch * columns, seed, scale};
+    out->view.row_step = 1, out->view.column_step = pitch;
     RD_TRY(raddle_buffer_create(queue->inner->device, out->elements * raddle_type_bytes(type), &out->view.buffer));
     return rd_pattern_reset(queue, out);
 }

@@ -1,6 +1,7 @@
 /* Brings every product of matrices to the one form that the variants know. */
 #include "base/error.h"
 #include "base/sizes.h"
+#include "blas/level3/bands.h"
 #include "blas/level3/panels.h"
 #include "blas/level3/scratch.h"
 
@@ -57,13 +58,25 @@ static void describe(const rd_blas_call *call, rd_gemm *gemm) {
     if (gemm->c.layout.column_step != 1) transpose(gemm);
 }
 
+static bool has_long_band(const rd_blas_call *call) {
+    return rd_is_long_band(&call->a.layout) || rd_is_long_band(&call->b.layout);
+}
+
+static raddle_status multiply_member(rd_queue *queue, rd_blas_call *one) {
+    if (rd_equals(one->alpha, 0)) {
+        one->a = one->c;
+        return rd_add(queue, one);
+    }
+    if (has_long_band(one)) return rd_multiply_band(queue, one);
+    rd_gemm gemm;
+    describe(one, &gemm);
+    return multiply(queue, &gemm, one->flags);
+}
+
 static raddle_status multiply_one_by_one(rd_queue *queue, const rd_blas_call *call) {
     for (int64_t number = 0; number < call->batch; number++) {
         rd_blas_call one = rd_member_call(call, number);
-        rd_gemm gemm;
-        describe(&one, &gemm);
-        if (rd_equals(one.alpha, 0)) one.a = one.c;
-        RD_TRY(rd_equals(one.alpha, 0) ? rd_add(queue, &one) : multiply(queue, &gemm, one.flags));
+        RD_TRY(multiply_member(queue, &one));
     }
     return RADDLE_OK;
 }
@@ -82,6 +95,7 @@ static const rd_gemm_variant *choose_for_members(raddle_device *device, const rd
 
 raddle_status rd_multiply_matrices(rd_queue *queue, const rd_blas_call *call) {
     if (rd_is_tiny_product(queue->device, call)) return rd_multiply_tiny(queue, call);
+    if (has_long_band(call)) return multiply_one_by_one(queue, call);
     rd_gemm gemm;
     describe(call, &gemm);
     if (call->host_members) {

@@ -16,7 +16,8 @@ static raddle_status reserve(rd_queue *queue, int slot, raddle_type type, int64_
         return rd_fail(RADDLE_NO_MEMORY, "no memory for %" PRId64 " matrices of %" PRId64 " by %" PRId64, count, rows,
                        columns);
     RD_TRY(rd_queue_reserve_slot(queue, slot, bytes));
-    *out = rd_operand_transposed(rd_general_operand(queue->scratch[slot], type, columns, rows, pitch));
+    *out = rd_general_operand(queue->scratch[slot], type, rows, columns, 1);
+    out->layout.row_step = pitch;
     out->layout.batch_step = count > 1 ? elements : 0;
     return RADDLE_OK;
 }

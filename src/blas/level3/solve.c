@@ -3,6 +3,7 @@
  * algorithms and hybrid data structures for dense matrix library software", 2004). */
 #include "base/error.h"
 #include "base/sizes.h"
+#include "blas/level3/bands.h"
 #include "blas/level3/panels.h"
 #include "blas/level3/scratch.h"
 
@@ -91,6 +92,7 @@ static raddle_status solve(rd_queue *queue, raddle_scalar alpha, blocked_system 
 
 /* 16-bit systems are solved in floats, and rounded once. */
 raddle_status rd_solve_matrices(rd_queue *queue, raddle_scalar alpha, const rd_operand *a, const rd_operand *b) {
+    if (rd_is_long_band(&a->layout)) return rd_solve_band(queue, alpha, a, b);
     blocked_system system = {*a, *b, .is_on_host = rd_device_can(queue->device, RD_CAN_BORROW)};
     const bool is_widened = rd_is_16_bit(a->type);
     if (is_widened || a->layout.flags & (RD_PACKED | RD_BANDED)) {

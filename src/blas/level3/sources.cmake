@@ -1,4 +1,4 @@
-raddle_sources(../pattern.c multiply.c operations.c panels.c scratch.c solve.c tiles.c variants.c)
+raddle_sources(../pattern.c bands.c multiply.c operations.c panels.c scratch.c solve.c tiles.c variants.c)
 raddle_operations(rd_gemm_operation rd_gemm_split_operation rd_trsm_operation)
 foreach(size large medium small)
     raddle_kernel(kernels/gemm_${size}.cl NO_CPU TYPES f32 f64 c32 c64 f16 bf16)

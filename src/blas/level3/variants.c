@@ -12,6 +12,9 @@ const rd_gemm_variant *const rd_gemm_variants[] = {
     &rd_gemm_medium, &rd_gemm_small, &rd_gemm_panels, &rd_gemm_widened, NULL,
 };
 
+/* Slices this deep fill a GPU almost as well as more results would. */
+enum { LONG_SLICE = 2048 };
+
 static _Thread_local const rd_gemm_variant *forced;
 
 void rd_gemm_force(const rd_gemm_variant *variant) { forced = variant; }
@@ -34,7 +37,8 @@ bool rd_gemm_suits(const raddle_device *device, const rd_gemm_variant *variant, 
 const char *rd_gemm_size_class(const rd_gemm *gemm) {
     const rd_layout *c = &gemm->c.layout;
     const int64_t side = rd_min(c->rows, c->columns);
-    const double results = (double)c->rows * (double)c->columns * (double)gemm->batch / (c->flags ? 2 : 1);
+    const int64_t slices = rd_max(gemm->a.layout.columns / LONG_SLICE, 1);
+    const double results = (double)c->rows * (double)c->columns * (double)(gemm->batch * slices) / (c->flags ? 2 : 1);
     if (side <= 32 || results < 384 * 384) return "small";
     return side <= 64 || results < 1280 * 1280 ? "medium" : "large";
 }
@@ -47,6 +51,6 @@ const rd_gemm_variant *rd_gemm_choose(raddle_device *device, const rd_gemm *gemm
         if (tuned && rd_gemm_suits(device, tuned, gemm)) return tuned;
     }
     const rd_gemm_variant *const *variant = rd_gemm_variants;
-    while (!rd_gemm_suits(device, *variant, gemm)) variant++;
+    while (variant[1] && !rd_gemm_suits(device, *variant, gemm)) variant++; /* the last takes what is left */
     return *variant;
 }

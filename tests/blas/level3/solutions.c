@@ -61,6 +61,22 @@ TEST(packed_and_banded_systems_are_solved) {
     }
 }
 
+/* In a full array this band would take 160 GB. A has ones on its diagonal and below it, and X's rows are {1, 2}. */
+TEST(a_long_band_multiplies_and_solves_in_place) {
+    enum { ORDER = 200000 };
+    static float band[ORDER][2], x[ORDER][2];
+    for (int i = 0; i < ORDER; i++) band[i][0] = band[i][1] = x[i][0] = 1, x[i][1] = 2;
+    raddle_matrix a = raddle_host_matrix(band, RADDLE_F32, ORDER, ORDER);
+    a.row_step = 1, a.below = 1, a.offset = 1, a.flags = RADDLE_BANDED | RADDLE_LOWER;
+    const raddle_matrix b = raddle_host_matrix(x, RADDLE_F32, ORDER, 2);
+    const raddle_matrix a_turned = raddle_transposed(a), b_turned = raddle_transposed(b);
+    const raddle_scalar one = {1, 0}, zero = {0, 0};
+    OK(raddle_blas_multiply(queue, one, &a, &b, zero, &b, NULL));
+    OK(raddle_blas_multiply(queue, one, &b_turned, &a_turned, zero, &b_turned, NULL));
+    OK(raddle_blas_solve(queue, one, &a, &b, NULL));
+    for (int i = 0; i < ORDER; i++) assert_true(x[i][0] == (i ? 2 : 1) && x[i][1] == 2 * x[i][0]);
+}
+
 static void solve_lower(const number *a, number *b, int64_t order, int64_t columns) {
     raddle_matrix triangle = raddle_host_matrix(a, RADDLE_C64, order, order);
     const raddle_matrix sides = raddle_host_matrix(b, RADDLE_C64, order, columns);
@@ -104,7 +120,8 @@ int test_solutions(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(small_systems_are_solved_in_every_layout),
                                        cmocka_unit_test(large_systems_are_solved_in_blocks),
                                        cmocka_unit_test(packed_and_banded_systems_are_solved),
-                                       cmocka_unit_test(the_residual_is_small_however_bad_the_condition),
+                                       cmocka_unit_test(a_long_band_multiplies_and_solves_in_place),
+cmocka_unit_test(the_residual_is_small_however_bad_the_condition),
                                        cmocka_unit_test(a_diagonal_with_no_finite_reciprocal_or_square_still_divides)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,10 +30,10 @@ RD_FUNCTION void transpose_square(const rd_number *from, i64 from_pitch, rd_numb
 }
 
 /* Squares overlap at the edges, so that none is partial. */
-RD_FUNCTION void transpose(const rd_number *from, i64 from_pitch, i64 lines, i64 length, rd_number *to, i64 to_pitch) {
+RD_FUNCTION void transpose(const rd_number *from, i64 line_step, i64 lines, i64 length, rd_number *to, i64 to_pitch) {
     if (lines < SQUARE || length < SQUARE) {
         for (i64 i = 0; i < lines; i++)
-            for (i64 k = 0; k < length; k++) to[k * to_pitch + i] = from[i * from_pitch + k];
+            for (i64 k = 0; k < length; k++) to[k * to_pitch + i] = from[i * line_step + k];
         return;
     }
     for (i64 first = 0; first < lines; first += STREAMS)
@@ -42,7 +42,7 @@ RD_FUNCTION void transpose(const rd_number *from, i64 from_pitch, i64 lines, i64
             UNROLLED for (i64 line = first; line < first + STREAMS; line += SQUARE) {
                 const i64 i = rd_lesser(line, lines - SQUARE);
                 if (line < lines)
-                    transpose_square(from + i * from_pitch + k, from_pitch, to + k * to_pitch + i, to_pitch);
+                    transpose_square(from + i * line_step + k, line_step, to + k * to_pitch + i, to_pitch);
             }
         }
 }

@@ -57,11 +57,11 @@ RD_FUNCTION void multiply_blocks(const gemm_item *item, const rd_layout *sides, 
 }
 
 RD_FUNCTION void multiply_piece(const gemm_item *item, const rd_gemm_blocks *blocks, rd_span rows, rd_span columns,
-                                const rd_number *a, const rd_number *b, rd_number *c, u8 *scratch) {
+                                const rd_number *a, const rd_number *b, rd_number *c, void *scratch) {
     const rd_layout sides = rd_transposed(item->b);
     const rd_span reach = rd_overlap(item->depth, rd_overlap(reach_of(&item->a, rows), reach_of(&sides, columns)));
-    panels left = {blocks->a_bytes ? (rd_number *)scratch : NULL, rows, reach, TILE_ROWS};
-    panels right = {(rd_number *)(scratch + blocks->a_bytes), columns, reach, TILE_COLUMNS};
+    panels left = {blocks->a_bytes ? scratch : NULL, rows, reach, TILE_ROWS};
+    panels right = {(rd_number *)((u8 *)scratch + blocks->a_bytes), columns, reach, TILE_COLUMNS};
     for (i64 k = reach.first; k < reach.end; k += blocks->depth) {
         left.depth = right.depth = rd_span_of(k, rd_lesser(k + blocks->depth, reach.end));
         if (left.data) pack(a, &item->a, &left);

@@ -9,8 +9,8 @@
 
 /* As rd_over. */
 RD_FUNCTION vector divided(vector v, rd_number divisor) {
+    if (RD_PARTS == 1) return v / rd_real_part(divisor);
     const rd_real real = rd_real_part(divisor), imaginary = rd_imaginary_part(divisor);
-    if (RD_PARTS == 1) return v / real;
     const int is_mostly_real = rd_real_abs(real) >= rd_real_abs(imaginary);
     const rd_real large = is_mostly_real ? real : imaginary, small = is_mostly_real ? imaginary : real;
     const rd_real ratio = small / large;
@@ -60,8 +60,8 @@ RD_FUNCTION void unpack(const panels *x, const rd_layout *b, rd_number *data) {
 
 RD_KERNEL(1)
 void solve_panels(rd_layout a, rd_layout b, rd_factor alpha, rd_gemm_blocks blocks, const rd_element *a_data,
-                  rd_element *b_data, u8 *scratch) {
-    scratch += rd_group_id() * (blocks.a_bytes + blocks.b_bytes);
+                  rd_element *b_data, void *memory) {
+    u8 *scratch = (u8 *)memory + rd_group_id() * (blocks.a_bytes + blocks.b_bytes);
     const panels triangle = {(rd_number *)scratch, {0, a.rows}, {0, a.rows}, TILE_ROWS};
     const rd_layout sides = rd_transposed(b);
     pack(a_data, &a, &triangle);
