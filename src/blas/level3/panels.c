@@ -133,9 +133,11 @@ const rd_gemm_variant rd_gemm_widened = {"widened", 0, has_16_bits, NULL, run_wi
 
 bool rd_is_tiny_product(const raddle_device *device, const rd_blas_call *call) {
     const rd_layout *a = &call->a.layout, *b = &call->b.layout;
-    return rd_max(rd_max(a->rows, a->columns), b->columns) <= RD_TINY_SIZE && call->batch == 1 && !call->host_members &&
-           !(a->flags | b->flags | call->c.layout.flags) && !rd_is_16_bit(call->a.type) &&
-           rd_device_can(device, RD_CAN_BORROW);
+    const bool is_turned = call->c.layout.column_step != 1;
+    const int64_t rows = is_turned ? b->columns : a->rows, columns = is_turned ? a->rows : b->columns;
+    return rows <= RD_TINY_SIZE && a->columns <= RD_TINY_SIZE && rows * a->columns * columns < THREAD_WORK &&
+           call->batch == 1 && !call->host_members && !(a->flags | b->flags | call->c.layout.flags) &&
+           !rd_is_16_bit(call->a.type) && rd_device_can(device, RD_CAN_BORROW);
 }
 
 raddle_status rd_multiply_tiny(rd_queue *queue, const rd_blas_call *call) {

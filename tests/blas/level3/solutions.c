@@ -121,7 +121,7 @@ int test_solutions(void) {
                                        cmocka_unit_test(large_systems_are_solved_in_blocks),
                                        cmocka_unit_test(packed_and_banded_systems_are_solved),
                                        cmocka_unit_test(a_long_band_multiplies_and_solves_in_place),
-cmocka_unit_test(the_residual_is_small_however_bad_the_condition),
+                                       cmocka_unit_test(the_residual_is_small_however_bad_the_condition),
                                        cmocka_unit_test(a_diagonal_with_no_finite_reciprocal_or_square_still_divides)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,7 @@ typedef struct {
     i64 a_bytes, b_bytes; /* of a group's panels; A is read where it lies if it has none */
 } rd_gemm_blocks;
 
-/* With no size above this, a product fits the first cache as it is. */
+/* With no side above this, a matrix fits the first cache as it is. */
 enum { RD_TINY_SIZE = 48 };
 
 /* General matrices, of which none is conjugate, and C has a column step of 1. */

@@ -21,7 +21,9 @@ enum { VECTOR_BYTES = 16, REAL_ROWS = 4, VECTORS = 2 };
 enum {
     LANES = VECTOR_BYTES / NUMBER_BYTES,
     TILE_ROWS = REAL_ROWS / RD_PARTS,
+    FEW_ROWS = 4 / RD_PARTS, /* a lower tile would only wait for its own sums */
     TILE_COLUMNS = VECTORS * LANES,
+    FETCHES_C_FROM = 24,             /* a shallower tile ends before C could arrive */
     FETCH_AHEAD = 512 / VECTOR_BYTES /* vectors of B */
 };
 
@@ -53,18 +55,19 @@ typedef struct {
 } tile_factors;
 
 /* C = alpha A B + beta C, in as many rows as A has. */
-RD_FUNCTION void multiply_vectors(const tile_factors *tile, int vectors, rd_number alpha, rd_number beta, rd_number *c,
-                                  i64 pitch) {
+RD_FUNCTION void multiply_vectors(const tile_factors *tile, int height, int vectors, rd_number alpha, rd_number beta,
+                                  rd_number *c, i64 pitch) {
     const int rows = tile->rows;
     i64 places[TILE_ROWS];
     vector sums[REAL_ROWS][VECTORS];
-    UNROLLED for (int i = 0; i < TILE_ROWS; i++) {
-        places[i] = rd_least(i, rows - 1) * tile->a_row_step * RD_PARTS;
-        const char *row = (const char *)(c + rd_least(i, rows - 1) * pitch);
+    UNROLLED for (int i = 0; i < height; i++) places[i] = rd_least(i, rows - 1) * tile->a_row_step * RD_PARTS;
+    for (int i = 0; i < rows && tile->depth >= FETCHES_C_FROM; i++) {
+        const char *row = (const char *)(c + i * pitch);
         UNROLLED for (int at = 0; at < vectors * VECTOR_BYTES; at += 64) __builtin_prefetch(row + at, 1);
         __builtin_prefetch(row + vectors * VECTOR_BYTES - 1, 1);
     }
-    UNROLLED for (int i = 0; i < REAL_ROWS; i++) UNROLLED for (int v = 0; v < vectors; v++) sums[i][v] = (vector){0};
+    UNROLLED for (int i = 0; i < height * RD_PARTS; i++) UNROLLED for (int v = 0; v < vectors; v++) sums[i][v] =
+        (vector){0};
 
     const rd_real *a = (const rd_real *)tile->a;
     const i64 a_step = tile->a_depth_step * RD_PARTS;
@@ -75,13 +78,13 @@ RD_FUNCTION void multiply_vectors(const tile_factors *tile, int vectors, rd_numb
             line[v] = b[v];
             if (v * VECTOR_BYTES % 64 == 0) __builtin_prefetch(b + v + FETCH_AHEAD);
         }
-        UNROLLED for (int i = 0; i < REAL_ROWS; i++) {
+        UNROLLED for (int i = 0; i < height * RD_PARTS; i++) {
             const rd_real factor = a[places[i / RD_PARTS] + i % RD_PARTS];
             UNROLLED for (int v = 0; v < vectors; v++) sums[i][v] += factor * line[v];
         }
     }
 
-    UNROLLED for (int i = 0; i < TILE_ROWS; i++) {
+    UNROLLED for (int i = 0; i < height; i++) {
         if (i >= rows) break;
         vector *row = (vector *)(c + i * pitch);
         UNROLLED for (int v = 0; v < vectors; v++) {
@@ -100,9 +103,10 @@ RD_FUNCTION void add_to_row(const rd_number *sums, i64 count, rd_number beta, rd
 
 OUT_OF_LINE void multiply_tile(const tile_factors *tile, int vectors, rd_number alpha, rd_number beta, rd_number *c,
                                i64 pitch) {
-    if (vectors == VECTORS) multiply_vectors(tile, VECTORS, alpha, beta, c, pitch);
-    else if (VECTORS > 2 && vectors == 2) multiply_vectors(tile, 2, alpha, beta, c, pitch);
-    else multiply_vectors(tile, 1, alpha, beta, c, pitch);
+    if (vectors == VECTORS && tile->rows <= FEW_ROWS) multiply_vectors(tile, FEW_ROWS, VECTORS, alpha, beta, c, pitch);
+    else if (vectors == VECTORS) multiply_vectors(tile, TILE_ROWS, VECTORS, alpha, beta, c, pitch);
+    else if (VECTORS > 2 && vectors == 2) multiply_vectors(tile, TILE_ROWS, 2, alpha, beta, c, pitch);
+    else multiply_vectors(tile, TILE_ROWS, 1, alpha, beta, c, pitch);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* A product so small that planning it would take longer than doing it. A is read where it lies, and B is packed on the
+/* A product too small to repay planning or threads. A is tiny and is read where it lies, and B is packed on the
  * stack, a panel at a time. */
 #ifndef RD_BLAS_LEVEL3_GEMM_TINY_H
 #define RD_BLAS_LEVEL3_GEMM_TINY_H
