@@ -9,7 +9,7 @@
 
 RD_VERSION(1)
 RD_TUNE(GROUP, 256, 64, 128, 512)
-RD_SETTING(GROUPS_PER_UNIT, 8, 1, 2, 4, 16)
+RD_SETTING(GROUPS_PER_UNIT, 8, 2, 4, 16, 32)
 
 /* value * 2^(256 * scale). The paths across a grid of 516 by 516 are too many for a double. */
 typedef struct RD_ALIGNED(16) {

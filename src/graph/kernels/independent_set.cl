@@ -5,8 +5,9 @@
 
 RD_VERSION(1)
 RD_TUNE(GROUP, 256, 128, 512)
-RD_TUNE(CHASE, 2, 0, 1, 4, 8)
-RD_SETTING(SWEEPS, 6, 3, 4, 8, 12) /* between the host's looks */
+RD_TUNE(CHASE, 4, 0, 1, 2, 8)
+RD_SETTING(GROUPS_PER_UNIT, 16, 8, 32, 64)
+RD_SETTING(SWEEPS, 3, 2, 4, 6, 8) /* between the host's looks */
 
 enum { OUT, IN, UNDECIDED /* plus the degree */ };
 
