@@ -30,9 +30,8 @@ static raddle_status take_level(const scoring *job, const rd_kernel *kernel, u32
     const rd_graph_run *run = job->run;
     const rd_view *view = is_returning ? job->outward : job->inward;
     const int64_t groups = rd_groups_for(kernel, run->vertices); /* many, since a level's work is uneven */
-    return rd_launch(run->queue, kernel, groups, RD_ARCS(view), RD_VALUE(level),
-                     RD_VALUE(is_returning), RD_BUFFER(run->queue->scratch[RD_LEVELS_SLOT]), RD_BUFFER(*job->counts),
-                     RD_BUFFER(*job->scores));
+    return rd_launch(run->queue, kernel, groups, RD_ARCS(view), RD_VALUE(level), RD_VALUE(is_returning),
+                     RD_BUFFER(run->queue->scratch[RD_LEVELS_SLOT]), RD_BUFFER(*job->counts), RD_BUFFER(*job->scores));
 }
 
 static bool is_shallow(const scoring *job, rd_levels levels) {

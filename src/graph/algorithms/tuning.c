@@ -1,5 +1,5 @@
-/* The tuner's descriptors. Each algorithm is timed on one graph with both hard shapes: a grid, which is deep, joined to a
- * random part with hubs. Sizes are {the grid's side, the random part's vertices, its edges}. */
+/* The tuner's descriptors. Each algorithm is timed on one graph with both hard shapes: a grid, which is deep, joined to
+ * a random part with hubs. Sizes are {the grid's side, the random part's vertices, its edges}. */
 #include "base/array.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -25,7 +25,8 @@ typedef struct {
 } edge;
 
 static int32_t skewed_vertex(uint64_t seed, int64_t vertices) {
-    for (uint64_t draw = 0; draw < SKEW; draw++) vertices = 1 + (int64_t)(rd_mix(SKEW * seed + draw) % (uint64_t)vertices);
+    for (uint64_t draw = 0; draw < SKEW; draw++)
+        vertices = 1 + (int64_t)(rd_mix(SKEW * seed + draw) % (uint64_t)vertices);
     return (int32_t)vertices - 1;
 }
 
@@ -39,12 +40,14 @@ static raddle_status make_graph(raddle_device *device, const int64_t *sizes, boo
         edges[cells + cell] = (edge){cell, cell + side, 0}; /* the last row leads to the hubs */
     }
     for (int64_t at = 2 * (int64_t)cells; at < count; at++)
-        edges[at] = (edge){cells + skewed_vertex(2 * (uint64_t)at, sizes[1]), cells + skewed_vertex(2 * (uint64_t)at + 1, sizes[1]), 0};
+        edges[at] = (edge){cells + skewed_vertex(2 * (uint64_t)at, sizes[1]),
+                           cells + skewed_vertex(2 * (uint64_t)at + 1, sizes[1]), 0};
     for (int64_t at = 0; at < count; at++) edges[at].weight = 1 + (int32_t)(rd_mix((uint64_t)at) % HEAVIEST);
     raddle_array from = {sizeof from, RADDLE_I32, &edges->from, count, 1, sizeof *edges}, to = from, weights = from;
     to.data = &edges->to, weights.data = &edges->weight;
     const raddle_graph_options options = {.size = sizeof options, .kind = RADDLE_UNDIRECTED};
-    const raddle_status status = raddle_graph_from_arcs(device, cells + sizes[1], &from, &to, is_weighted ? &weights : NULL, &options, out);
+    const raddle_status status =
+        raddle_graph_from_arcs(device, cells + sizes[1], &from, &to, is_weighted ? &weights : NULL, &options, out);
     free(edges);
     return status;
 }
@@ -57,7 +60,9 @@ static raddle_status set_up(raddle_device *device, raddle_queue *queue, const rd
     it->task = (raddle_graph_task){sizeof it->task, algorithm, .most_rounds = PAGERANK_ROUNDS, .samples = SOURCES};
     RD_TRY(make_graph(device, problem->sizes, algorithm == RADDLE_SHORTEST_PATHS, &it->graph));
     const int64_t rows = it->graph->forward.vertices;
-    const raddle_type type = algorithm <= RADDLE_BFS ? RADDLE_I32 : problem->operation->types ? problem->type : RADDLE_F64;
+    const raddle_type type = algorithm <= RADDLE_BFS     ? RADDLE_I32
+                             : problem->operation->types ? problem->type
+                                                         : RADDLE_F64;
     it->values = rd_packed_array(NULL, type, rows, algorithm == RADDLE_ALL_PAIRS ? rows : 1);
     it->values.data = rd_allocate(rows, it->values.row_bytes);
     return it->values.data ? RADDLE_OK : RADDLE_NO_MEMORY;
@@ -96,8 +101,10 @@ static bool method(const raddle_device *device, const rd_problem *problem, int n
 static const rd_size_class sparse[] = {{"any", 1, {700, 200000, 2000000}, {150, 10000, 100000}}, {0}};
 static const rd_size_class dense[] = {{"any", 1, {20, 1100, 3000}, {10, 300, 900}}, {0}};
 
-#define DESCRIPTOR(NAME, FILE, ALGORITHM, TYPES, CLASSES) \
-    const rd_operation rd_##NAME##_operation = {#NAME, "graph", 0.5, TYPES, CLASSES, {{7, 151, 1501}}, &(const subject){FILE, ALGORITHM}, method, set_up, run, check, tear_down}
+#define DESCRIPTOR(NAME, FILE, ALGORITHM, TYPES, CLASSES)                                                              \
+    const rd_operation rd_##NAME##_operation = {                                                                       \
+        #NAME,  "graph", 0.5, TYPES, CLASSES,  {{7, 151, 1501}}, &(const subject){FILE, ALGORITHM},                    \
+        method, set_up,  run, check, tear_down}
 
 DESCRIPTOR(color_light, &rd_color_light_source, RADDLE_COLORING, 0, sparse);
 DESCRIPTOR(color_heavy, &rd_color_heavy_source, RADDLE_COLORING, 0, sparse);

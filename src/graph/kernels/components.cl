@@ -31,7 +31,8 @@ RD_FUNCTION u32 join(RD_GLOBAL rd_atomic *parents, u32 root, u32 vertex) {
 }
 
 /* Joins the vertex to some of its neighbours, as far as they are below `end`. Gives the last root that it knew. */
-RD_FUNCTION u32 join_along(RD_GLOBAL rd_atomic *parents, u32 vertex, adjacent row, u32 first, u32 step, u32 end, u32 root) {
+RD_FUNCTION u32 join_along(RD_GLOBAL rd_atomic *parents, u32 vertex, adjacent row, u32 first, u32 step, u32 end,
+                           u32 root) {
     for (u32 i = first; i < row.degree && row.at[i] < end; i += step)
         root = join(parents, i == first ? root_of(parents, vertex, root) : root, row.at[i]);
     return root;
@@ -71,7 +72,7 @@ void join_rest(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL cons
         const u32 vertex = heavy[at];
         if (skips && labels[vertex] == giant) continue;
         root = join_along(parents, vertex, adjacent_to(graph, vertex), (u32)rd_local_id(), (u32)rd_local_size(),
-                   skips ? RD_NO_VERTEX : vertex, root);
+                          skips ? RD_NO_VERTEX : vertex, root);
     }
     RD_FOR_GRID (vertex, (i64)shape.vertices) {
         if (skips && labels[vertex] == giant) continue;
