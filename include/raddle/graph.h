@@ -5,6 +5,7 @@
 
 #include <raddle/array.h>
 #include <raddle/device.h>
+#include <raddle/vector_file.h>
 
 typedef struct raddle_graph raddle_graph;
 
@@ -22,6 +23,15 @@ typedef struct {
     raddle_progress_fn progress;
     void *progress_context;
     int64_t columns; /* of a matrix given as arrays; default: up to the last that has an entry */
+    uint32_t ignores_weights;
+    uint32_t reserved; /* must be 0 */
+
+    const char *format; /* as an ending, such as "graph" or "egr"; default: by the file's content and name */
+
+    /* These settle an edge list that could be read two ways. */
+    const char *fields; /* its columns FROM,TO or FROM,TO,WEIGHT, by their names or their numbers from 1 */
+    raddle_file_header header;
+    uint32_t has_names; /* non-zero: vertices are names, even those that look like numbers */
 } raddle_graph_options;
 
 /* Owned by the graph. Later releases may add fields at the end. */
@@ -33,6 +43,7 @@ typedef struct {
     int64_t columns;             /* of a matrix, else 0 */
     int64_t self_loops, repeats; /* that were dropped in making it */
     const char *format;          /* of its file, such as "METIS"; empty if it had none */
+    const char *layout;          /* for people: how an edge list was understood; else empty */
     int32_t has_names;           /* and not ids */
 } raddle_graph_info;
 
@@ -50,8 +61,20 @@ RADDLE_API raddle_status raddle_graph_from_arcs(raddle_device *device, int64_t v
                                                 const raddle_array *to, const raddle_array *weights,
                                                 const raddle_graph_options *options, raddle_graph **out);
 
-/* In the format that the name's ending asks for. */
-RADDLE_API raddle_status raddle_graph_save(const raddle_graph *graph, const char *path);
+/* Non-zero if the file's name, or its first lines, mark it as a graph. A bare list of pairs has no such mark. */
+RADDLE_API int raddle_is_graph_file(const char *path);
+
+typedef struct {
+    uint32_t size;
+    uint32_t check_only; /* non-zero: write nothing, but fail now if the name or the folder will not do */
+    raddle_progress_fn progress;
+    void *progress_context;
+    const char **left_out; /* receives what the format could not hold, in words that last; or NULL */
+} raddle_graph_save_options;
+
+/* In the format that the name's ending asks for. With check_only, `graph` may be NULL. */
+RADDLE_API raddle_status raddle_graph_save(const raddle_graph *graph, const char *path,
+                                           const raddle_graph_save_options *options);
 
 RADDLE_API void raddle_graph_free(raddle_graph *graph);
 

@@ -29,10 +29,16 @@ void rd_arcs_free_tails(rd_arcs *arcs) {
     arcs->from = NULL;
 }
 
+void rd_arcs_drop_weights(rd_arcs *arcs) {
+    if (arcs->weights) rd_pages_free(arcs->weights, 8 * arcs->capacity);
+    arcs->weights = NULL;
+    arcs->is_weighted = false;
+}
+
 void rd_arcs_free(rd_arcs *arcs) {
     rd_arcs_free_tails(arcs);
     if (arcs->to) rd_pages_free(arcs->to, 4 * arcs->capacity);
-    if (arcs->weights) rd_pages_free(arcs->weights, 8 * arcs->capacity);
+    rd_arcs_drop_weights(arcs);
     *arcs = (rd_arcs){0};
 }
 

@@ -16,6 +16,7 @@ typedef struct {
 
 /* Makes room for `count` in all. Room takes no memory until it is used. After a failure the list can only be freed. */
 raddle_status rd_arcs_reserve(rd_arcs *arcs, int64_t count);
+void rd_arcs_drop_weights(rd_arcs *arcs);
 void rd_arcs_free(rd_arcs *arcs);
 
 /* Adds the reverse of every arc but the self-loops, with its weight times `sign`. */

@@ -34,13 +34,15 @@ static raddle_status add_reverses(rd_pool *pool, rd_csr *csr) {
     return RADDLE_OK;
 }
 
-raddle_status rd_build_graph(raddle_graph *graph, rd_listing *listing, raddle_graph_kind kind,
+raddle_status rd_build_graph(raddle_graph *graph, rd_listing *listing, const raddle_graph_options *options,
                              const rd_progress *progress) {
+    const raddle_graph_kind kind = options->kind;
     rd_pool *pool = rd_device_pool(graph->device);
     const rd_direction direction = listing->direction;
     graph->columns = kind == RADDLE_MATRIX ? listing->columns : 0;
     RD_TRY(rd_check_vertices(graph->columns + listing->rows));
     RD_TRY(rd_progress_report(progress, 0));
+    if (options->ignores_weights) rd_arcs_drop_weights(&listing->arcs);
     if (kind == RADDLE_MATRIX) RD_TRY(separate_rows(listing));
     rd_dropped dropped;
     RD_TRY(rd_arcs_compress(pool, &listing->arcs, graph->columns + listing->rows, &graph->forward, &dropped));

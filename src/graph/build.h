@@ -33,7 +33,7 @@ raddle_status rd_check_vertices(int64_t vertices);
 raddle_status rd_start_graph(raddle_device *device, raddle_graph **out);
 
 /* Fills in the arrays, kind and labels, and spends the listing. */
-raddle_status rd_build_graph(raddle_graph *graph, rd_listing *listing, raddle_graph_kind kind,
+raddle_status rd_build_graph(raddle_graph *graph, rd_listing *listing, const raddle_graph_options *options,
                              const rd_progress *progress);
 
 /* Hands the graph, which may be NULL, to the caller; or frees it if `status` is a failure. */

@@ -8,6 +8,9 @@
 raddle_status rd_read_graph_options(const raddle_graph_options *given, raddle_graph_options *out) {
     RD_TRY(rd_read_sized(out, sizeof *out, given, "raddle_graph_options"));
     if ((unsigned)out->kind > RADDLE_MATRIX) return rd_fail(RADDLE_INVALID, "%d is no kind of graph", (int)out->kind);
+    if (out->reserved) return rd_fail(RADDLE_INVALID, "raddle_graph_options: reserved must be 0");
+    if ((unsigned)out->header > RADDLE_HEADER_NO)
+        return rd_fail(RADDLE_INVALID, "header is %d; it must be a raddle_file_header", (int)out->header);
     if (out->columns && out->kind != RADDLE_MATRIX)
         return rd_fail(RADDLE_INVALID, "columns is %" PRId64 ", but the kind is not RADDLE_MATRIX", out->columns);
     return rd_check_vertices(out->columns);
@@ -19,6 +22,7 @@ raddle_status rd_start_graph(raddle_device *device, raddle_graph **out) {
     if (!*out) return RADDLE_NO_MEMORY;
     (*out)->device = rd_device_retain(device);
     (*out)->info.format = "";
+    (*out)->info.layout = (*out)->layout;
     return RADDLE_OK;
 }
 
@@ -77,7 +81,7 @@ static raddle_status build_from_arrays(raddle_graph *graph, const given_arcs *gi
     for (int64_t i = 0; finds_columns && i < arcs->count; i++)
         listing->columns = rd_max(listing->columns, (int64_t)arcs->to[i] + 1);
     const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
-    return rd_build_graph(graph, listing, options.kind, &progress);
+    return rd_build_graph(graph, listing, &options, &progress);
 }
 
 static raddle_status from_arrays(raddle_device *device, const given_arcs *given, const raddle_graph_options *options,

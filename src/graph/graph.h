@@ -21,6 +21,7 @@ struct raddle_graph {
     rd_labels labels;
     rd_bytes file; /* that borrowed arrays lie in */
     raddle_graph_info info;
+    char layout[320];
 };
 
 /* Whoever makes a graph calls the first once its other fields are set. The second accepts NULL. */

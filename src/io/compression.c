@@ -1,9 +1,11 @@
-/* Telling the kinds of compression apart. This much works without libarchive. */
+/* Telling the kinds of compression apart, and expanding a whole file. */
 #include "io/compression.h"
 
 #include <string.h>
 #include <strings.h>
 
+#include "base/error.h"
+#include "base/memory.h"
 #include "base/sizes.h"
 
 static const struct {
@@ -49,4 +51,32 @@ rd_compression rd_compression_of_content(const rd_bytes *bytes) {
             return magics[i].compression;
     }
     return RD_UNCOMPRESSED;
+}
+
+static raddle_status expand_all(const char *path, rd_expander *expander, rd_bytes *out) {
+    const int64_t limit = rd_host_memory_bytes() / 4 * 3;
+    for (int64_t capacity = 0, got = 1; got > 0; out->size += got) {
+        if (out->size == limit)
+            return rd_fail(RADDLE_NO_MEMORY, "%s: it expands to more than memory can hold; decompress it first", path);
+        if (out->size == capacity) {
+            capacity = rd_clamp(2 * capacity, RD_MIB, limit);
+            char *larger = rd_reallocate((void *)out->data, capacity, 1);
+            if (!larger) return rd_fail(RADDLE_NO_MEMORY, "%s: %s", path, raddle_last_error());
+            out->data = larger;
+        }
+        RD_TRY(rd_expander_read(expander, (char *)out->data + out->size, capacity - out->size, &got));
+    }
+    return RADDLE_OK;
+}
+
+raddle_status rd_decompress(const char *path, rd_compression compression, rd_bytes *bytes) {
+    if (compression == RD_UNCOMPRESSED) return RADDLE_OK;
+    rd_expander *expander;
+    RD_TRY(rd_expander_start(path, compression, bytes, &expander));
+    rd_bytes expanded = {0};
+    const raddle_status status = expand_all(path, expander, &expanded);
+    rd_expander_free(expander);
+    rd_bytes_release(status == RADDLE_OK ? bytes : &expanded);
+    if (status == RADDLE_OK) *bytes = expanded;
+    return status;
 }

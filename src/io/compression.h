@@ -1,4 +1,4 @@
-/* gzip, xz, zstd and bzip2, through libarchive. */
+/* gzip, xz, zstd and bzip2, through libarchive and zlib. */
 #ifndef RD_IO_COMPRESSION_H
 #define RD_IO_COMPRESSION_H
 
@@ -21,6 +21,18 @@ rd_compression rd_compression_of_content(const rd_bytes *bytes);
 
 /* Replaces `bytes` by what they expand to, unless they are RD_UNCOMPRESSED. A failure leaves them as they were. */
 raddle_status rd_decompress(const char *path, rd_compression compression, rd_bytes *bytes);
+
+/* Expands `packed` a piece at a time. It and `path` must outlive the expander. */
+typedef struct rd_expander rd_expander;
+raddle_status rd_expander_start(const char *path, rd_compression compression, const rd_bytes *packed,
+                                rd_expander **out);
+
+/* Gives up to `room` bytes: none only at the end, by when the checksums have been compared. */
+raddle_status rd_expander_read(rd_expander *expander, void *to, int64_t room, int64_t *got);
+
+/* How many of the packed bytes it has used. */
+int64_t rd_expander_position(const rd_expander *expander);
+void rd_expander_free(rd_expander *expander);
 
 /* Compresses into an open file, which must stay where it is until the compressor has ended. */
 typedef struct rd_compressor rd_compressor;

@@ -11,10 +11,25 @@ static raddle_status unavailable(const char *path, rd_compression compression) {
                    rd_compression_name(compression));
 }
 
-raddle_status rd_decompress(const char *path, rd_compression compression, rd_bytes *bytes) {
-    (void)bytes;
-    return compression == RD_UNCOMPRESSED ? RADDLE_OK : unavailable(path, compression);
+raddle_status rd_expander_start(const char *path, rd_compression compression, const rd_bytes *packed,
+                                rd_expander **out) {
+    (void)packed;
+    *out = NULL;
+    return unavailable(path, compression);
 }
+
+raddle_status rd_expander_read(rd_expander *expander, void *to, int64_t room, int64_t *got) {
+    (void)expander, (void)to, (void)room;
+    *got = 0;
+    return rd_fail(RADDLE_UNAVAILABLE, "this build of Raddle cannot decompress");
+}
+
+int64_t rd_expander_position(const rd_expander *expander) {
+    (void)expander;
+    return 0;
+}
+
+void rd_expander_free(rd_expander *expander) { (void)expander; }
 
 raddle_status rd_compressor_start(rd_new_file *file, rd_compression compression, rd_compressor **out) {
     *out = NULL;

@@ -19,74 +19,98 @@ static const char *reason(struct archive *archive) {
     return text ? text : "no reason given";
 }
 
-static raddle_status damaged(const char *path, rd_compression compression, const char *why) {
-    return rd_fail(RADDLE_BAD_FILE, "%s: its %s data is cut short or damaged (%s)", path,
-                   rd_compression_name(compression), why);
+/* libarchive skips gzip's checksums unread, so zlib expands that. */
+struct rd_expander {
+    const char *path;
+    rd_compression compression;
+    rd_bytes packed;
+    struct archive *archive;
+    z_stream gzip;
+    bool has_ended;
+};
+
+static raddle_status damaged(const rd_expander *expander, const char *why) {
+    return rd_fail(RADDLE_BAD_FILE, "%s: its %s data is cut short or damaged (%s)", expander->path,
+                   rd_compression_name(expander->compression), why);
 }
 
-/* libarchive skips gzip's trailer unread, so most damage would pass. This checks the last member, which is the whole
- * of any file that was not joined from several. */
-static bool gzip_trailer_agrees(const rd_bytes *packed, const rd_bytes *expanded) {
-    enum { SMALLEST_MEMBER = 20 };
-    struct {
-        uint32_t checksum, size; /* the size is modulo 2^32 */
-    } trailer;
-    if (packed->size < SMALLEST_MEMBER) return false;
-    memcpy(&trailer, packed->data + packed->size - sizeof trailer, sizeof trailer);
-    for (int64_t size = trailer.size; size <= expanded->size; size += INT64_C(1) << 32)
-        if (crc32_z(0, (const Bytef *)expanded->data + expanded->size - size, (size_t)size) == trailer.checksum)
-            return true;
-    return false;
+static raddle_status no_memory(const char *path) { return rd_fail(RADDLE_NO_MEMORY, "%s: out of host memory", path); }
+
+static raddle_status start_gzip(rd_expander *expander) {
+    enum { WITH_GZIP_HEADER = 16 };
+    expander->gzip.next_in = (Bytef *)expander->packed.data;
+    return inflateInit2(&expander->gzip, MAX_WBITS + WITH_GZIP_HEADER) == Z_OK ? RADDLE_OK : no_memory(expander->path);
 }
 
-static raddle_status expand(struct archive *archive, const char *path, rd_compression compression,
-                            const rd_bytes *packed, rd_bytes *out) {
+static raddle_status start_archive(rd_expander *expander) {
+    struct archive *archive = expander->archive = archive_read_new();
+    if (!archive) return no_memory(expander->path);
     /* Naming the filter stops libarchive from expanding the content again when that, too, looks compressed. */
-    if (archive_read_append_filter(archive, filters[compression]) != ARCHIVE_OK)
-        return rd_fail(RADDLE_UNAVAILABLE, "%s: this libarchive cannot read %s: %s", path,
-                       rd_compression_name(compression), reason(archive));
+    if (archive_read_append_filter(archive, filters[expander->compression]) != ARCHIVE_OK)
+        return rd_fail(RADDLE_UNAVAILABLE, "%s: this libarchive cannot read %s: %s", expander->path,
+                       rd_compression_name(expander->compression), reason(archive));
     struct archive_entry *entry;
     if (archive_read_support_format_raw(archive) != ARCHIVE_OK ||
         archive_read_support_format_empty(archive) != ARCHIVE_OK ||
-        archive_read_open_memory(archive, packed->data, (size_t)packed->size) != ARCHIVE_OK ||
+        archive_read_open_memory(archive, expander->packed.data, (size_t)expander->packed.size) != ARCHIVE_OK ||
         archive_error_string(archive)) /* a fault in the first block would pass for an empty file */
-        return damaged(path, compression, reason(archive));
+        return damaged(expander, reason(archive));
     const int header = archive_read_next_header(archive, &entry);
-    if (header == ARCHIVE_EOF) return RADDLE_OK;
-    if (header != ARCHIVE_OK) return damaged(path, compression, reason(archive));
-
-    const int64_t limit = rd_host_memory_bytes() / 4 * 3;
-    for (int64_t capacity = 0;;) {
-        if (out->size == limit)
-            return rd_fail(RADDLE_NO_MEMORY, "%s: it expands to more than memory can hold; decompress it first", path);
-        if (out->size == capacity) {
-            capacity = rd_clamp(2 * capacity, RD_MIB, limit);
-            char *larger = rd_reallocate((void *)out->data, capacity, 1);
-            if (!larger) return rd_fail(RADDLE_NO_MEMORY, "%s: %s", path, raddle_last_error());
-            out->data = larger;
-        }
-        const int64_t got = archive_read_data(archive, (char *)out->data + out->size, (size_t)(capacity - out->size));
-        if (got < 0) return damaged(path, compression, reason(archive));
-        if (got == 0) return RADDLE_OK;
-        out->size += got;
-    }
+    expander->has_ended = header == ARCHIVE_EOF;
+    return header == ARCHIVE_OK || header == ARCHIVE_EOF ? RADDLE_OK : damaged(expander, reason(archive));
 }
 
-raddle_status rd_decompress(const char *path, rd_compression compression, rd_bytes *bytes) {
-    if (compression == RD_UNCOMPRESSED) return RADDLE_OK;
-    struct archive *archive = archive_read_new();
-    if (!archive) return rd_fail(RADDLE_NO_MEMORY, "%s: out of host memory", path);
-    rd_bytes expanded = {0};
-    raddle_status status = expand(archive, path, compression, bytes, &expanded);
-    /* Where a stream should begin and does not, libarchive sees the end of the data. */
-    if (status == RADDLE_OK && archive_filter_bytes(archive, -1) != bytes->size)
-        status = damaged(path, compression, "some bytes belong to no stream");
-    (void)archive_read_free(archive);
-    if (status == RADDLE_OK && compression == RD_GZIP && !gzip_trailer_agrees(bytes, &expanded))
-        status = damaged(path, compression, "wrong checksum");
-    rd_bytes_release(status == RADDLE_OK ? bytes : &expanded);
-    if (status == RADDLE_OK) *bytes = expanded;
+raddle_status rd_expander_start(const char *path, rd_compression compression, const rd_bytes *packed,
+                                rd_expander **out) {
+    *out = NULL;
+    rd_expander *expander = rd_allocate(1, sizeof *expander);
+    if (!expander) return RADDLE_NO_MEMORY;
+    *expander = (rd_expander){.path = path, .compression = compression, .packed = *packed};
+    const raddle_status status = compression == RD_GZIP ? start_gzip(expander) : start_archive(expander);
+    if (status == RADDLE_OK) *out = expander;
+    else rd_expander_free(expander);
     return status;
+}
+
+int64_t rd_expander_position(const rd_expander *expander) {
+    if (expander->archive) return archive_filter_bytes(expander->archive, -1);
+    return (const char *)expander->gzip.next_in - expander->packed.data;
+}
+
+static raddle_status read_gzip(rd_expander *expander, void *to, int64_t room, int64_t *got) {
+    z_stream *gzip = &expander->gzip;
+    gzip->next_out = to;
+    gzip->avail_out = (uInt)rd_min(room, INT32_MAX);
+    while (gzip->avail_out > 0 && !expander->has_ended) {
+        gzip->avail_in = (uInt)rd_min(expander->packed.size - rd_expander_position(expander), INT32_MAX);
+        int result = inflate(gzip, Z_NO_FLUSH);
+        expander->has_ended = result == Z_STREAM_END && rd_expander_position(expander) == expander->packed.size;
+        if (result == Z_STREAM_END) result = inflateReset(gzip); /* files may be joined */
+        if (result == Z_MEM_ERROR) return no_memory(expander->path);
+        if (result != Z_OK) return damaged(expander, gzip->msg ? gzip->msg : "it ends too soon");
+    }
+    *got = gzip->next_out - (Bytef *)to;
+    return RADDLE_OK;
+}
+
+raddle_status rd_expander_read(rd_expander *expander, void *to, int64_t room, int64_t *got) {
+    *got = 0;
+    if (!expander->archive) return read_gzip(expander, to, room, got);
+    const int64_t bytes = expander->has_ended ? 0 : archive_read_data(expander->archive, to, (size_t)room);
+    if (bytes < 0) return damaged(expander, reason(expander->archive));
+    *got = bytes;
+    expander->has_ended = bytes == 0;
+    /* Where a stream should begin and does not, libarchive sees the end of the data. */
+    if (expander->has_ended && rd_expander_position(expander) != expander->packed.size)
+        return damaged(expander, "some bytes belong to no stream");
+    return RADDLE_OK;
+}
+
+void rd_expander_free(rd_expander *expander) {
+    if (!expander) return;
+    if (expander->compression == RD_GZIP) (void)inflateEnd(&expander->gzip);
+    else (void)archive_read_free(expander->archive);
+    free(expander);
 }
 
 struct rd_compressor {

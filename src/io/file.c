@@ -72,6 +72,11 @@ void rd_bytes_release(rd_bytes *bytes) {
     *bytes = (rd_bytes){0};
 }
 
+void rd_bytes_evict(const rd_bytes *bytes, int64_t first, int64_t end) {
+    const int64_t page = sysconf(_SC_PAGESIZE), low = rd_round_down(first, page), high = rd_round_down(end, page);
+    if (bytes->mapped && low < high) (void)madvise((char *)bytes->data + low, (size_t)(high - low), MADV_DONTNEED);
+}
+
 static raddle_status create(const char *path, rd_new_file *file) {
     static atomic_uint serial;
     struct stat old;

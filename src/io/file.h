@@ -23,6 +23,9 @@ bool rd_file_exists(const char *path);
 
 void rd_bytes_release(rd_bytes *bytes);
 
+/* Takes a mapped file's pages from `first` to `end` out of the process's memory. They can still be read. */
+void rd_bytes_evict(const rd_bytes *bytes, int64_t first, int64_t end);
+
 /* A file being written under a temporary name. A target that is no regular file, such as a pipe, is written in place.
  */
 typedef struct {

@@ -1,4 +1,4 @@
-raddle_sources(checksum.c compression.c container.c container_write.c file.c number.c output.c table.c)
+raddle_sources(cell.c checksum.c compression.c container.c container_write.c file.c input.c number.c output.c table.c)
 
 option(RADDLE_COMPRESSION "Read and write gz, xz, zst and bz2 files, if libarchive and zlib are found" ON)
 if(RADDLE_COMPRESSION)

@@ -146,7 +146,7 @@ static bool starts_with(const rd_bytes *bytes, const char *mark) {
     return bytes->size >= (int64_t)strlen(mark) && memcmp(bytes->data, mark, strlen(mark)) == 0;
 }
 
-static raddle_status replace_utf16(const char *path, rd_bytes *bytes) {
+raddle_status rd_replace_utf16(const char *path, rd_bytes *bytes) {
     size_t unread = (size_t)bytes->size, room = unread / 2 * 3;
     char *text = rd_allocate((int64_t)room, 1), *from = (char *)bytes->data, *to = text;
     if (!text) return RADDLE_NO_MEMORY;
@@ -167,7 +167,7 @@ static raddle_status replace_utf16(const char *path, rd_bytes *bytes) {
 
 raddle_status rd_table_open(const char *path, rd_bytes *bytes, char separator, rd_table *out) {
     *out = (rd_table){.path = path, .separator = separator};
-    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) RD_TRY(replace_utf16(path, bytes));
+    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) RD_TRY(rd_replace_utf16(path, bytes));
     if (bytes->size == 0) return RADDLE_OK;
     if (memchr(bytes->data, 0, (size_t)rd_min(bytes->size, 4 * RD_KIB)))
         return rd_fail(RADDLE_BAD_FILE, "%s: it has zero bytes, so it is not UTF-8 text", path);

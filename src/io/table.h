@@ -38,6 +38,9 @@ typedef struct {
 raddle_status rd_table_open(const char *path, rd_bytes *bytes, char separator, rd_table *out);
 void rd_table_close(rd_table *table);
 
+/* Makes UTF-8 of text that begins with UTF-16's byte-order mark. */
+raddle_status rd_replace_utf16(const char *path, rd_bytes *bytes);
+
 /* Moves to the next row that has something in a field. Lines end with LF, CRLF or CR.
  * A quote that is not closed at a field's end is an ordinary character. */
 raddle_status rd_table_next(rd_table *table);

@@ -1,4 +1,4 @@
-raddle_sources(bin.c idx.c npy.c stored.c text_cell.c text_layout.c text_read.c text_write.c vecs.c vector_file.c)
+raddle_sources(bin.c idx.c npy.c stored.c text_layout.c text_read.c text_write.c vecs.c vector_file.c)
 
 option(RADDLE_HDF5 "Read and write HDF5 files, if libhdf5 is found" ON)
 if(RADDLE_HDF5 AND NOT CMAKE_CROSSCOMPILING) # the search runs the host's h5cc

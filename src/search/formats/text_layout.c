@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "search/formats/text_cell.h"
+#include "io/cell.h"
 
 enum { SAMPLE_ROWS = 100 };
 

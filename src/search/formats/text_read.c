@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "search/formats/text_cell.h"
+#include "io/cell.h"
 #include "search/formats/text_layout.h"
 
 typedef struct {

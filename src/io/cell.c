@@ -1,4 +1,4 @@
-#include "search/formats/text_cell.h"
+#include "io/cell.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 /* What one cell of a text table seems to be. */
-#ifndef RD_SEARCH_FORMATS_TEXT_CELL_H
-#define RD_SEARCH_FORMATS_TEXT_CELL_H
+#ifndef RD_IO_CELL_H
+#define RD_IO_CELL_H
 
 #include "io/table.h"
 

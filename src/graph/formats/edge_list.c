@@ -1,0 +1,223 @@
+/* Edge lists: SNAP's and KONECT's, and tables with a row for each arc. */
+#include "base/sizes.h"
+#include "graph/formats/edge_layout.h"
+#include "graph/formats/pieces.h"
+#include "io/cell.h"
+
+/* What a piece has met. */
+enum { LARGE_ID = 1, POINT = 2, COMMA = 4, SURE_MARK = 8, NO_MARK = 16 };
+
+typedef struct {
+    rd_edge_layout layout;
+    bool has_keys;
+    bool is_plain;         /* ids in the first two columns, and weights or nothing in the third */
+    uint32_t refused_mark; /* POINT or COMMA, when looking for the line to blame */
+    const char *refusal;
+} format;
+
+static bool take_separator(rd_cursor *cursor, char separator) {
+    if (cursor->at == cursor->end || (*cursor->at != separator && (separator != RD_BLANKS || *cursor->at != '\t')))
+        return false;
+    cursor->at++;
+    return true;
+}
+
+static bool take_whole(rd_cursor *cursor, int64_t *out) {
+    const char *first = cursor->at;
+    cursor->at = rd_read_digits(first, cursor->end, out);
+    return cursor->at > first;
+}
+
+static uint32_t marks_of(const rd_field *field, const rd_number *number) {
+    if (!number->mark) return NO_MARK;
+    return (number->mark == '.' ? POINT : COMMA) | (rd_cell_may_group(field, number->mark) ? 0 : SURE_MARK);
+}
+
+static bool take_plain_weight(rd_cursor *cursor, char separator, double *out, uint32_t *flags) {
+    const char *first = cursor->at;
+    int64_t whole;
+    if (take_whole(cursor, &whole) && cursor->at < cursor->end && rd_ends_line(*cursor->at)) {
+        *out = (double)whole;
+        *flags |= NO_MARK;
+        return whole <= INT64_C(1) << 53;
+    }
+    while (cursor->at < cursor->end && (unsigned char)*cursor->at > ' ' && *cursor->at != separator) cursor->at++;
+    const rd_field word = {first, cursor->at - first, false};
+    rd_number number;
+    if (!rd_field_number(&word, &number) || !(number.value > -0x1p53 && number.value < 0x1p53)) return false;
+    *out = number.value + 0.0;
+    *flags |= marks_of(&word, &number);
+    return true;
+}
+
+/* Takes rows for as long as they hold no surprise. */
+static raddle_status take_plain_rows(const format *own, rd_piece *piece, rd_place *next) {
+    const char separator = own->layout.separator;
+    rd_cursor cursor = {.at = next->at, .end = piece->cursor.end, .line = next->line};
+    rd_arcs arcs = piece->arcs;
+    uint32_t flags = piece->flags;
+    for (;; arcs.count++) {
+        *next = (rd_place){cursor.at, cursor.line};
+        int64_t from, to;
+        if (!take_whole(&cursor, &from) || !take_separator(&cursor, separator) || !take_whole(&cursor, &to)) break;
+        if (arcs.is_weighted && !(take_separator(&cursor, separator) &&
+                                  take_plain_weight(&cursor, separator, &arcs.weights[arcs.count], &flags)))
+            break;
+        if (rd_peek(&cursor) != '\n' || (!own->has_keys && (from | to) > UINT32_MAX)) break;
+        if (own->has_keys) {
+            RD_TRY(rd_keys_add_id(&piece->keys, from));
+            RD_TRY(rd_keys_add_id(&piece->keys, to));
+        }
+        arcs.from[arcs.count] = (uint32_t)from, arcs.to[arcs.count] = (uint32_t)to;
+        rd_next_line(&cursor);
+    }
+    piece->arcs.count = arcs.count;
+    piece->flags = flags;
+    return RADDLE_OK;
+}
+
+static rd_field field_in_role(const rd_table *table, const rd_edge_layout *layout, int role) {
+    const int64_t column = layout->columns[role];
+    if (role == RD_WEIGHT && layout->has_attributes) return rd_weight_attribute(table);
+    return column >= 0 && column < table->filled ? table->fields[column] : (rd_field){"", 0, false};
+}
+
+static raddle_status take_end(const format *own, rd_piece *piece, const rd_field *field, uint32_t *out) {
+    const rd_cursor *place = &piece->cursor;
+    if (field->length == 0)
+        return rd_bad_at(place, "%s", "a vertex is missing; if this line is no arc, put # before it");
+    if (own->layout.has_names) {
+        if (memchr(field->text, 0, (size_t)field->length)) return rd_bad_at(place, "%s", "a name has a zero byte");
+        return rd_keys_add_name(&piece->keys, field);
+    }
+    int64_t id;
+    if (!rd_field_id(field, &id))
+        return rd_bad_at(place,
+                         "\"%s\" is no id: that is a whole number, in plain digits. If vertices are names, say --names",
+                         rd_field_excerpt(field).text);
+    if (own->has_keys) return rd_keys_add_id(&piece->keys, id);
+    if (id < 0 || id > UINT32_MAX) piece->flags |= LARGE_ID;
+    *out = (uint32_t)id;
+    return RADDLE_OK;
+}
+
+static raddle_status take_weight(const format *own, rd_piece *piece, const rd_field *field, double *out) {
+    const rd_cursor *place = &piece->cursor;
+    rd_number number;
+    if (field->length == 0)
+        return rd_bad_at(place, "%s", "the weight is missing; if this line is no arc, put # before it");
+    if (!rd_field_number(field, &number))
+        return rd_bad_at(place, "\"%s\" is no weight: it must be a number, with no unit or separator of thousands",
+                         rd_field_excerpt(field).text);
+    const uint32_t marks = marks_of(field, &number);
+    if (marks & own->refused_mark) return rd_bad_at(place, "\"%s\" %s", rd_field_excerpt(field).text, own->refusal);
+    piece->flags |= marks;
+    *out = number.value + 0.0;
+    return rd_check_weight(place, field, &number, false);
+}
+
+static raddle_status take_arc(const format *own, rd_piece *piece, const rd_table *table, bool is_reversed) {
+    rd_arcs *arcs = &piece->arcs;
+    const rd_field from = field_in_role(table, &own->layout, is_reversed ? RD_TO : RD_FROM);
+    const rd_field to = field_in_role(table, &own->layout, is_reversed ? RD_FROM : RD_TO);
+    RD_TRY(take_end(own, piece, &from, &arcs->from[arcs->count]));
+    RD_TRY(take_end(own, piece, &to, &arcs->to[arcs->count]));
+    if (arcs->is_weighted) {
+        const rd_field weight = field_in_role(table, &own->layout, RD_WEIGHT);
+        RD_TRY(take_weight(own, piece, &weight, &arcs->weights[arcs->count]));
+    }
+    arcs->count++;
+    return RADDLE_OK;
+}
+
+static raddle_status take_row(const format *own, rd_piece *piece, const rd_table *table) {
+    piece->cursor.line = table->row.line;
+    if (table->filled > own->layout.width && !own->layout.has_attributes)
+        return rd_bad_at(&piece->cursor,
+                         "the line has %" PRId64 " columns, and others have %" PRId64
+                         "; if it is no arc, put # before it",
+                         table->filled, own->layout.width);
+    RD_TRY(take_arc(own, piece, table, false));
+    if (own->layout.columns[RD_DIRECTION] < 0) return RADDLE_OK;
+    const rd_field type = field_in_role(table, &own->layout, RD_DIRECTION);
+    return rd_word_is(&type, "undirected") ? take_arc(own, piece, table, true) : RADDLE_OK;
+}
+
+static raddle_status take_rows(const format *own, rd_piece *piece, rd_table *table) {
+    while (!(piece->flags & LARGE_ID)) {
+        if (own->is_plain) RD_TRY(take_plain_rows(own, piece, &table->next));
+        RD_TRY(rd_next_edge_row(table, own->layout.has_names));
+        if (table->count == 0) break;
+        RD_TRY(take_row(own, piece, table));
+    }
+    piece->cursor.line = table->next.line;
+    return RADDLE_OK;
+}
+
+static raddle_status parse_rows(const void *context, rd_piece *piece) {
+    const format *own = context;
+    const rd_cursor *cursor = &piece->cursor;
+    rd_table table = {cursor->path, cursor->end, own->layout.separator, .next = {cursor->at, cursor->line}};
+    const raddle_status status = take_rows(own, piece, &table);
+    rd_table_close(&table);
+    return status;
+}
+
+static bool is_plain(const rd_edge_layout *layout) {
+    const int64_t *columns = layout->columns;
+    return !layout->has_names && !layout->has_attributes && columns[RD_FROM] == 0 && columns[RD_TO] == 1 &&
+           columns[RD_DIRECTION] < 0 && (columns[RD_WEIGHT] < 0 || columns[RD_WEIGHT] == 2);
+}
+
+/* Reads the file from its start. Unless `is_done`, its ids need `has_keys`, or its weights have a mark to refuse. */
+static raddle_status read_once(rd_graph_reader *reader, format *own, rd_body *body, bool *is_done) {
+    rd_listing *listing = &reader->listing;
+    rd_edge_layout *layout = &own->layout;
+    RD_TRY(rd_find_edge_layout(reader, layout));
+    own->has_keys |= layout->has_names;
+    own->is_plain = is_plain(layout) && !own->refusal;
+    listing->arcs.is_weighted = layout->columns[RD_WEIGHT] >= 0;
+    if (layout->is_undirected) listing->direction = RD_BOTH_WAYS_UNLESS;
+    else if (layout->columns[RD_DIRECTION] >= 0) listing->direction = RD_BOTH_WAYS_IF_PAIRED;
+    body->has_quotes = layout->separator != RD_BLANKS;
+    if (own->has_keys) RD_TRY(rd_dictionary_create(reader->pool, layout->has_names, &body->dictionary));
+    RD_TRY(rd_parse_body(reader, body));
+
+    const uint32_t met = body->flags;
+    /* Where semicolons separate columns, commas are decimal and it is points that group thousands. */
+    const bool is_doubtful = layout->separator == ';' ? met & POINT && met & NO_MARK : met & COMMA;
+    *is_done = false;
+    if (met & LARGE_ID) return RADDLE_OK;
+    if ((met & POINT && met & COMMA) || (is_doubtful && !(met & SURE_MARK))) {
+        own->refused_mark = met & COMMA ? COMMA : POINT;
+        own->refusal =
+            met & POINT && met & COMMA
+                ? "has a comma, and other weights have a point; use one decimal mark, and no separator of thousands"
+                : "may have a decimal mark or a separator of thousands; save the file with the other decimal mark, and "
+                  "no such separator";
+        return RADDLE_OK;
+    }
+    if (!own->has_keys) return rd_rank_small_ids(reader->pool, listing, is_done);
+    *is_done = true;
+    return rd_dictionary_finish(reader->pool, body->dictionary, listing);
+}
+
+static raddle_status read_edge_list(rd_graph_reader *reader) {
+    for (format own = {0};; own.has_keys = true) {
+        rd_body body = {parse_rows, &own, INT64_MAX, .stop_flags = LARGE_ID};
+        bool is_done;
+        const raddle_status status = read_once(reader, &own, &body, &is_done);
+        rd_dictionary_free(body.dictionary);
+        RD_TRY(status);
+        if (is_done) return rd_build_read(reader);
+        rd_arcs_free(&reader->listing.arcs);
+        RD_TRY(rd_input_rewind(&reader->input));
+    }
+}
+
+const rd_graph_format rd_edge_list_format = {"edge list",
+                                             {".txt", ".csv", ".tsv", ".el", ".wel", ".edges", ".edgelist"},
+                                             true,
+                                             read_edge_list,
+                                             rd_write_edge_list,
+                                             .first_id = RD_KEEPS_LABELS};
