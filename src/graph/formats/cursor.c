@@ -58,7 +58,7 @@ raddle_status rd_take_count(rd_cursor *cursor, const char *what, int64_t *out) {
     return rd_bad_at(cursor, "the header should give the number of %s, not \"%s\"", what, rd_field_excerpt(&word).text);
 }
 
-raddle_status rd_check_counts(const rd_cursor *cursor, int64_t vertices, int64_t edges) {
+raddle_status rd_check_header(const rd_cursor *cursor, int64_t vertices, int64_t edges) {
     if (vertices > RD_MOST_VERTICES)
         return rd_bad_at(cursor, "%" PRId64 " vertices are more than the limit, %d", vertices, RD_MOST_VERTICES);
     if ((vertices - MOST_ISOLATED_VERTICES) / 64 > edges)

@@ -114,7 +114,7 @@ static inline raddle_status rd_finish_line(rd_cursor *cursor) {
 raddle_status rd_take_count(rd_cursor *cursor, const char *what, int64_t *out);
 
 /* Fails unless a header's counts could be those of a graph. Nothing else bounds its isolated vertices. */
-raddle_status rd_check_counts(const rd_cursor *cursor, int64_t vertices, int64_t edges);
+raddle_status rd_check_header(const rd_cursor *cursor, int64_t vertices, int64_t edges);
 
 /* The checks of rd_take_weight, for a word that has been read as `number`. */
 raddle_status rd_check_weight(const rd_cursor *cursor, const rd_field *word, const rd_number *number, bool is_real);

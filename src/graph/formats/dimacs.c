@@ -43,7 +43,7 @@ static raddle_status read_header(rd_graph_reader *reader, header *out) {
     RD_TRY(rd_take_count(&line, "vertices", &out->vertices));
     RD_TRY(rd_take_count(&line, "edges", &out->promised));
     if (rd_peek(&line) != '\n') return rd_refuse_rest(line);
-    RD_TRY(rd_check_counts(&line, out->vertices, out->promised));
+    RD_TRY(rd_check_header(&line, out->vertices, out->promised));
     const bool is_for_paths = rd_word_is(&problem, "sp");
     rd_pass_line(reader, &line);
 

@@ -66,8 +66,9 @@ static raddle_status choose_separator(sample *s) {
         RD_TRY(take_sample(s, separators[i], false));
         if (s->count == 0) RD_TRY(take_sample(s, separators[i], true));
         double score = 0;
-        for (const row *own = s->rows + s->count / 2; own < s->rows + s->count; own++) {
-            const bool is_split = own->filled >= 2, has_ids = is_number(cell(own, 0)) && is_number(cell(own, 1));
+        for (const row *own = s->rows; own < s->rows + s->count; own++) {
+            const bool is_split = own->filled >= 2 && own >= s->rows + s->count / 2;
+            const bool has_ids = is_number(cell(own, 0)) && is_number(cell(own, 1));
             const bool has_attributes = separators[i] == RD_BLANKS && opens_attributes(own);
             score += (is_split + (has_ids || has_attributes) / 2.0) / (double)rd_divide_up(s->count, 2);
         }
@@ -124,12 +125,19 @@ static bool is_plainly_header(const sample *s, const row *own) {
     return stem > 0 && own + 1 < s->rows + s->count && !recurs(s, own, cell(own, 0), stem);
 }
 
+/* Digits with another separator between them than the file's. */
+static bool is_unsplit_pair(const rd_field *field) {
+    for (int64_t i = 0; i < field->length; i++)
+        if (!strchr(i == 0 ? "0123456789" : "0123456789 \t,;|", field->text[i])) return false;
+    return field->length > 0;
+}
+
 /* A row that has a number where the others do is an arc, if perhaps a damaged one. Only a title may be an exception. */
 static bool seems_arc(const sample *s, const row *own, int64_t width) {
     int expected = 0, found = 0;
     for (int64_t c = 0; c < rd_min(width, MOST_COLUMNS); c++) {
         if (!has_numbers(s, s->count / 2, c)) continue;
-        if (c == 0 && is_number(cell(own, 0))) return true;
+        if (c == 0 && (is_number(cell(own, 0)) || is_unsplit_pair(cell(own, 0)))) return true;
         if (c == 0 && cell(own, 0)->length == 0 && own == s->rows && width > 2) return false; /* pandas' ",0,1" */
         expected++;
         found += is_number(cell(own, c));
@@ -208,7 +216,8 @@ static raddle_status guess_columns(const sample *s, rd_edge_layout *layout) {
     if (!s->header && count > WIDEST_UNNAMED)
         return rd_fail(RADDLE_BAD_FILE,
                        "%s:%" PRId64 ": the line has %" PRId64 " columns and no header names them; an edge list has "
-                       "FROM, TO and perhaps WEIGHT. If this is one, say which they are with --fields",
+                       "FROM, TO and perhaps WEIGHT. If this is one, say which they are with --fields; if each row is "
+                       "a vertex's neighbours, say --format neighbours",
                        s->table.path, s->rows[s->first_arc].place.line, layout->width);
     for (int role = RD_FROM; role <= RD_TO && layout->columns[role] < 0; role++, count--)
         layout->columns[role] = count > 0 ? *next++ : layout->columns[RD_FROM] + 1;

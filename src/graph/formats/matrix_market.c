@@ -62,7 +62,7 @@ static raddle_status read_sizes(rd_graph_reader *reader, header *out) {
     RD_TRY(rd_take_count(&line, "columns", &out->columns));
     RD_TRY(rd_take_count(&line, "entries", &out->entries));
     if (rd_peek(&line) != '\n') return rd_refuse_rest(line);
-    RD_TRY(rd_check_counts(&line, rd_max(out->rows, out->columns), out->entries));
+    RD_TRY(rd_check_header(&line, rd_max(out->rows, out->columns), out->entries));
     if (out->rows != out->columns && out->symmetry != GENERAL)
         return rd_bad_at(&line, "a matrix of %" PRId64 " by %" PRId64 " can have no symmetry", out->rows, out->columns);
     if (out->rows != out->columns && reader->options.kind != RADDLE_MATRIX)

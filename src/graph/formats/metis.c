@@ -18,7 +18,7 @@ static raddle_status read_header(rd_graph_reader *reader, header *out) {
         return rd_bad_at(&line, "%s", "the header's third field must be up to three binary digits, such as 1 or 011");
     if (rd_peek(&line) != '\n') RD_TRY(rd_take_count(&line, "weights of a vertex", &vertex_weights));
     if (rd_peek(&line) != '\n') return rd_refuse_rest(line);
-    RD_TRY(rd_check_counts(&line, out->vertices, INT64_MAX)); /* each vertex must have its line */
+    RD_TRY(rd_check_header(&line, out->vertices, INT64_MAX)); /* each vertex must have its line */
     out->line = line.line;
     out->is_weighted = flags % 10;
     out->leading = flags / 100 + flags / 10 % 10 * (vertex_weights ? vertex_weights : 1);

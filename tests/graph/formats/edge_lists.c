@@ -90,6 +90,7 @@ TEST(doubtful_lines_are_named) {
     REFUSED(LIST("1;2\n1.000;3\n"), "g.csv:2: \"1.000\" is no id");
     REFUSED(LIST("0.5,0.25\n"), "g.csv:1: \"0.5\" is no id");
     REFUSED(LIST("1 2\n3\n4 5\n"), "g.csv:2: a vertex is missing");
+    REFUSED(LIST("1 2\n2,3\n3,4\n"), "g.csv:1: ");
     REFUSED(LIST("a,b\n,c\nc,d\n"), "g.csv:2: a vertex is missing");
     REFUSED(LIST("1 2\n2 3 4\n4 5\n"), "g.csv:2: the line has 3 columns, and others have 2");
     REFUSED(LIST("3 2\n1 2 7\n2 3 7\n"), "g.csv:1: the weight is missing");

@@ -119,7 +119,7 @@ TEST(a_header_is_not_believed) {
 TEST(content_decides_before_the_name) {
     GIVES(PUT("g.txt", "c\np edge 2 1\ne 1 2\n"), "1-2|2-1");
     GIVES(PUT("g", "%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n"), "1>2|2>");
-    GIVES(PUT("g.txt", "c d\np 1\n"), "1>|c>d|d>|p>1");
+    GIVES(PUT("g.txt", "c 2\np 1\n"), "1>|2>|c>2|p>1");
     GIVES_WITH(PUT("g.txt", "3 1\n3\n\n1\n"), WITH(.format = "graph"), "1-3|2-|3-1");
     GIVES_WITH(METIS("3 1\n"), WITH(.format = "txt"), "1>|3>1");
     FAILS(try_open("g.graph", WITH(.format = "gml")), RADDLE_INVALID, "\"gml\" is no format");
