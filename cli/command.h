@@ -34,7 +34,7 @@ struct cli_call {
 };
 
 extern const cli_command cli_devices, cli_search, cli_convert, cli_info, cli_bench, cli_kmeans, cli_knn_graph,
-    cli_build, cli_tune;
+    cli_graph, cli_build, cli_tune;
 
 /* Parses the arguments, of which the first is the command's name, and runs the command or prints its help. */
 cli_outcome cli_run(const cli_command *command, int count, char **arguments);

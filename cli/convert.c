@@ -1,4 +1,5 @@
 #include "files.h"
+#include "graph/graph_file.h"
 #include "kind.h"
 #include "report.h"
 #include "saved.h"
@@ -58,7 +59,27 @@ static cli_outcome convert_index(const cli_call *call, const char *from, const c
     return outcome;
 }
 
+/* Text could be vectors or an edge list, so the output's name decides. */
+static bool converts_graph(const cli_call *call, const char *from, const char *to) {
+    if (cli_is_saved(from)) return raddle_is_graph_file(from);
+    if (!cli_names_graph(to)) return raddle_is_graph_file(from) && !cli_names_vectors(to);
+    if (cli_means_graph(call, from)) return true;
+    return cli_names_index(to) ? !cli_is_neighbour_table(from, NULL) : !cli_names_vectors(to);
+}
+
+static cli_outcome convert_graph(const cli_call *call, const char *from, const char *to) {
+    CLI_TRY(cli_forbid(call, options, "is for files of vectors, not a graph"));
+    CLI_TRY(cli_forbid(call, cli_setting_options, "is for an index, not a graph"));
+    const cli_outcome outcome = cli_graph_convert(call, from, to);
+    if (cli_names_index(to) && !cli_means_graph(call, from) && cli_file_bytes(from) > 0)
+        cli_note("%s was taken for an edge list. If it holds vectors, `raddle build` makes an index of them.", from);
+    return outcome;
+}
+
 static cli_outcome run(const cli_call *call) {
+    if (converts_graph(call, call->operands[0], call->operands[1]))
+        return convert_graph(call, call->operands[0], call->operands[1]);
+    CLI_TRY(cli_forbid(call, cli_graph_options, "is for graphs"));
     if (cli_is_saved(call->operands[0])) return convert_index(call, call->operands[0], call->operands[1]);
     if (cli_names_index(call->operands[1])) {
         cli_file vectors; /* so that a missing or unknown file is named as the cause */
@@ -77,11 +98,11 @@ static cli_outcome run(const cli_call *call) {
     return outcome;
 }
 
-const cli_command cli_convert = {
-    .name = "convert",
-    .operands = "IN OUT",
-    .summary = "Write a file of vectors, or an index, again in the format that OUT's ending names.",
-    .least_operands = 2,
-    .most_operands = 2,
-    .options = {options, cli_setting_options, cli_text_options},
-    .run = run};
+const cli_command cli_convert = {.name = "convert",
+                                 .operands = "IN OUT",
+                                 .summary =
+                                     "Write vectors, an index or a graph again, in the format that OUT's ending names.",
+                                 .least_operands = 2,
+                                 .most_operands = 2,
+                                 .options = {options, cli_setting_options, cli_text_options, cli_graph_options},
+                                 .run = run};

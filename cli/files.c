@@ -1,21 +1,25 @@
 #include "files.h"
 
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "progress.h"
 #include "saved.h"
 
 const cli_option cli_text_options[] = {
-    {"header", 0, "yes|no", "whether text files of vectors have column names (default: found from the text)"},
-    {"labels", 0, "COLUMNS", "their columns of labels, from 1: such as 1 or 1,4 or none (default: found likewise)"},
+    {"header", 0, "yes|no", "whether text files have column names (default: found from the text)"},
+    {"labels", 0, "COLUMNS",
+     "the vectors' columns of labels, from 1: such as 1 or 1,4 or none (default: found likewise)"},
     {0}};
 
 const char *const cli_part_names[] = {"base", "queries", "neighbours", "distances", NULL};
 
 cli_outcome cli_file_open(const cli_call *call, const char *path, raddle_file_part part, cli_file *out) {
     *out = (cli_file){.path = path};
-    if (cli_is_saved(path)) return cli_fail("%s: a file of vectors is needed here, not a saved index", path);
+    if (cli_is_saved(path))
+        return cli_fail("%s: a file of vectors is needed here, not a saved %s", path,
+                        raddle_is_graph_file(path) ? "graph" : "index");
     raddle_vector_file_options options = {.size = sizeof options, .part = part};
     if (call) {
         int answer = -1;
@@ -87,6 +91,19 @@ cli_outcome cli_check_output(const char *path, const char *const *others, int co
     const raddle_array none = raddle_host_array(NULL, RADDLE_F32, 0, 1);
     const raddle_vector_write_options options = {.size = sizeof options, .check_only = true};
     return cli_library(raddle_vector_file_write(path, &none, &options));
+}
+
+bool cli_is_compression_ending(const char *ending) {
+    static const char *const endings[] = {".gz", ".xz", ".zst", ".bz2"};
+    for (int i = 0; ending && i < CLI_COUNT(endings); i++)
+        if (strcasecmp(ending, endings[i]) == 0) return true;
+    return false;
+}
+
+bool cli_names_vectors(const char *path) {
+    const raddle_array none = raddle_host_array(NULL, RADDLE_F32, 0, 1);
+    const raddle_vector_write_options options = {.size = sizeof options, .check_only = true};
+    return raddle_vector_file_write(path, &none, &options) != RADDLE_INVALID;
 }
 
 cli_outcome cli_file_write(const char *path, const raddle_array *vectors, const char *const *labels) {

@@ -39,6 +39,12 @@ cli_outcome cli_check_distinct(const char *path, const char *const *others, int 
 /* For before the work: the same, or if vectors cannot be written to `path`, which may be NULL. */
 cli_outcome cli_check_output(const char *path, const char *const *others, int count);
 
+/* ".gz" and the like. It accepts NULL. */
+bool cli_is_compression_ending(const char *ending);
+
+/* Whether the name's ending is that of a format of vectors. It tries the name, so it is for outputs. */
+bool cli_names_vectors(const char *path);
+
 cli_outcome cli_file_write(const char *path, const raddle_array *vectors, const char *const *labels);
 
 /* A view of some rows. */

@@ -1,3 +1,4 @@
+#include "graph/graph_file.h"
 #include "kind.h"
 #include "problem.h"
 #include "progress.h"
@@ -5,7 +6,7 @@
 #include "saved.h"
 #include "settings.h"
 
-static const cli_option options[] = {{"verify", 0, NULL, "check every byte of a saved index"}, {0}};
+static const cli_option options[] = {{"verify", 0, NULL, "check every byte of a .raddle file"}, {0}};
 
 static void report_array(const cli_file *file, const char *part) {
     cli_report_row("arrays", (cli_field[]){cli_text("format", file->info.format),
@@ -66,6 +67,10 @@ static cli_outcome describe_index(const char *path, bool verifies) {
 
 static cli_outcome run(const cli_call *call) {
     const bool verifies = cli_value(call, "verify") != NULL;
+    if (cli_means_graph(call, call->operands[0])) {
+        if (verifies) CLI_TRY(verify(call->operands[0]));
+        return cli_graph_info(call, call->operands[0], verifies);
+    }
     if (verifies || cli_is_saved(call->operands[0])) return describe_index(call->operands[0], verifies);
     cli_file file;
     CLI_TRY(cli_file_open(call, call->operands[0], RADDLE_PART_DEFAULT, &file));
@@ -91,5 +96,5 @@ const cli_command cli_info = {.name = "info",
                               .summary = "Say what a file holds, and how it is read.",
                               .least_operands = 1,
                               .most_operands = 1,
-                              .options = {options, cli_text_options},
+                              .options = {options, cli_text_options, cli_graph_options},
                               .run = run};

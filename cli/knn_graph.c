@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "graph/graph_file.h"
 #include "problem.h"
 #include "progress.h"
 #include "report.h"
@@ -7,8 +8,9 @@
 static const cli_option options[] = {
     {"k", 'k', "N", "neighbours to find for each vector (default: 10)"},
     {"metric", 0, "NAME", "l2 (squared), ip, cosine or hamming (default: the file's own, else l2)"},
-    {"output", 'o', "FILE", "write the neighbours, a row for each vector, in place of printing rows"},
-    {"distances", 0, "FILE", "write the distances likewise"},
+    {"output", 'o', "FILE", "write a graph (.raddle, .mtx and so on) or, as vectors, a row of neighbours for each"},
+    {"undirected", 0, NULL, "in such a graph, take each arc both ways"},
+    {"distances", 0, "FILE", "write the distances, a row for each vector"},
     {0}};
 
 typedef struct {
@@ -34,6 +36,22 @@ static cli_outcome print_rows(const graph *job) {
     return cli_flush_rows();
 }
 
+static cli_outcome write_graph(const cli_call *call, const graph *job, const char *path) {
+    const raddle_graph_options kind = {.size = sizeof kind,
+                                       .kind = cli_value(call, "undirected") ? RADDLE_UNDIRECTED : RADDLE_DIRECTED};
+    raddle_graph *made;
+    cli_outcome outcome = cli_graph_of_neighbours(job->device, &job->ids, &job->distances, &kind, &made);
+    if (outcome == CLI_OK) outcome = cli_graph_write(made, path);
+    raddle_graph_free(made);
+    return outcome;
+}
+
+static cli_outcome write_table(const graph *job, const char *path) {
+    CLI_TRY(cli_file_write(path, &job->ids, NULL));
+    if (cli_names_graph(path)) cli_note("%s is no edge list: `raddle graph` reads it with --format neighbours", path);
+    return CLI_OK;
+}
+
 static cli_outcome connect(const cli_call *call, graph *job) {
     int64_t k = 10;
     int metric = -1;
@@ -41,7 +59,11 @@ static cli_outcome connect(const cli_call *call, graph *job) {
     CLI_TRY(cli_choice(call, "metric", cli_metric_names, &metric));
     const char *output = cli_value(call, "output"), *distances = cli_value(call, "distances");
     const char *const paths[] = {call->operands[0], output};
-    CLI_TRY(cli_check_output(output, paths, 1));
+    const bool writes_graph = output && cli_names_graph(output) && !cli_names_vectors(output);
+    if (cli_value(call, "undirected") && !writes_graph)
+        return cli_misuse("--undirected needs -o with a graph's ending, such as .raddle");
+    CLI_TRY(writes_graph ? cli_check_distinct(output, paths, 1) : cli_check_output(output, paths, 1));
+    if (writes_graph) CLI_TRY(cli_graph_check_output(output));
     CLI_TRY(cli_check_output(distances, paths, 2));
     CLI_TRY(cli_open_device(call, &job->device));
     CLI_TRY(cli_file_open(call, call->operands[0], RADDLE_PART_BASE, &job->base));
@@ -63,7 +85,7 @@ static cli_outcome connect(const cli_call *call, graph *job) {
     CLI_TRY(cli_library(status));
 
     if (distances) CLI_TRY(cli_file_write(distances, &job->distances, NULL));
-    if (output) CLI_TRY(cli_file_write(output, &job->ids, NULL));
+    if (output) CLI_TRY(writes_graph ? write_graph(call, job, output) : write_table(job, output));
     else if (!cli_report_is_json()) CLI_TRY(print_rows(job));
     const raddle_device_info *device = raddle_device_describe(job->device);
     cli_note("the %" PRId64 " nearest of each of %" PRId64 " vectors on %s (%s) in %.1f ms", k, vectors->rows,

@@ -2,6 +2,7 @@
 set(cli_files answers.c check.c command.c convert.c devices.c files.c id_rows.c info.c main.c
               outcome.c problem.c progress.c recall.c report.c result_file.c search.c)
 list(APPEND cli_files kmeans.c knn_graph.c)
+list(APPEND cli_files graph/graph.c graph/graph_file.c graph/neighbours.c graph/results.c graph/vertices.c)
 list(APPEND cli_files build.c kind.c saved.c settings.c)
 list(APPEND cli_files bench/bench.c bench/chart.c bench/curves.c bench/generate.c bench/indexes.c bench/scans.c bench/timing.c
                       bench/workload.c)

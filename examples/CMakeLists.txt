@@ -12,3 +12,6 @@ target_link_libraries(approximate PRIVATE raddle::raddle)
 
 add_executable(own_kernel own_kernel.c)
 target_link_libraries(own_kernel PRIVATE raddle::raddle)
+
+add_executable(duplicates duplicates.c)
+target_link_libraries(duplicates PRIVATE raddle::raddle)

@@ -10,7 +10,7 @@ set(environment RADDLE=$<TARGET_FILE:raddle_cli> FAULTY_RADDLE=$<TARGET_FILE:fau
 if(RADDLE_SANITIZE)
     list(APPEND environment CFLAGS=-fsanitize=${RADDLE_SANITIZE})
 endif()
-foreach(name usage blas search saved approximate curves cluster pieces terminal compressed hdf5 json samples install tune
+foreach(name usage blas search saved approximate curves cluster graph pieces terminal compressed hdf5 json samples install tune
         tune_faults tune_clblast)
     add_test(NAME cli.${name} COMMAND ${CMAKE_CURRENT_LIST_DIR}/${name}.sh)
     set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
