@@ -13,7 +13,7 @@ enum { VECTOR_BYTES = 64, REAL_ROWS = 8, VECTORS = 3 };
 #elif defined(__AVX2__)
 enum { VECTOR_BYTES = 32, REAL_ROWS = 6, VECTORS = 2 };
 #elif defined(__aarch64__)
-enum { VECTOR_BYTES = 16, REAL_ROWS = 8, VECTORS = 3 };
+enum { VECTOR_BYTES = 16, REAL_ROWS = 6, VECTORS = 3 }; /* each broadcast takes a register here */
 #else
 enum { VECTOR_BYTES = 16, REAL_ROWS = 4, VECTORS = 2 };
 #endif
