@@ -5,5 +5,6 @@ target_compile_definitions(test_graph_binary PRIVATE STORED="${CMAKE_CURRENT_LIS
 raddle_test(graph_large large.c)
 target_compile_definitions(test_graph_large PRIVATE HAS_COMPRESSION=$<BOOL:${RADDLE_HAS_COMPRESSION}>)
 raddle_device_test(graph_samples samples.c)
+string(COMPARE NOTEQUAL "${RADDLE_SANITIZE}" "" is_sanitized)
 target_compile_definitions(test_graph_samples PRIVATE SAMPLES="${RADDLE_SAMPLES}/graphs"
-                           IS_SANITIZED=$<BOOL:${RADDLE_SANITIZE}>)
+                           IS_SANITIZED=${is_sanitized})
