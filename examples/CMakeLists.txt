@@ -15,3 +15,6 @@ target_link_libraries(own_kernel PRIVATE raddle::raddle)
 
 add_executable(duplicates duplicates.c)
 target_link_libraries(duplicates PRIVATE raddle::raddle)
+
+add_executable(least_squares least_squares.c)
+target_link_libraries(least_squares PRIVATE raddle::raddle)

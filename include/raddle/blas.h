@@ -2,7 +2,8 @@
  * operands, so GEMM, SYMV, TRMM, HER and DOT are all raddle_blas_multiply. docs/blas.md spells each routine.
  *
  * A call on buffers returns once it is queued. A call with any operand in host memory returns when it is done.
- * Operands have one type unless a call says otherwise, and a result overlaps no other operand. */
+ * Operands have one type unless a call says otherwise. A result overlaps no other operand, and is not conjugate or
+ * banded. One that is not read or written, such as A where alpha is 0, needs no memory. */
 #ifndef RADDLE_BLAS_H
 #define RADDLE_BLAS_H
 
@@ -76,8 +77,8 @@ typedef struct {
 } raddle_blas_options;
 
 /* C = alpha A B + beta C, on the stored part of C. If alpha is 0, A and B are not read; if beta is 0, C is not.
- * C may be B when A is triangular, and A when B is. F16 and BF16 are summed in F32, and their C may be F32; the product
- * of two F32 vectors may be F64. */
+ * At most one of the three has a structure. C may be B when A is triangular, and A when B is.
+ * F16 and BF16 are summed in F32, and their C may be F32; the dot product of two F32 vectors may be F64. */
 RADDLE_API raddle_status raddle_blas_multiply(raddle_queue *queue, raddle_scalar alpha, const raddle_matrix *a,
                                               const raddle_matrix *b, raddle_scalar beta, const raddle_matrix *c,
                                               const raddle_blas_options *options);
@@ -86,7 +87,8 @@ RADDLE_API raddle_status raddle_blas_multiply(raddle_queue *queue, raddle_scalar
 RADDLE_API raddle_status raddle_blas_solve(raddle_queue *queue, raddle_scalar alpha, const raddle_matrix *a,
                                            const raddle_matrix *b, const raddle_blas_options *options);
 
-/* Y = alpha X + beta Y. A factor of 0 leaves its operand unread, and one of 1 multiplies nothing. */
+/* Y = alpha X + beta Y. A factor of 0 leaves its operand unread, and one of 1 multiplies nothing.
+ * Here and below, Y may be X, and a result with a step of 0 is updated once for each element, in order. */
 RADDLE_API raddle_status raddle_blas_add(raddle_queue *queue, raddle_scalar alpha, const raddle_matrix *x,
                                          raddle_scalar beta, const raddle_matrix *y,
                                          const raddle_blas_options *options);
@@ -116,8 +118,8 @@ typedef enum {
     RADDLE_REDUCTION_MAX_ENUM = 0x7fffffff
 } raddle_reduction;
 
-/* Reduces a vector to the one element of `result`, which has the vector's type or its real type. An index is I32 or
- * I64: the first such, from 0, or -1 for an empty vector. */
+/* Reduces a vector to the one element of `result`, which has the vector's type or its real type (F32 for 16 bits);
+ * a real SUM adds both parts. An index is I32 or I64: the first such, from 0, or -1 for an empty vector. */
 RADDLE_API raddle_status raddle_blas_reduce(raddle_queue *queue, raddle_reduction reduction, const raddle_matrix *x,
                                             const raddle_matrix *result, const raddle_blas_options *options);
 

@@ -1,4 +1,4 @@
-/* The public calls: what each asks of its operands, and which kernels serve it. */
+/* The public calls, and what each asks of its operands. */
 #include "base/error.h"
 #include "blas/request.h"
 #include "blas/vectors.h"
@@ -65,49 +65,6 @@ static raddle_status weigh_result(rd_request *request) {
     return rd_add(request->queue, &request->call);
 }
 
-/* Whether a call with one dimension of 1 is a dot product, a product with a vector or an update of rank 1. */
-static bool is_for_vectors(const rd_blas_call *call) {
-    const rd_layout *a = &call->a.layout, *b = &call->b.layout, *c = &call->c.layout;
-    if (a->columns == 1 && rd_is_general(*a) && rd_is_general(*b) && call->c.type == call->a.type) return true;
-    return rd_is_general(*c) && ((c->columns == 1 && rd_is_general(*b)) || (c->rows == 1 && rd_is_general(*a)));
-}
-
-static raddle_status multiply_vectors(rd_queue *queue, rd_blas_call *call) {
-    const rd_layout *a = &call->a.layout, *b = &call->b.layout, *c = &call->c.layout;
-    const bool are_general = rd_is_general(*a) && rd_is_general(*b);
-    if (a->columns == 1 && are_general && call->c.type == call->a.type) return rd_ger(queue, call);
-    if (c->rows == 1 && c->columns == 1 && are_general) {
-        rd_transpose(&call->a);
-        return rd_reduce(queue, RD_DOT, call);
-    }
-    if (c->columns > 1 || !rd_is_general(*b)) {
-        const rd_operand matrix = rd_operand_transposed(call->b);
-        call->b = rd_operand_transposed(call->a);
-        call->a = matrix;
-        rd_transpose(&call->c);
-    }
-    return rd_gemv(queue, call);
-}
-
-static raddle_status multiply_each(rd_queue *queue, const rd_blas_call *call) {
-    for (int64_t number = 0; number < call->batch; number++) {
-        rd_blas_call one = rd_member_call(call, number);
-        RD_TRY(rd_equals(one.alpha, 0) ? rd_add(queue, &one) : multiply_vectors(queue, &one));
-    }
-    return RADDLE_OK;
-}
-
-static raddle_status dispatch_product(rd_queue *queue, rd_blas_call *call) {
-    enum { WORTH_A_LAUNCH = 1 << 18 }; /* multiplications */
-    if (!is_for_vectors(call)) return rd_multiply_matrices(queue, call);
-    if (call->batch == 1 && !call->host_members) return multiply_vectors(queue, call);
-    const double work = (double)call->c.layout.rows * (double)call->c.layout.columns * (double)call->a.layout.columns;
-    const bool widens = call->c.type == RADDLE_F64 && call->a.type == RADDLE_F32;
-    if (widens || work >= WORTH_A_LAUNCH || rd_device_can(queue->device, RD_CAN_BORROW))
-        return multiply_each(queue, call);
-    return rd_multiply_matrices(queue, call);
-}
-
 static raddle_status check_product(rd_request *request) {
     const rd_blas_call *call = &request->call;
     const rd_layout *a = &call->a.layout, *b = &call->b.layout, *c = &call->c.layout;
@@ -140,7 +97,7 @@ static raddle_status multiply(rd_request *request, raddle_scalar alpha, const ra
     RD_TRY(rd_request_bind(request, rd_is_triangular(&call->b.layout) ? RD_IS_READ | RD_MAY_BE_RESULT : RD_IS_READ,
                            rd_is_triangular(&call->a.layout) ? RD_IS_READ | RD_MAY_BE_RESULT : RD_IS_READ,
                            use_of_result(request)));
-    return dispatch_product(request->queue, call);
+    return rd_dispatch_product(request->queue, call);
 }
 
 raddle_status raddle_blas_multiply(raddle_queue *queue, raddle_scalar alpha, const raddle_matrix *a,

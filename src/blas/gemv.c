@@ -46,11 +46,12 @@ static void plan_for_lone_threads(const raddle_device *device, const rd_gemv_job
 
 static void plan_for_teams(const raddle_device *device, const rd_gemv_job *job, raddle_type type, way going,
                            pass *plan) {
-    enum { LEAST_TURNS = 4, MOST_SPLITS = 512 };
+    enum { LEAST_TEAM = 32, LEAST_TURNS = 4, MOST_SPLITS = 512 };
     const int64_t group = rd_kernel_parameter(plan->kernel, "GROUP", 1), pack = rd_pack_elements(type);
     const int64_t columns = rd_kernel_parameter(plan->kernel, "COLUMNS", 1), results = length_of(job->results);
-    plan->team = rd_team_for(rd_divide_up(going == DOWN ? results : depth_of(job, columns), pack),
-                             rd_min(group, rd_kernel_parameter(plan->kernel, "TEAM", 1)));
+    int64_t packs = rd_divide_up(going == DOWN ? results : depth_of(job, columns), pack);
+    if (going == DOWN) packs = rd_min(packs, rd_max(packs / rd_units(device), LEAST_TEAM)); /* a tile for each unit */
+    plan->team = rd_team_for(packs, rd_min(group, rd_kernel_parameter(plan->kernel, "TEAM", 1)));
     const int64_t height = plan->team * pack, width = group / plan->team * columns;
     plan->tile = going == DOWN ? height : width;
     plan->tiles = rd_divide_up(results, plan->tile);

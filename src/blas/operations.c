@@ -14,6 +14,14 @@
 enum { ROWS, COLUMNS, GAP };
 enum { SAMPLES = 16, SAMPLED_RUN = 600 };
 
+const rd_source *const rd_vector_sources[] = {rd_elementwise_sources,
+                                              rd_add_tiles_sources,
+                                              rd_reduce_sources,
+                                              rd_ger_sources,
+                                              rd_gemv_sources,
+                                              rd_trsv_sources,
+                                              NULL};
+
 typedef enum { GER, GEMV, AXPY, DOT, TRANSPOSE } routine;
 
 typedef struct {

@@ -1,4 +1,4 @@
-raddle_sources(blas.c operand.c request.c staging.c view.c)
+raddle_sources(blas.c dispatch.c operand.c request.c staging.c view.c)
 raddle_sources(elementwise.c gemv.c ger.c reduce.c trsv.c operations.c pattern.c)
 raddle_operations(rd_ger_operation rd_gemv_operation rd_axpy_operation rd_dot_operation rd_transpose_operation)
 

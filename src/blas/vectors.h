@@ -9,6 +9,12 @@ extern const rd_source rd_elementwise_sources[RD_TYPE_COUNT], rd_add_tiles_sourc
     rd_reduce_sources[RD_TYPE_COUNT], rd_ger_sources[RD_TYPE_COUNT], rd_ger_cpu_sources[RD_TYPE_COUNT],
     rd_gemv_sources[RD_TYPE_COUNT], rd_gemv_cpu_sources[RD_TYPE_COUNT], rd_trsv_sources[RD_TYPE_COUNT];
 
+/* Those of them that GPUs compile, and then NULL. */
+extern const rd_source *const rd_vector_sources[];
+
+/* Any product that raddle_blas_multiply accepts, by these kernels or by those of level 3. It may change `call`. */
+raddle_status rd_dispatch_product(rd_queue *queue, rd_blas_call *call);
+
 /* c = alpha c. */
 raddle_status rd_scale(rd_queue *queue, const rd_blas_call *call);
 

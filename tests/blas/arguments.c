@@ -116,13 +116,13 @@ TEST(a_device_without_doubles_says_so) {
     FAILS(status, RADDLE_UNAVAILABLE, "has no double precision");
 }
 
-int test_arguments(raddle_device *on) {
+int test_arguments(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_bad_matrix_is_named),
                                        cmocka_unit_test(a_bad_structure_is_named),
                                        cmocka_unit_test(operands_must_suit_each_other_and_the_call),
                                        cmocka_unit_test(a_view_must_lie_in_its_buffer),
                                        cmocka_unit_test(overlap_is_refused_but_interleaving_is_not),
                                        cmocka_unit_test(a_device_without_doubles_says_so)};
-    device = on;
+    device = tested_device();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,7 +9,7 @@
 int test_level1(void);
 int test_level2(void);
 int test_hard_cases(void);
-int test_arguments(raddle_device *on);
+int test_arguments(void);
 
 static const raddle_scalar zero = {0, 0}, one = {1, 0};
 

@@ -184,6 +184,31 @@ TEST(halves_are_moved_bit_for_bit_and_rounded_to_even) {
     }
 }
 
+/* A matrix of ones, with one 3 in its last row, beyond element 2^31. */
+TEST(places_have_64_bits) {
+    enum { SIDE = 46400, ONE = 0x3c00, THREE = 0x4200 };
+    static uint16_t ones[SIDE];
+    static float sums[SIDE];
+    const int64_t count = (int64_t)SIDE * SIDE, place = count - 5;
+    const raddle_device_info *info = raddle_device_describe(tested_device());
+    if (info->memory_bytes < 10 * count || !(info->is_gpu || getenv("RADDLE_TEST_ALL"))) skip();
+    raddle_matrix a = raddle_host_matrix(NULL, RADDLE_F16, SIDE, SIDE);
+    OK(raddle_buffer_create(tested_device(), 2 * count, &a.buffer));
+    for (int at = 0; at < SIDE; at++) ones[at] = ONE;
+    const raddle_matrix row = raddle_host_matrix(ones, RADDLE_F16, 1, SIDE), column = raddle_transposed(row);
+    multiply(one, column, row, zero, a);
+    OK(raddle_buffer_write(queue, a.buffer, 2 * place, &(uint16_t){THREE}, 2));
+    OK(raddle_blas_scale(queue, two, &a, NULL));
+    multiply(one, a, column, zero, vector(sums, SIDE, 1));
+    EXPECT(&sums[SIDE - 2], 2 * SIDE, 2 * SIDE + 4);
+    multiply(one, raddle_transposed(a), column, zero, vector(sums, SIDE, 1));
+    EXPECT(&sums[SIDE - 5], 2 * SIDE + 4, 2 * SIDE);
+    a.rows = 1;
+    a.columns = count;
+    assert_true(reduced(RADDLE_INDEX_OF_LARGEST, a) == (double)place);
+    raddle_buffer_free(a.buffer);
+}
+
 int test_hard_cases(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_factor_of_zero_leaves_its_operands_unread),
                                        cmocka_unit_test(scaling_by_zero_does_multiply),
@@ -194,6 +219,7 @@ int test_hard_cases(void) {
                                        cmocka_unit_test(a_hermitian_diagonal_comes_out_real),
                                        cmocka_unit_test(what_is_not_stored_counts_for_nothing),
                                        cmocka_unit_test(a_real_factor_keeps_the_parts_apart),
-                                       cmocka_unit_test(halves_are_moved_bit_for_bit_and_rounded_to_even)};
+                                       cmocka_unit_test(halves_are_moved_bit_for_bit_and_rounded_to_even),
+                                       cmocka_unit_test(places_have_64_bits)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@ int main(void) {
         return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;
     }
     start_reference(device);
-    const int failures = test_level1() + test_level2() + test_hard_cases() + test_arguments(device);
+    const int failures = test_level1() + test_level2() + test_hard_cases() + test_arguments();
     stop_reference();
     raddle_device_close(device);
     return failures != 0;

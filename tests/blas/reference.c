@@ -17,6 +17,7 @@ void start_reference(raddle_device *on) {
 }
 
 void stop_reference(void) { raddle_queue_free(queue); }
+raddle_device *tested_device(void) { return device; }
 
 const raddle_type *tested_types(int *count) {
     static const raddle_type types[] = {RADDLE_C64, RADDLE_F16, RADDLE_F32, RADDLE_F64, RADDLE_C32, RADDLE_BF16};

@@ -40,6 +40,7 @@ extern raddle_queue *queue;
 /* For cmocka's groups, with the device that subjects are made on. */
 void start_reference(raddle_device *on);
 void stop_reference(void);
+raddle_device *tested_device(void);
 
 /* The types to test. An OpenCL driver for a CPU takes long to compile each, so there it gets few unless the
  * environment has RADDLE_TEST_ALL. */

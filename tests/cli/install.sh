@@ -29,6 +29,8 @@ examples/build/approximate base.csv queries.csv base.raddle >out
 holds out 'Flat finds 2, 0 and 3 for the first query'
 examples/build/duplicates base.csv 2.1 >out
 holds out '0 2 3'
+examples/build/least_squares >out
+holds out 'y = 1.00 + 2.00 t'
 if $RADDLE devices --device opencl >/dev/null 2>&1; then
     RADDLE_DEVICE=opencl RADDLE_TUNING='' examples/build/own_kernel examples/row_norms.cl >out
     holds out 'GROUP=128 TEAM=32: 9 25'

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sizes.h"
+#include "blas/vectors.h"
 #include "device/backend.h"
 #include "device/cuda/compiler.h"
 #include "search/pipeline/pipeline.h"
@@ -65,6 +66,14 @@ TEST(the_kernels_of_a_pipeline_compile) {
     for (int bits = 1; bits <= 8; bits++) compile(bits % 2 ? 80 : 90, &rd_minima_mma_source, bits);
 }
 
+TEST(levels_1_and_2_of_the_blas_compile) {
+    static const raddle_type types[] = {RADDLE_F32, RADDLE_C64, RADDLE_F16, RADDLE_F64, RADDLE_C32, RADDLE_BF16};
+    for (int i = 0; rd_vector_sources[i]; i++) {
+        compile(75, &rd_vector_sources[i][types[i % RD_COUNT(types)]], 0);
+        compile(990, &rd_vector_sources[i][types[(i + 1) % RD_COUNT(types)]], 0);
+    }
+}
+
 static raddle_status compile_statement(const char *statement, rd_bytes *ptx) {
     rd_cuda_target target;
     char text[256];
@@ -104,6 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles_for_each_card_that_would_run_it),
                                        cmocka_unit_test(tensor_core_filters_compile_at_any_depth_and_with_any_value),
                                        cmocka_unit_test(the_kernels_of_a_pipeline_compile),
+                                       cmocka_unit_test(levels_1_and_2_of_the_blas_compile),
                                        cmocka_unit_test(a_release_covers_what_its_operand_wrote),
                                        cmocka_unit_test(atomics_without_a_meaning_do_not_compile)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

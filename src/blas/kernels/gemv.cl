@@ -15,24 +15,23 @@ RD_FUNCTION int has_packs_from(RD_GLOBAL const rd_element *a, rd_layout matrix, 
     return !(matrix.flags & RD_PACKED) && matrix.column_step % RD_PACK == 0 && rd_holds_packs(a + matrix.offset + row);
 }
 
+/* The packs from row i of COLUMNS columns. */
+RD_FUNCTION void load_columns(RD_GLOBAL const rd_element *a, rd_layout matrix, int has_packs, i64 i, i64 j,
+                              rd_stored *stored) {
+    if (has_packs) {
+        RD_GLOBAL const rd_element *first = a + matrix.offset + i + j * matrix.column_step;
+        RD_UNROLL
+        for (int c = 0; c < COLUMNS; c++) stored[c] = rd_load_stored(first + c * matrix.column_step);
+    } else {
+        column_start column = start_of_column(a + i, matrix, j);
+        RD_UNROLL
+        for (int c = 0; c < COLUMNS; c++, column = next_column(column)) stored[c] = rd_gather(column.at, 1, RD_PACK);
+    }
+}
+
 /* Whether the pack from row i is stored in all of the columns from j to `last`. */
 RD_FUNCTION int is_inside(rd_layout matrix, i64 i, i64 j, i64 last) {
     return last - i <= matrix.above && i + RD_PACK - 1 - j <= matrix.below;
-}
-
-/* Which numbers of the pack from row i are stored in column j and lie in `rows`: from .first up to .end. */
-RD_FUNCTION rd_range stored_part(rd_layout matrix, rd_range rows, i64 i, i64 j) {
-    const rd_range part = {rd_later(rows.first, j - matrix.above) - i, rd_earlier(rows.end, j + matrix.below + 1) - i};
-    return part;
-}
-
-RD_FUNCTION rd_pack load_part(RD_GLOBAL const rd_element *first, rd_range part) {
-    RD_RETURN_EACH(rd_pack, e >= part.first && e < part.end ? rd_widen(first[e]) : rd_zero());
-}
-
-/* What is not stored adds nothing, even where x is not finite. */
-RD_FUNCTION rd_pack within(rd_range part, rd_pack inside, rd_pack outside) {
-    RD_RETURN_EACH(rd_pack, e >= part.first && e < part.end ? inside.at[e] : outside.at[e]);
 }
 
 RD_FUNCTION void deliver(rd_gemv_job job, RD_GLOBAL const rd_element *a, RD_GLOBAL const rd_element *x,
@@ -53,23 +52,24 @@ void gemv_down(rd_gemv_job job, RD_GLOBAL const rd_element *a, RD_GLOBAL const r
     const rd_range share =
         share_of(terms_of(job.terms, task.results, job.a.below, job.a.above), task.split, job.splits, COLUMNS);
     const rd_range mine = terms_of(share, rows, job.a.below, job.a.above);
-    const int is_whole = rows.end == i + RD_PACK && has_packs_from(a, job.a, i);
+    const int is_whole = rows.end == i + RD_PACK, has_packs = has_packs_from(a, job.a, i);
     rd_pack sum = rd_pack_zero();
     for (i64 j = mine.first + me / job.team * COLUMNS; j < mine.end && i < rows.end; j += teams * COLUMNS) {
         if (is_whole && j + COLUMNS <= mine.end && is_inside(job.a, i, j, j + COLUMNS - 1)) {
-            RD_GLOBAL const rd_element *first = a + job.a.offset + i + j * job.a.column_step;
             rd_stored stored[COLUMNS];
-            RD_UNROLL
-            for (int c = 0; c < COLUMNS; c++) stored[c] = rd_load_stored(first + c * job.a.column_step);
+            load_columns(a, job.a, has_packs, i, j, stored);
             RD_UNROLL
             for (int c = 0; c < COLUMNS; c++)
                 sum = rd_pack_times_plus(factor_at(job, x, j + c), rd_pack_widen(stored[c]), sum);
         } else {
-            RD_UNROLL_BY(2)
+            RD_UNROLL_BY(1)
             for (i64 column = j; column < rd_earlier(j + COLUMNS, mine.end); column++) {
-                const rd_range part = stored_part(job.a, rows, i, column);
-                const rd_pack values = load_part(a + rd_place(job.a, i, column), part);
-                sum = within(part, rd_pack_times_plus(factor_at(job, x, column), values, sum), sum);
+                RD_GLOBAL const rd_element *first = a + rd_place(job.a, i, column);
+                const rd_number factor = factor_at(job, x, column);
+                RD_UNROLL
+                for (int e = 0; e < RD_PACK; e++)
+                    if (i + e < rows.end && rd_is_stored(job.a, i + e, column))
+                        sum.at[e] = rd_times_plus(factor, rd_widen(first[e]), sum.at[e]);
             }
         }
     }
@@ -95,34 +95,33 @@ void gemv_along(rd_gemv_job job, RD_GLOBAL const rd_element *a, RD_GLOBAL const 
     rows.first -= (rows.first - job.terms.first) % RD_PACK;
     rows = share_of(rows, task.split, job.splits, job.team * RD_PACK);
     RD_GLOBAL const rd_element *factors = x + job.x.offset;
-    const int is_whole =
-        columns.end == j + COLUMNS && has_packs_from(a, job.a, rows.first) && rd_holds_packs(factors + rows.first);
+    const int has_packs = has_packs_from(a, job.a, rows.first) && rd_holds_packs(factors + rows.first);
     const u64 conjugates = conjugates_x(job) ^ is_hermitian(job);
     rd_number sums[COLUMNS];
     RD_UNROLL
     for (int c = 0; c < COLUMNS; c++) sums[c] = rd_zero();
     for (i64 i = rows.first + lane * RD_PACK; i < rows.end && j < columns.end; i += job.team * RD_PACK) {
-        rd_pack values[COLUMNS], products[COLUMNS];
-        if (is_whole && i + RD_PACK <= rows.end && is_inside(job.a, i, j, j + COLUMNS - 1)) {
-            RD_GLOBAL const rd_element *first = a + job.a.offset + i + j * job.a.column_step;
+        if (columns.end == j + COLUMNS && i + RD_PACK <= rows.end && is_inside(job.a, i, j, j + COLUMNS - 1)) {
+            rd_stored stored[COLUMNS];
+            load_columns(a, job.a, has_packs, i, j, stored);
+            const rd_stored pack = has_packs ? rd_load_stored(factors + i) : rd_gather(factors + i, 1, RD_PACK);
             RD_UNROLL
-            for (int c = 0; c < COLUMNS; c++) values[c] = rd_load_pack(first + c * job.a.column_step);
-            const rd_pack pack = rd_pack_conjugate_if(rd_load_pack(factors + i), conjugates);
-            RD_UNROLL
-            for (int c = 0; c < COLUMNS; c++) products[c] = rd_pack_products_plus(pack, values[c], rd_pack_zero());
+            for (int e = 0; e < RD_PACK; e++) {
+                const rd_number factor = rd_conjugate_if(rd_widen(pack.at[e]), conjugates);
+                RD_UNROLL
+                for (int c = 0; c < COLUMNS; c++) sums[c] = rd_times_plus(factor, rd_widen(stored[c].at[e]), sums[c]);
+            }
         } else {
-            const rd_range left = {0, rows.end - i};
-            const rd_pack pack = rd_pack_conjugate_if(load_part(factors + i, left), conjugates);
-            RD_UNROLL
-            for (int c = 0; c < COLUMNS; c++) {
-                rd_range part = stored_part(job.a, rows, i, j + c);
-                if (j + c >= columns.end) part.end = 0;
-                values[c] = load_part(a + rd_place(job.a, i, j + c), part);
-                products[c] = within(part, rd_pack_products_plus(pack, values[c], rd_pack_zero()), rd_pack_zero());
+            RD_UNROLL_BY(1)
+            for (i64 row = i; row < rd_earlier(i + RD_PACK, rows.end); row++) {
+                const rd_number factor = rd_conjugate_if(rd_widen(factors[row]), conjugates);
+                column_start column = start_of_column(a + row, job.a, j);
+                RD_UNROLL
+                for (int c = 0; c < COLUMNS; c++, column = next_column(column))
+                    if (j + c < columns.end && rd_is_stored(job.a, row, j + c))
+                        sums[c] = rd_times_plus(factor, rd_widen(*column.at), sums[c]);
             }
         }
-        RD_UNROLL
-        for (int c = 0; c < COLUMNS; c++) sums[c] = rd_plus(sums[c], rd_pack_sum(products[c]));
     }
     RD_UNROLL
     for (int c = 0; c < COLUMNS; c++) all[c][me] = sums[c];

@@ -33,6 +33,28 @@ RD_FUNCTION rd_range share_of(rd_range whole, i64 split, i64 splits, int unit) {
     return share;
 }
 
+/* Where row 0 of a column is or would be, and the way to the next. Each packed column is one longer or shorter. */
+typedef struct {
+    RD_GLOBAL const rd_element *at;
+    i64 step;
+    int growth;
+} column_start;
+
+RD_FUNCTION column_start start_of_column(RD_GLOBAL const rd_element *a, rd_layout matrix, i64 j) {
+    column_start column = {a + rd_place(matrix, 0, j), matrix.column_step, 0};
+    if (matrix.flags & RD_PACKED) {
+        column.step = matrix.flags & RD_UPPER ? j + 1 : matrix.rows - j - 1;
+        column.growth = matrix.flags & RD_UPPER ? 1 : -1;
+    }
+    return column;
+}
+
+RD_FUNCTION column_start next_column(column_start column) {
+    column.at += column.step;
+    column.step += column.growth;
+    return column;
+}
+
 RD_FUNCTION u64 conjugates_x(rd_gemv_job job) {
     return RD_PARTS == 2 ? job.x.is_conjugate ^ (job.a.flags & RD_CONJUGATE) : 0;
 }

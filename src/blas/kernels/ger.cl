@@ -2,9 +2,9 @@
  * linear algebra subprograms", 1988). C is read and written once, in packs, while x stays in the cache. A group is
  * WIDTH threads along C's lines by HEIGHT across them, and a thread takes WORK packs of each of WORK lines. */
 RD_VERSION(1)
-RD_TUNE(WIDTH, 128, 4, 8, 16, 32, 64, 256, 512)
-RD_TUNE(HEIGHT, 2, 1, 4, 8, 16, 32, 64, 128, 256)
-RD_TUNE(WORK, 2, 1, 4)
+RD_TUNE(WIDTH, 32, 4, 8, 16, 64, 128, 256, 512)
+RD_TUNE(HEIGHT, 4, 1, 2, 8, 16, 32, 64, 128, 256)
+RD_TUNE(WORK, 4, 1, 2)
 RD_REQUIRE(WIDTH *HEIGHT <= 1024)
 
 enum { GROUP = WIDTH * HEIGHT, BATCH = WORK };

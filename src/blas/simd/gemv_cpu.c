@@ -59,12 +59,10 @@ RD_FUNCTION void cross_in_packs(int ways, bundle *it, int columns, crossing with
 /* The rows that all of the columns from j on have are crossed in packs, and each column's other rows singly. */
 RD_FUNCTION void cross(int ways, const rd_gemv_job *job, const rd_element *a, const rd_element *x, i64 j, int columns,
                        rd_range rows, crossing with, bundle *it) {
-    const rd_element *start = a + rd_place(job->a, 0, j);
-    i64 step = rd_place(job->a, 0, j + 1) - rd_place(job->a, 0, j), growth = 0;
-    if (job->a.flags & RD_PACKED) growth = job->a.flags & RD_UPPER ? 1 : -1;
+    column_start column = start_of_column(a, job->a, j);
     RD_UNROLLED
-    for (int c = 0; c < columns; c++, start += step, step += growth) {
-        it->start[c] = start;
+    for (int c = 0; c < columns; c++, column = next_column(column)) {
+        it->start[c] = column.at;
         it->factors[c] = ways & DOWN ? factor_at(*job, x, j + c) : rd_zero();
         it->totals[c] = rd_zero();
     }
