@@ -46,11 +46,13 @@ static void plan_for_lone_threads(const raddle_device *device, const rd_gemv_job
 
 static void plan_for_teams(const raddle_device *device, const rd_gemv_job *job, raddle_type type, way going,
                            pass *plan) {
-    enum { LEAST_TEAM = 32, LEAST_TURNS = 4, MOST_SPLITS = 512 };
+    enum { LEAST_TEAM = 32, AMPLE_DEPTH = 4096, LEAST_TURNS = 4, MOST_SPLITS = 512 };
     const int64_t group = rd_kernel_parameter(plan->kernel, "GROUP", 1), pack = rd_pack_elements(type);
     const int64_t columns = rd_kernel_parameter(plan->kernel, "COLUMNS", 1), results = length_of(job->results);
     int64_t packs = rd_divide_up(going == DOWN ? results : depth_of(job, columns), pack);
-    if (going == DOWN) packs = rd_min(packs, rd_max(packs / rd_units(device), LEAST_TEAM)); /* a tile for each unit */
+    if (going == DOWN) /* with few columns to split, smaller tiles must fill the device */
+        packs =
+            rd_min(packs, rd_max(packs * rd_divide_up(depth_of(job, 0), AMPLE_DEPTH) / rd_units(device), LEAST_TEAM));
     plan->team = rd_team_for(packs, rd_min(group, rd_kernel_parameter(plan->kernel, "TEAM", 1)));
     const int64_t height = plan->team * pack, width = group / plan->team * columns;
     plan->tile = going == DOWN ? height : width;

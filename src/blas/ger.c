@@ -11,8 +11,10 @@ static void choose_tile(const raddle_device *device, const rd_kernel *kernel, ra
     enum { LEAST_TILE_KIB = 8 };
     if (!rd_has_lone_threads(device)) {
         const int64_t work = rd_kernel_parameter(kernel, "WORK", 1);
-        job->tile_rows = rd_kernel_parameter(kernel, "WIDTH", 1) * work * rd_pack_elements(type);
-        job->tile_columns = rd_kernel_parameter(kernel, "HEIGHT", 1) * work;
+        const int64_t width = rd_kernel_parameter(kernel, "WIDTH", 1), each = work * rd_pack_elements(type);
+        job->team = rd_team_for(rd_divide_up(job->c.rows, rd_pack_elements(type)), width);
+        job->tile_rows = job->team * each;
+        job->tile_columns = width / job->team * rd_kernel_parameter(kernel, "HEIGHT", 1) * work;
     } else if (bytes <= LEAST_TILE_KIB * RD_KIB) {
         job->tile_rows = job->c.rows;
         job->tile_columns = job->c.columns;

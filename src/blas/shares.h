@@ -21,7 +21,7 @@ static inline const char *rd_size_class_for(int64_t bytes) { return bytes <= RD_
 /* Tasks for lone threads: one while waking a thread would cost more than it saves, and then a few for each. */
 static inline int64_t rd_tasks_for(const raddle_device *device, const rd_kernel *kernel, int64_t bytes) {
     enum { LEAST_KIB = 64, USUAL_KIB = 256, TASKS_PER_THREAD = 4 };
-    if (bytes < 2 * LEAST_KIB * RD_KIB || rd_units(device) == 1) return 1;
+    if (bytes < 2 * RD_KIB * LEAST_KIB || rd_units(device) == 1) return 1;
     const int64_t least = rd_kernel_parameter(kernel, "TASK_KIB", USUAL_KIB) * RD_KIB, threads = rd_units(device);
     const int64_t tasks = rd_clamp(bytes / least, 1, TASKS_PER_THREAD * threads);
     return tasks < threads ? tasks : rd_round_down(tasks, threads);

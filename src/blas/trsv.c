@@ -17,7 +17,7 @@ static raddle_status substitute(rd_queue *queue, const rd_blas_call *update) {
     const bool sends = a->row_step == 1 && !rd_is_16_bit(type);
     const int64_t reach = rd_max(a->below, a->above);
     const int64_t block =
-        rd_has_lone_threads(queue->device) ? RD_SOLVED_AT_ONCE / 4 : RD_SOLVED_AT_ONCE / (type == RADDLE_C64 ? 2 : 1);
+        rd_has_lone_threads(queue->device) ? RD_SOLVED_ALONE : RD_SOLVED_AT_ONCE / (type == RADDLE_C64 ? 2 : 1);
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(queue->device, rd_trsv_sources, type, "trsv", NULL, &kernel));
     for (int64_t done = 0; done < a->rows; done += block) {

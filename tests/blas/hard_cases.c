@@ -17,8 +17,8 @@ static void expect_floats(const float *found, const float *wanted, int count) {
             fail_msg("element %d is %g, not %g", at, found[at], wanted[at]);
 }
 
-static raddle_matrix by_columns(float *values, int64_t rows, int64_t columns) {
-    return raddle_transposed(raddle_host_matrix(values, RADDLE_F32, columns, rows));
+static raddle_matrix by_columns(float *values, int64_t height, int64_t width) {
+    return raddle_transposed(raddle_host_matrix(values, RADDLE_F32, width, height));
 }
 
 /* As the BLAS takes it: a negative step starts from the far end. */

@@ -12,7 +12,7 @@
 
 typedef double complex number;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): initialisers go by this order */
     raddle_type type;
     int64_t rows, columns;
     uint64_t flags;

@@ -23,11 +23,11 @@ RD_FUNCTION void update_tile(u32 steps, rd_ger_job job, int team, RD_GLOBAL rd_e
     const u64 is_hermitian = RD_PARTS == 2 && (job.c.flags & RD_HERMITIAN);
     const rd_number alpha = rd_from_factor(job.alpha);
     const rd_line x = rd_line_from(xs, job.x, 0), y = rd_line_from(ys, job.y, 0);
-    const int lane = rd_local_id() % team;
+    const int lane = rd_local_id() & (team - 1), shift = rd_lowest_bit((u32)team);
     rd_combination it;
     it.beta = rd_from_factor(job.beta);
     it.gamma = it.delta = rd_zero();
-    for (i64 j = tile.columns.first + rd_local_id() / team; j < tile.columns.end; j += rd_local_size() / team) {
+    for (i64 j = tile.columns.first + (rd_local_id() >> shift); j < tile.columns.end; j += rd_local_size() >> shift) {
         i64 first = rd_later(tile.rows.first, rd_first_row(job.c, j)),
             end = rd_earlier(tile.rows.end, rd_end_row(job.c, j));
         if (first >= end) continue;

@@ -73,7 +73,7 @@ typedef struct {
     rd_vector x, y;
     rd_factor alpha, beta;
     i64 tile_rows, tile_columns, row_tiles;
-    i64 adds_mirror;
+    i32 team, adds_mirror;
 } rd_ger_job;
 
 typedef struct {
@@ -102,5 +102,8 @@ enum { RD_GEMV_MERGED = 32 };
 
 /* The most unknowns that one group solves for, when a number has up to 8 bytes. It is halved for 16. */
 enum { RD_SOLVED_AT_ONCE = 64 };
+
+/* The same for a lone thread. */
+enum { RD_SOLVED_ALONE = 16 };
 
 #endif

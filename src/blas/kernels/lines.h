@@ -18,7 +18,8 @@ typedef struct {
 } rd_walk;
 
 RD_FUNCTION rd_line rd_line_from(RD_GLOBAL rd_element *data, rd_vector vector, i64 first) {
-    const rd_line line = {data + vector.offset + first * vector.step, vector.step, vector.is_conjugate};
+    RD_GLOBAL rd_element *start = data + vector.offset + first * vector.step;
+    const rd_line line = {start, vector.step, vector.is_conjugate};
     return line;
 }
 

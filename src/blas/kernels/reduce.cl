@@ -9,7 +9,7 @@
 RD_VERSION(1)
 RD_TUNE(GROUP, 256, 128, 512)
 RD_TUNE(WORK, 4, 2, 8) /* packs loaded at once */
-RD_SETTING(GROUPS_PER_UNIT, 8, 4, 16, 32)
+RD_SETTING(GROUPS_PER_UNIT, 16, 4, 8, 32)
 
 /* An ordinary sum loses nothing that matters to underflow, and 2^24 of them cannot overflow. The same holds of the
  * others, once each element is multiplied or divided by SCALE. */

@@ -22,10 +22,10 @@ typedef struct {
     i64 first_summed; /* the result of sums[0] */
 } crossing;
 
-RD_FUNCTION void cross_singly(int ways, bundle *it, int c, crossing with, i64 first, i64 end) {
+RD_FUNCTION void cross_singly(int ways, bundle *it, int c, crossing with, i64 from, i64 to) {
     rd_number total = it->totals[c];
     const rd_number factor = it->factors[c];
-    for (i64 i = first; i < end; i++) {
+    for (i64 i = from; i < to; i++) {
         const rd_number value = rd_widen(it->start[c][i]);
         if (ways & ALONG) total = rd_times_plus(value, rd_conjugate_if(rd_widen(with.x[i]), with.conjugates), total);
         if (ways & DOWN)

@@ -13,11 +13,11 @@ RD_FUNCTION void update_general_tile(rd_ger_job job, rd_element *xs, rd_element 
     const rd_line y = rd_line_from(ys, job.y, 0);
     const rd_walk walk = {tile.rows.end - tile.rows.first, 0, 1};
     rd_combination it;
-    it.x = it.y = (rd_line){xs + job.x.offset + tile.rows.first, 1, 0};
+    it.x = it.y = rd_line_from(xs, (rd_vector){job.x.offset, 1, 0}, tile.rows.first);
     it.beta = it.gamma = it.delta = rd_zero();
     for (i64 j = tile.columns.first; j < tile.columns.end; j++) {
         it.alpha = rd_scaled(rd_from_factor(job.alpha), rd_number_at(y, j));
-        it.z = (rd_line){c + job.c.offset + tile.rows.first + j * job.c.column_step, 1, 0};
+        it.z = rd_line_from(c, (rd_vector){job.c.offset + j * job.c.column_step, 1, 0}, tile.rows.first);
         rd_combine(RD_AXPY | RD_IN_FULL, walk, &it);
     }
 }
