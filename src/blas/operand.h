@@ -8,8 +8,8 @@
 #include "blas/kernels/layout.h"
 #include "device/kernel.h"
 
-/* The queue's scratch slots. Three operands may be staged. Level 3 may use all from RD_SLOT_MATRICES on. */
-enum { RD_SLOT_STAGED = 0, RD_SLOT_MEMBERS = 3, RD_SLOT_PARTIAL, RD_SLOT_VECTORS, RD_SLOT_MATRICES = 8 };
+/* The queue's scratch slots. Three operands may be staged. Level 3 has those from 20 on. */
+enum { RD_SLOT_STAGED = 0, RD_SLOT_MEMBERS = 3, RD_SLOT_PARTIAL, RD_SLOT_VECTORS };
 
 /* On the cpu the memory may be the caller's own, aligned only to a real part. So may an adopted buffer on a GPU. */
 typedef struct {

@@ -26,7 +26,41 @@ typedef rd_lane_bits rd_pack_bits __attribute__((vector_size(RD_LANES * RD_REAL_
 #if RD_ELEMENT_BYTES == 2
 typedef u16 rd_stored __attribute__((vector_size(2 * RD_LANES), aligned(2)));
 
-/* These two are long, and so are called. */
+#if defined(RD_TYPE_BF16)
+typedef u32 rd_pack_words __attribute__((vector_size(4 * RD_LANES)));
+
+RD_FUNCTION rd_pack rd_pack_widen(rd_stored stored) {
+    return (rd_pack)(__builtin_convertvector(stored, rd_pack_words) << 16);
+}
+
+/* As rd_to_bf16. */
+RD_FUNCTION rd_stored rd_pack_narrow(rd_pack pack) {
+    const rd_pack_words bits = (rd_pack_words)pack;
+    const rd_pack_words is_nan = (rd_pack_words)((rd_pack_bits)(bits & 0x7fffffffU) > 0x7f800000);
+    const rd_pack_words rounded = bits + (~is_nan & (0x7fffU + (bits >> 16 & 1)));
+    return __builtin_convertvector((rounded | (is_nan & 0x400000U)) >> 16, rd_stored);
+}
+#elif defined(__F16C__) || defined(__aarch64__)
+RD_FUNCTION rd_pack rd_pack_widen(rd_stored stored) {
+    rd_pack pack;
+#ifdef __F16C__
+    __asm__("vcvtph2ps %1, %0" : "=v"(pack) : "v"(stored));
+#else
+    __asm__("fcvtl %0.4s, %1.4h" : "=w"(pack) : "w"(stored));
+#endif
+    return pack;
+}
+
+RD_FUNCTION rd_stored rd_pack_narrow(rd_pack pack) {
+    rd_stored stored;
+#ifdef __F16C__
+    __asm__("vcvtps2ph $0, %1, %0" : "=v"(stored) : "v"(pack));
+#else
+    __asm__("fcvtn %0.4h, %1.4s" : "=w"(stored) : "w"(pack));
+#endif
+    return stored;
+}
+#else /* These two are long, and so are called. */
 static __attribute__((noinline, unused)) rd_pack rd_pack_widen(rd_stored stored) {
     rd_pack pack;
     for (int lane = 0; lane < RD_LANES; lane++) pack[lane] = rd_widen(stored[lane]);
@@ -38,6 +72,8 @@ static __attribute__((noinline, unused)) rd_stored rd_pack_narrow(rd_pack pack) 
     for (int lane = 0; lane < RD_LANES; lane++) stored[lane] = rd_narrow(pack[lane]);
     return stored;
 }
+#endif
+
 #else
 typedef rd_pack rd_stored;
 RD_FUNCTION rd_pack rd_pack_widen(rd_stored stored) { return stored; }
