@@ -12,7 +12,7 @@ compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $
 run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(2)
 SANITIZE = -DRADDLE_SANITIZE=address,undefined
 # Tests whose time goes into a driver's compiler, or into more arithmetic on paths that other tests take too.
-UNSANITIZED = compile|^large|^(bound|list_bounds|hard_inputs|cluster|product)[.](opencl|cpu.baseline)
+UNSANITIZED = compile|^tuning_shipped.opencl|^large|^(bound|list_bounds|hard_inputs|cluster|product)[.](opencl|cpu.baseline)
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
 .PHONY: all demo test test-faiss sanitize test-arm lint format install clean

@@ -117,6 +117,11 @@ TEST(a_file_that_cannot_be_tuned_says_why) {
     for (int i = 0; i < RD_COUNT(faults); i++) FAILS(tune(faults[i][0]), RADDLE_BAD_FILE, faults[i][1]);
 }
 
+/* PoCL keeps its compiler for good once that has run, and here no cache can spare it. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+    return "leak:libpocl\nleak:libLLVM\n";
+}
+
 static void remove_files(void) { (void)unlink(results), (void)unlink(file); }
 
 int main(void) {

@@ -5,6 +5,12 @@
 #include "tune/builds.h"
 #include "tune/judge.h"
 
+#ifdef __SANITIZE_ADDRESS__
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
 static rd_catalog everywhere, here;
 static rd_builds builds;
 
@@ -83,7 +89,7 @@ TEST(no_two_descriptors_share_a_key) {
     }
 }
 
-/* Timed sizes are large, so of an operation's precisions only the first is tried. */
+/* Timed sizes are large, so of an operation's precisions only the first is tried, and none under a sanitizer. */
 TEST(each_descriptor_passes_its_checks_and_uses_its_file_under_its_key) {
     if (!is_thorough()) skip();
     FOR_METHODS(here, target, method) {
@@ -92,6 +98,7 @@ TEST(each_descriptor_passes_its_checks_and_uses_its_file_under_its_key) {
         start_candidate(method, &c);
         if (types & (RD_TYPE_BIT(target->problem.type) - 1) || !c.space.dimensions) continue;
         check_ragged(target, method, &c);
+        if (IS_SANITIZED) continue;
         c.asked = (rd_build){target->precision, target->problem.size_class->name, NULL};
         c.requests = 0;
         check_problem(target, method, -1, &c);

@@ -87,6 +87,42 @@ TEST(guided_search_beats_chance_in_a_space_of_72000) {
     assert_true(guided < 1.08 && guided - 1 < (by_chance - 1) / 2);
 }
 
+static double recorded_time(const landscape *l, const rd_configuration *c) {
+    const rd_sample *sample = rd_strategy_find(&l->recording, c);
+    return sample ? sample->seconds : INFINITY;
+}
+
+static double number_after(const char *text, const char *key) { return strtod(strstr(text, key) + strlen(key), NULL); }
+
+TEST(guided_search_beats_chance_on_a_recorded_run_of_clblasts) {
+    enum { STARTS = 24, TRIES = 32 };
+    static const rd_source ger = {.name = "ger",
+                                  .text = "RD_TUNE(WGS1, 4, 8, 16, 32, 64, 128, 256, 512)\n"
+                                          "RD_TUNE(WGS2, 1, 2, 4, 8, 16, 32, 64, 128, 256)\nRD_TUNE(WPT, 1, 2, 4)\n"
+                                          "RD_REQUIRE(WGS1 * WGS2 <= 4096)"};
+    rd_bytes json;
+    if (rd_file_read(RECORDING, &json) != RADDLE_OK) skip();
+    landscape l = {.time_of = recorded_time};
+    OK(rd_space_read(&ger, true, &l.space));
+    for (const char *at = strstr(json.data, "\"time\":"); at; at = strstr(at + 1, "\"time\":")) {
+        const rd_configuration c = {.values = {(int32_t)number_after(at, "WGS1\":"),
+                                               (int32_t)number_after(at, "WGS2\":"),
+                                               (int32_t)number_after(at, "WPT\":")}};
+        OK(rd_strategy_record(&l.recording, &c, number_after(at, ":")));
+    }
+    find_best(&l);
+    assert_true(l.recording.count == 171 && l.best == 0.041);
+    double guided = 0, by_chance = 0;
+    for (uint64_t seed = 0; seed < STARTS; seed++) {
+        guided += search(&l, TRIES, 4, seed, true) / STARTS;
+        by_chance += search(&l, TRIES, 4, seed, false) / STARTS;
+    }
+    printf("after %d tries: guided %.3f of the best time, random %.3f\n", TRIES, guided, by_chance);
+    assert_true(guided < by_chance);
+    rd_strategy_free(&l.recording);
+    rd_bytes_release(&json);
+}
+
 TEST(a_small_space_is_tried_whole) {
     static const rd_source small = {
         .name = "small",
@@ -109,6 +145,7 @@ TEST(a_small_space_is_tried_whole) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(guided_search_beats_chance_in_a_space_of_72000),
+                                       cmocka_unit_test(guided_search_beats_chance_on_a_recorded_run_of_clblasts),
                                        cmocka_unit_test(a_small_space_is_tried_whole)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -1,5 +1,5 @@
 raddle_test(tuning_strategy strategy.c)
-target_compile_definitions(test_tuning_strategy PRIVATE RECORDINGS="${CMAKE_CURRENT_LIST_DIR}")
+target_compile_definitions(test_tuning_strategy PRIVATE RECORDING="${RADDLE_SAMPLES}/tuning/clblast_xger_32.json")
 raddle_test(tuning_runs runs.c)
 raddle_kernel(paced.cl TARGET test_tuning_runs LEVELS baseline)
 raddle_device_test(tuning_shipped shipped.c)
