@@ -19,6 +19,16 @@ static bool is_thorough(void) {
     return raddle_device_describe(device)->is_gpu || !rd_device_compiles(device) || getenv("RADDLE_TEST_ALL_TUNING");
 }
 
+/* With RADDLE_TEST_SHARE=I/N, from 0/N, N processes divide the compiling among them. */
+static bool is_our_turn(void) {
+    static long turn;
+    char *share = getenv("RADDLE_TEST_SHARE"), *slash;
+    if (!share) return true;
+    const long own = strtol(share, &slash, 10), count = *slash == '/' ? strtol(slash + 1, NULL, 10) : 0;
+    assert_true(own >= 0 && own < count);
+    return count && turn++ % count == own;
+}
+
 typedef struct {
     const rd_source *file;
     rd_space space;
@@ -96,7 +106,7 @@ TEST(each_descriptor_passes_its_checks_and_uses_its_file_under_its_key) {
         const uint32_t types = target->problem.operation->types;
         candidate c;
         start_candidate(method, &c);
-        if (types & (RD_TYPE_BIT(target->problem.type) - 1) || !c.space.dimensions) continue;
+        if (types & (RD_TYPE_BIT(target->problem.type) - 1) || !c.space.dimensions || !is_our_turn()) continue;
         check_ragged(target, method, &c);
         if (IS_SANITIZED) continue;
         c.asked = (rd_build){target->precision, target->problem.size_class->name, NULL};
@@ -155,13 +165,13 @@ TEST(every_shipped_configuration_that_this_device_can_run_is_right) {
             start_candidate(method, &c);
             assert_true(rd_entry_configuration(entry, &c.space.declared, NULL, &c.values, NULL));
             c.values = rd_space_project(&c.space, &c.values);
-            if (!c.space.dimensions || !is_new(&c)) continue;
+            if (!c.space.dimensions || !is_new(&c) || !is_our_turn()) continue;
             check_ragged(target, method, &c);
             checked += !c.is_too_large;
         }
     }
     printf("%d configurations were checked\n", checked);
-    if (!checked && !is_thorough()) skip();
+    if (!checked && (!is_thorough() || getenv("RADDLE_TEST_SHARE"))) skip();
     assert_true(checked > 0);
 }
 
