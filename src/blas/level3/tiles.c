@@ -41,14 +41,14 @@ static raddle_status run(rd_queue *queue, const rd_gemm *given, const rd_source 
     const rd_kernel *kernel;
     RD_TRY(rd_typed_kernel(queue->device, sources, type, "gemm_tiles", rd_gemm_size_class(&gemm), &kernel));
     const int64_t bytes = raddle_type_bytes(rd_number_type(type));
-    const int64_t down = rd_kernel_parameter(kernel, "THREADS_DOWN", 1);
-    const int64_t across = rd_kernel_parameter(kernel, "THREADS_ACROSS", 1);
-    const int64_t rows = rd_kernel_parameter(kernel, "HELD_ROWS", 1);
-    const int64_t columns = rd_kernel_parameter(kernel, "HELD_COLUMNS", 1);
-    const tiling tiles = {kernel, rd_divide_up(gemm.c.layout.rows, down * RD_ROWS_HELD(rows, bytes)),
-                          rd_divide_up(gemm.c.layout.columns, across * RD_COLUMNS_HELD(columns, bytes))};
+    const int64_t rows = rd_kernel_parameter(kernel, "TILE_ROWS", 1);
+    const int64_t columns = rd_kernel_parameter(kernel, "TILE_COLUMNS", 1);
+    const tiling tiles = {kernel, rd_divide_up(gemm.c.layout.rows, RD_ROWS_HELD(rows, bytes)),
+                          rd_divide_up(gemm.c.layout.columns, RD_COLUMNS_HELD(columns, bytes))};
 
-    const int64_t threads = tiles.down * tiles.across * gemm.batch * down * across / (gemm.c.layout.flags ? 2 : 1);
+    const int64_t held = rd_kernel_parameter(kernel, "HELD_ROWS", 1) * rd_kernel_parameter(kernel, "HELD_COLUMNS", 1);
+    const int64_t threads =
+        tiles.down * tiles.across * gemm.batch * (rows * columns / held) / (gemm.c.layout.flags ? 2 : 1);
     const int64_t wanted =
         raddle_device_describe(queue->device)->compute_units * rd_kernel_parameter(kernel, "THREADS_PER_UNIT", 1);
     const int64_t slices = slices_for(gemm.a.layout.columns, wanted / threads);

@@ -1,7 +1,7 @@
 /* gemm_tiles.cl for products that would leave the device idle with larger tiles. */
 RD_VERSION(1)
-RD_TUNE(THREADS_DOWN, 8, 16)
-RD_TUNE(THREADS_ACROSS, 16, 8)
+RD_TUNE(TILE_ROWS, 64, 32, 128)
+RD_TUNE(TILE_COLUMNS, 64, 32, 128)
 RD_TUNE(HELD_ROWS, 8, 4)
 RD_TUNE(HELD_COLUMNS, 4, 8)
 RD_TUNE(DEPTH, 16, 8, 32)

@@ -1,7 +1,7 @@
 /* gemm_tiles.cl for small and thin products, whose time goes in waiting for memory. */
 RD_VERSION(1)
-RD_TUNE(THREADS_DOWN, 8, 4, 16)
-RD_TUNE(THREADS_ACROSS, 8, 16)
+RD_TUNE(TILE_ROWS, 32, 16, 64)
+RD_TUNE(TILE_COLUMNS, 32, 64)
 RD_TUNE(HELD_ROWS, 4, 8)
 RD_TUNE(HELD_COLUMNS, 4, 8)
 RD_TUNE(DEPTH, 16, 32)

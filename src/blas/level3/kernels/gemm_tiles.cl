@@ -7,6 +7,9 @@
  * general, but their `below` and `above` say where they hold zeros. The including file declares the parameters. */
 #include "blas/level3/kernels/gemm_item.h"
 
+#define THREADS_DOWN (TILE_ROWS / HELD_ROWS)
+#define THREADS_ACROSS (TILE_COLUMNS / HELD_COLUMNS)
+
 enum {
     RUN = 16 / NUMBER_BYTES, /* numbers that move in one instruction */
     GROUP = THREADS_DOWN * THREADS_ACROSS,
@@ -22,10 +25,13 @@ enum {
 };
 
 /* Every thread fetches whole runs of both slabs, at one place in their lines. */
-RD_REQUIRE(HELD_ROWS *DEPTH >= 4 * THREADS_ACROSS && HELD_COLUMNS * DEPTH >= 4 * THREADS_DOWN)
+RD_REQUIRE(4 * THREADS_ACROSS <= HELD_ROWS * DEPTH && 4 * THREADS_DOWN <= HELD_COLUMNS * DEPTH)
 RD_REQUIRE(HELD_ROWS <= 2 * THREADS_ACROSS && HELD_COLUMNS <= 2 * THREADS_DOWN)
-RD_REQUIRE(HELD_ROWS *HELD_COLUMNS <= 128)
-RD_REQUIRE((HELD_ROWS * THREADS_DOWN + HELD_COLUMNS * THREADS_ACROSS) * DEPTH < 6144)
+
+/* What fits a GPU: registers, threads and shared memory. */
+RD_REQUIRE(128 >= HELD_ROWS * HELD_COLUMNS)
+RD_REQUIRE(THREADS_DOWN >= 4 && THREADS_ACROSS >= 8 && THREADS_DOWN * THREADS_ACROSS <= 256)
+RD_REQUIRE((TILE_ROWS + TILE_COLUMNS) * DEPTH < 6144)
 
 /* A slab has a row for each step of the depth. A run of padding keeps a line's numbers in different banks. */
 #define PITCH(tile) ((tile) + RUN)
