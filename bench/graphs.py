@@ -72,6 +72,7 @@ def networkit_calls(graph: Graph, sources: list[int], threads: int) -> Calls:
     if weights is not None:
         weighted.addEdges((weights, (starts, ends)))
     either = plain if weights is None else weighted
+    undirected = kit.graphtools.toUndirected(plain) if graph.is_directed else plain
     search = kit.distance.BFS if weights is None else kit.distance.Dijkstra
     parts = kit.components.WeaklyConnectedComponents if graph.is_directed else kit.components.ConnectedComponents
 
@@ -81,7 +82,7 @@ def networkit_calls(graph: Graph, sources: list[int], threads: int) -> Calls:
         ranks.run()
 
     return {
-        "mis": lambda: kit.independentset.Luby().run(plain),
+        "mis": lambda: kit.independentset.Luby().run(undirected),
         "components": lambda: parts(plain).run(),
         "bfs": lambda: kit.distance.BFS(plain, sources[0], storePaths=False).run(),
         "sssp": lambda: search(either, sources[0], storePaths=False).run(),

@@ -7,8 +7,8 @@
 
 enum { OUTFLOWS_SLOT = RD_FIRST_OWN_SLOT, TELEPORTS_SLOT, SHARES_SLOT, SUMS_SLOT = SHARES_SLOT + 2 };
 
-/* A look at the change costs a GPU as much as a small graph's round. */
-enum { GPU_ROUNDS_A_LOOK = 8, GROUP_VERTICES = 128, CPU_GROUPS_A_THREAD = 32, MOST_GROUPS = 4096 };
+/* A look at the change costs a GPU as much as a small graph's round, so it looks once in a window. */
+enum { WINDOW = 4, GROUP_VERTICES = 128, CPU_GROUPS_A_THREAD = 32, MOST_GROUPS = 4096 };
 
 typedef struct {
     rd_graph_run *run;
@@ -83,26 +83,51 @@ static raddle_status read_change(const ranking *job, const rd_buffer *sums, doub
                                     raddle_type_name(job->type));
 }
 
+/* Momentum is best for a real spectrum, as an undirected graph's is. It is tried once, when plain rounds are slower
+ * than it would then be, and dropped if it does worse than they are sure to. */
+typedef struct {
+    double momentum, earlier_change;
+    int windows; /* since it was first tried */
+} pace;
+
+static void adjust_pace(pace *now, double damping, double change) {
+    const double best_rate = damping / (1 + sqrt(1 - damping * damping)),
+                 rate = pow(change / now->earlier_change, 1.0 / WINDOW);
+    if (!now->windows && rate > (3 * best_rate + damping) / 4) now->momentum = best_rate * best_rate;
+    else if (now->windows > 1 && rate > damping) now->momentum = 0;
+    now->windows += now->momentum > 0, now->earlier_change = change;
+}
+
+static raddle_status queue_round(const ranking *job, const rd_kernel *flow, double momentum) {
+    const int64_t turn = job->run->count % 2;
+    const double damping = job->run->task->is.damping;
+    const float singles[] = {(float)damping, (float)momentum};
+    const bool is_single = job->type == RADDLE_F32;
+    return rd_launch(job->run->queue, flow, job->groups, RD_ARCS(&job->inward),
+                     is_single ? RD_VALUE(singles[0]) : RD_VALUE(damping),
+                     is_single ? RD_VALUE(singles[1]) : RD_VALUE(momentum), RD_VALUE(job->has_teleports),
+                     RD_BUFFER(*job->teleports), RD_BUFFER(*job->outflows), RD_BUFFER(*job->shares[turn]),
+                     RD_BUFFER(*job->sums[turn]), RD_BUFFER(*job->shares[!turn]), RD_BUFFER(*job->sums[!turn]));
+}
+
+/* It ends on a plain round, since only that one's change bounds the error. A set number of rounds are all plain. */
 static raddle_status iterate(const ranking *job) {
     rd_graph_run *run = job->run;
     const raddle_graph_task *task = &run->task->is;
-    const float single_damping = (float)task->damping;
-    const int64_t rounds_a_look = raddle_device_describe(run->device)->is_gpu ? GPU_ROUNDS_A_LOOK : 1;
+    const int64_t rounds_a_look = raddle_device_describe(run->device)->is_gpu ? WINDOW : 1;
     const rd_kernel *flow;
     RD_TRY(get_kernel(job, "flow", &flow));
-    double change = 2;
-    while (change >= task->tolerance && run->count < task->most_rounds) {
-        const int64_t turn = run->count++ % 2;
-        RD_TRY(rd_launch(run->queue, flow, job->groups, RD_ARCS(&job->inward),
-                         job->type == RADDLE_F32 ? RD_VALUE(single_damping) : RD_VALUE(task->damping),
-                         RD_VALUE(job->has_teleports), RD_BUFFER(*job->teleports), RD_BUFFER(*job->outflows),
-                         RD_BUFFER(*job->shares[turn]), RD_BUFFER(*job->sums[turn]), RD_BUFFER(*job->shares[!turn]),
-                         RD_BUFFER(*job->sums[!turn])));
-        if (run->count % rounds_a_look && run->count < task->most_rounds) continue;
-        double latest;
-        RD_TRY(read_change(job, job->sums[!turn], &latest));
-        change = fmin(change, latest);
-        RD_TRY(rd_progress_report(&run->progress, fmin(log(change / 2) / log(task->tolerance / 2), 1)));
+    pace now = {.earlier_change = INFINITY};
+    double change = 2, least = 2;
+    while (run->count < task->most_rounds) {
+        RD_TRY(queue_round(job, flow, now.momentum));
+        if (++run->count % rounds_a_look && run->count < task->most_rounds) continue;
+        RD_TRY(read_change(job, job->sums[run->count % 2], &change));
+        least = fmin(least, change);
+        RD_TRY(rd_progress_report(&run->progress, fmin(log(least / 2) / log(task->tolerance / 2), 1)));
+        if (change < task->tolerance && now.momentum == 0) break;
+        if (change < task->tolerance) now.momentum = 0;
+        else if (run->task->must_converge && run->count % WINDOW == 0) adjust_pace(&now, task->damping, change);
     }
     if (change < task->tolerance || !run->task->must_converge) return RADDLE_OK;
     return rd_fail(RADDLE_INVALID, "after %" PRId64 " rounds PageRank still changes by %g, and the tolerance is %g",

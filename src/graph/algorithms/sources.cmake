@@ -1,4 +1,4 @@
-raddle_sources(all_pairs.c betweenness.c color.c components.c improve.c independent_set.c levels.c negative_cycle.c order.c
+raddle_sources(all_pairs.c betweenness.c color.c components.c dissect.c improve.c independent_set.c levels.c negative_cycle.c order.c
                pagerank.c paths.c run.c task.c tuning.c view.c)
 raddle_sources(../verify/distances.c ../verify/scores.c ../verify/sets.c ../verify/verify.c)
 # These wait on memory, and gain nothing from wider vectors.

@@ -1,7 +1,8 @@
 /* Floyd and Warshall's algorithm in tiles (Venkataraman, Sahni and Mukhopadhyaya, "A blocked all-pairs shortest-paths
  * algorithm", 2003). For each tile on the diagonal: close it; then its row and column, and then all the others, are
  * (min, +) matrix products, in registers. Distances are floats, which have an infinity and hold whole numbers exactly.
- * A product with a tile that is all infinite is skipped, which is most of the early work in a sparse graph. */
+ * A product with a tile that is all infinite is skipped. With the vertices in the order of a nested dissection, that is
+ * most of a sparse graph's (Sao et al., "A supernodal all-pairs shortest path algorithm", 2020). */
 #include "device/dialect/intricate.h"
 #include "graph/kernels/arcs.cl"
 
@@ -81,18 +82,18 @@ RD_FUNCTION void shorten_tile(RD_GLOBAL real *best, RD_GLOBAL const real *left, 
 /* A group takes a row. `is_reached` says which tiles have a finite distance, and starts as zeros. */
 RD_KERNEL(GROUP)
 void start(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u32 *neighbours,
-           RD_GLOBAL const u32 *weights, RD_GLOBAL const u32 *heavy, u32 tiles, RD_GLOBAL real *matrix,
-           RD_GLOBAL rd_atomic *is_reached) {
+           RD_GLOBAL const u32 *weights, RD_GLOBAL const u32 *heavy, RD_GLOBAL const u32 *places, u32 tiles,
+           RD_GLOBAL real *matrix, RD_GLOBAL rd_atomic *is_reached) {
     const arcs graph = {shape, offsets, neighbours, weights, heavy};
-    const i64 vertex = rd_group_id();
-    RD_GLOBAL real *distances = matrix + vertex * tiles * TILE;
-    RD_FOR_GROUP (column, (int)tiles * TILE) distances[column] = column == vertex ? 0 : RD_INFINITY;
+    const i64 vertex = rd_group_id(), place = vertex < shape.vertices ? places[vertex] : vertex;
+    RD_GLOBAL real *distances = matrix + place * tiles * TILE;
+    RD_FOR_GROUP (column, (int)tiles * TILE) distances[column] = column == place ? 0 : RD_INFINITY;
     rd_barrier();
     if (vertex >= shape.vertices) return;
     const adjacent row = adjacent_to(graph, (u32)vertex);
     RD_FOR_GROUP (i, (int)row.degree) {
-        distances[row.at[i]] = (real)weight_of(graph, row.first + i);
-        POKE(is_reached + vertex / TILE * tiles + row.at[i] / TILE, 1);
+        distances[places[row.at[i]]] = (real)weight_of(graph, row.first + i);
+        POKE(is_reached + place / TILE * tiles + places[row.at[i]] / TILE, 1);
     }
 }
 
@@ -124,12 +125,16 @@ RD_KERNEL(GROUP) void shorten_cross(u32 tiles, u32 pivot, RD_GLOBAL real *matrix
                  tile_at(matrix, tiles, pivot, column), (i64)tiles * TILE, &work);
 }
 
-RD_KERNEL(GROUP) void shorten_rest(u32 tiles, u32 pivot, RD_GLOBAL real *matrix, RD_GLOBAL u32 *is_reached) {
+RD_KERNEL(GROUP) void shorten_rest(u32 tiles, u32 pivot, RD_GLOBAL real *matrix, RD_GLOBAL rd_atomic *is_reached) {
     RD_SHARED workspace work;
-    const i64 row = (u32)rd_group_id() / tiles, column = (u32)rd_group_id() % tiles;
-    if (row == pivot || column == pivot || !is_reached[row * tiles + pivot] || !is_reached[(i64)pivot * tiles + column])
-        return;
-    shorten_tile(tile_at(matrix, tiles, row, column), tile_at(matrix, tiles, row, pivot),
-                 tile_at(matrix, tiles, pivot, column), (i64)tiles * TILE, &work);
-    if (rd_local_id() == 0) is_reached[row * tiles + column] = 1;
+    const i64 row = (u32)rd_group_id() / tiles, column = (u32)rd_group_id() % tiles, pitch = (i64)tiles * TILE;
+    if (row == pivot || column == pivot) return;
+    if (!PEEK(is_reached + row * tiles + pivot) || !PEEK(is_reached + (i64)pivot * tiles + column)) return;
+    RD_GLOBAL real *best = tile_at(matrix, tiles, row, column);
+    int has_finite = 0;
+    const u32 was_reached = PEEK(is_reached + row * tiles + column);
+    shorten_tile(best, tile_at(matrix, tiles, row, pivot), tile_at(matrix, tiles, pivot, column), pitch, &work);
+    if (was_reached) return;
+    RD_FOR_GROUP (at, TILE * TILE) has_finite |= best[at / TILE * pitch + at % TILE] < RD_INFINITY;
+    if (has_finite) POKE(is_reached + row * tiles + column, 1);
 }

@@ -1,6 +1,8 @@
 /* PageRank by power iteration (Page et al., 1999), one launch a round. A vertex stores the share of its rank that each
  * unit of weight carries away, and pulls its neighbours' shares. Each group leaves its sums of the change and of the
- * dangling rank, which every group of the next round adds up for itself. */
+ * dangling rank, which every group of the next round adds up for itself. Where that converges slowly, a round steps on
+ * past its result, away from the ranks of two rounds ago (Golub and Varga, "Chebyshev semi-iterative methods,
+ * successive overrelaxation iterative methods, and second order Richardson iterative methods", 1961). */
 #include "device/dialect/intricate.h"
 #include "graph/kernels/arcs.cl"
 
@@ -20,7 +22,8 @@ typedef widest partial;
 typedef struct {
     RD_GLOBAL const real *shares, *outflows, *teleports;
     RD_GLOBAL real *next;
-    real damping, jump; /* `jump` is the rank that teleports, or each vertex's if they are all alike */
+    real damping, momentum;
+    real jump; /* `jump` is the rank that teleports, or each vertex's if they are all alike */
     u32 has_teleports;
     partial change, dangling;
 } gatherer;
@@ -59,7 +62,8 @@ RD_FUNCTION void settle(gatherer *job, u32 vertex, partial inflow) {
         (job->has_teleports ? job->jump * job->teleports[vertex] : job->jump) + job->damping * (real)inflow;
     const real change = rank - rank_of(job->shares[vertex], outflow);
     job->change += change < 0 ? -change : change;
-    keep_rank(job, vertex, outflow, rank);
+    keep_rank(job, vertex, outflow,
+              job->momentum > 0 ? rank + job->momentum * (rank - rank_of(job->next[vertex], outflow)) : rank);
 }
 
 #include "graph/kernels/gather.cl"
@@ -89,7 +93,7 @@ void start(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u3
            RD_GLOBAL const real *teleports, RD_GLOBAL real *outflows, RD_GLOBAL real *shares, RD_GLOBAL real *sums) {
     RD_SHARED partial partials[RD_THREADS(GROUP)];
     const arcs graph = {shape, offsets, offsets, weights, offsets};
-    gatherer job = {shares, outflows, teleports, shares, 0, 0, has_teleports, 0, 0};
+    gatherer job = {shares, outflows, teleports, shares, 0, 0, 0, has_teleports, 0, 0};
     RD_FOR_GRID (vertex, (i64)shape.vertices) {
         const adjacent row = adjacent_to(graph, (u32)vertex);
         widest outflow = shape.weight_bytes ? 0 : (widest)row.degree;
@@ -103,8 +107,8 @@ void start(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u3
 /* The rows are of arcs that come in. */
 RD_KERNEL(GROUP)
 void flow(rd_arcs_shape shape, RD_GLOBAL const u32 *restrict offsets, RD_GLOBAL const u32 *restrict neighbours,
-          RD_GLOBAL const u32 *restrict weights, RD_GLOBAL const u32 *restrict heavy, real damping, u32 has_teleports,
-          RD_GLOBAL const real *restrict teleports, RD_GLOBAL const real *restrict outflows,
+          RD_GLOBAL const u32 *restrict weights, RD_GLOBAL const u32 *restrict heavy, real damping, real momentum,
+          u32 has_teleports, RD_GLOBAL const real *restrict teleports, RD_GLOBAL const real *restrict outflows,
           RD_GLOBAL const real *restrict shares, RD_GLOBAL const real *restrict sums, RD_GLOBAL real *restrict next,
           RD_GLOBAL real *restrict next_sums) {
     RD_SHARED partial partials[RD_THREADS(GROUP)];
@@ -112,13 +116,15 @@ void flow(rd_arcs_shape shape, RD_GLOBAL const u32 *restrict offsets, RD_GLOBAL 
     partial dangling = 0;
     RD_FOR_GROUP (group, (int)rd_group_count()) dangling += sums[rd_group_count() + group];
     const real jump = 1 - damping + damping * (real)group_sum(dangling, partials);
-    gatherer job = {shares,        outflows, teleports,
-                    next,          damping,  has_teleports ? jump : jump / (real)shape.vertices,
-                    has_teleports, 0,        0};
+    gatherer job = {
+        shares,        outflows, teleports, next, damping, momentum, has_teleports ? jump : jump / (real)shape.vertices,
+        has_teleports, 0,        0};
     gather(graph, &job, partials);
     leave_sums(&job, next_sums, partials);
 }
 
 RD_KERNEL(GROUP) void to_ranks(u32 vertices, RD_GLOBAL const real *outflows, RD_GLOBAL real *shares) {
-    RD_FOR_GRID (vertex, (i64)vertices) shares[vertex] = rank_of(shares[vertex], outflows[vertex]);
+    RD_FOR_GRID (vertex, (i64)vertices)
+        shares[vertex] =
+            shares[vertex] > 0 ? rank_of(shares[vertex], outflows[vertex]) : 0; /* momentum can overshoot */
 }

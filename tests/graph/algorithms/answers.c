@@ -56,6 +56,24 @@ TEST(rank_follows_weights_and_teleports) {
     raddle_graph_free(graph);
 }
 
+/* Plain rounds would take 100 on the grid. On the ring, momentum diverges. */
+TEST(momentum_is_kept_only_where_it_helps) {
+    arc_list list = {.vertices = 101};
+    for (int vertex = 0; vertex <= 100; vertex++) add_arc(&list, vertex, (vertex + 1) % 100);
+    raddle_graph *grid = graph_of(device, grid_of(31), RADDLE_UNDIRECTED),
+                 *ring = graph_of(device, list, RADDLE_DIRECTED);
+    assert_in_range(count_of(grid, PLAIN(RADDLE_PAGERANK)), 20, 56);
+    assert_in_range(count_of(ring, PLAIN(RADDLE_PAGERANK)), 90, 150);
+    raddle_graph_free(grid);
+    raddle_graph_free(ring);
+}
+
+TEST(all_pairs_of_a_dissected_grid) {
+    raddle_graph *graph = graph_of(device, weighted(grid_of(23), NEGATIVE), RADDLE_DIRECTED);
+    assert_int_equal(count_of(graph, PLAIN(RADDLE_ALL_PAIRS)), 276 * 276 - 529); /* arcs lead right and down */
+    raddle_graph_free(graph);
+}
+
 TEST(a_hub_of_like_ranks_converges_in_f32) {
     enum { VERTICES = 200000 };
     static float ranks[VERTICES];
@@ -193,6 +211,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(isolated_vertices_count),
                                        cmocka_unit_test(dangling_rank_is_shared_out),
                                        cmocka_unit_test(rank_follows_weights_and_teleports),
+                                       cmocka_unit_test(momentum_is_kept_only_where_it_helps),
+                                       cmocka_unit_test(all_pairs_of_a_dissected_grid),
                                        cmocka_unit_test(a_hub_of_like_ranks_converges_in_f32),
                                        cmocka_unit_test(the_least_of_repeated_arcs_counts_and_loops_do_not),
                                        cmocka_unit_test(long_distances_are_exact_or_refused),

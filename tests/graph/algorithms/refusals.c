@@ -83,7 +83,7 @@ TEST(pagerank_says_why_it_cannot_finish) {
     raddle_graph *bipartite = graph_of(device, grid_of(3), RADDLE_UNDIRECTED);
     FAILS(raddle_graph_run(negative, &TASK(RADDLE_PAGERANK, .is_weighted = 1), NULL, NULL, NULL), RADDLE_INVALID,
           "negative weight");
-    FAILS(raddle_graph_run(bipartite, &TASK(RADDLE_PAGERANK, .damping = 0.99999), NULL, NULL, NULL), RADDLE_INVALID,
+    FAILS(raddle_graph_run(bipartite, &TASK(RADDLE_PAGERANK, .damping = 1 - 1e-12), NULL, NULL, NULL), RADDLE_INVALID,
           "still changes");
     raddle_graph_free(negative);
     raddle_graph_free(bipartite);
