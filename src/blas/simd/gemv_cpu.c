@@ -34,6 +34,18 @@ RD_FUNCTION void cross_singly(int ways, bundle *it, int c, crossing with, i64 fr
     it->totals[c] = total;
 }
 
+RD_FUNCTION void cross_row(int ways, bundle *it, int columns, crossing with, i64 i) {
+    const rd_number x = ways & ALONG ? rd_conjugate_if(rd_widen(with.x[i]), with.conjugates) : rd_zero();
+    rd_number sum = ways & DOWN ? with.sums[i - with.first_summed] : rd_zero();
+    RD_UNROLLED
+    for (int c = 0; c < columns; c++) {
+        const rd_number value = rd_widen(it->start[c][i]);
+        if (ways & ALONG) it->totals[c] = rd_times_plus(value, x, it->totals[c]);
+        if (ways & DOWN) sum = rd_times_plus(it->factors[c], value, sum);
+    }
+    if (ways & DOWN) with.sums[i - with.first_summed] = sum;
+}
+
 RD_FUNCTION void cross_in_packs(int ways, bundle *it, int columns, crossing with, i64 first, i64 end) {
     rd_pack totals[MOST_COLUMNS];
     RD_UNROLLED
@@ -70,10 +82,7 @@ RD_FUNCTION void cross(int ways, const rd_gemv_job *job, const rd_element *a, co
     const i64 end = first + (rd_later(rd_earlier(rows.end, rd_end_row(job->a, j)) - first, 0) & -(i64)RD_PACK);
     if (first < end) cross_in_packs(ways, it, columns, with, first, end);
     if (rd_is_general(job->a)) {
-        for (i64 i = end; i < rows.end; i++) {
-            RD_UNROLLED
-            for (int c = 0; c < columns; c++) cross_singly(ways, it, c, with, i, i + 1);
-        }
+        for (i64 i = end; i < rows.end; i++) cross_row(ways, it, columns, with, i);
         return;
     }
     for (int c = 0; c < columns; c++) {
@@ -97,7 +106,7 @@ RD_FUNCTION void keep_totals(int ways, const rd_gemv_job *job, const bundle *it,
 
 RD_FUNCTION void cross_columns(int ways, const rd_gemv_job *job, const rd_element *a, const rd_element *x,
                                rd_range rows, rd_range columns, crossing with) {
-    const int most = ways == ALONG || (ways == DOWN && RD_PARTS == 1) ? MOST_COLUMNS : MOST_COLUMNS / 2;
+    const int most = ways == ALONG ? MOST_COLUMNS : MOST_COLUMNS / 2;
     bundle it;
     i64 j = columns.first;
     for (; j + most <= columns.end; j += most) {
