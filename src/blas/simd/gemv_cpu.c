@@ -106,7 +106,7 @@ RD_FUNCTION void keep_totals(int ways, const rd_gemv_job *job, const bundle *it,
 
 RD_FUNCTION void cross_columns(int ways, const rd_gemv_job *job, const rd_element *a, const rd_element *x,
                                rd_range rows, rd_range columns, crossing with) {
-    const int most = ways == ALONG ? MOST_COLUMNS : MOST_COLUMNS / 2;
+    const int most = ways == ALONG || (ways == DOWN && RD_PARTS == 1) ? MOST_COLUMNS : MOST_COLUMNS / 2;
     bundle it;
     i64 j = columns.first;
     for (; j + most <= columns.end; j += most) {
