@@ -100,6 +100,33 @@ TEST(overlapping_operands) {
     HOLDS(FLOATS(cblas_sdot(2, x, 1, x + 1, 1)), 162);
 }
 
+/* LAPACK's eigenvalues must not change when eigenvectors are asked for too, which makes its rows longer. */
+TEST(an_element_is_rounded_alike_wherever_it_lies) {
+    enum { COUNT = 75, ROUTINES = 6 };
+    const float factor[] = {0.3F, -0.7F};
+    for (int routine = 0; routine < ROUTINES; routine++) {
+        float x[2][2 * COUNT], y[2][2 * COUNT];
+        for (int i = 0; i < 2 * COUNT; i++) {
+            x[0][i] = x[1][i] = sinf((float)i);
+            y[0][i] = y[1][i] = cosf((float)i);
+        }
+        for (int call = 0; call <= COUNT; call++) { /* all at once, and then one by one */
+            const int n = call ? 1 : COUNT;
+            float *u = call ? &x[1][2 * call - 2] : x[0], *v = call ? &y[1][2 * call - 2] : y[0];
+            switch (routine) {
+            case 0: cblas_srot(2 * n, u, 1, v, 1, factor[0], factor[1]); break;
+            case 1: cblas_csrot(n, u, 1, v, 1, factor[0], factor[1]); break;
+            case 2: cblas_cscal(n, factor, v, 1); break;
+            case 3: cblas_caxpy(n, factor, u, 1, v, 1); break;
+            case 4: cblas_saxpy(2 * n, factor[0], u, 1, v, 1); break;
+            default: cblas_cgeru(CblasColMajor, n, 1, factor, u, 1, factor, 1, v, n);
+            }
+        }
+        if (memcmp((void *)x[0], x[1], sizeof x[0]) != 0 || memcmp((void *)y[0], y[1], sizeof y[0]) != 0)
+            fail_msg("routine %d rounds in two ways", routine);
+    }
+}
+
 static void *reference(const char *name) {
     void *library = dlopen(REFERENCE_BLAS, RTLD_LAZY | RTLD_LOCAL);
     assert_non_null(library);
@@ -172,6 +199,7 @@ int main(void) {
         cmocka_unit_test(extreme_values),
         cmocka_unit_test(what_is_not_stored_is_not_read),
         cmocka_unit_test(overlapping_operands),
+        cmocka_unit_test(an_element_is_rounded_alike_wherever_it_lies),
         cmocka_unit_test(rotations_are_the_references),
         cmocka_unit_test(modified_rotations_keep_the_weighted_length),
         cmocka_unit_test(a_bad_argument_is_named_and_nothing_is_done),
