@@ -147,8 +147,25 @@ RD_FUNCTION rd_pack rd_pack_scaled_plus(rd_number factor, rd_pack a, rd_pack sum
     return rd_imaginary_part(factor) == 0 ? rd_real_part(factor) * a + sum : rd_pack_times_plus(factor, a, sum);
 }
 
+/* factor * a + sum. Where the sum is itself a product, a compiler left to choose fuses one in a loop and the other in
+ * its tail. LAPACK needs an element to be rounded alike wherever it lies, so the instruction is named. */
+RD_FUNCTION rd_pack rd_pack_fused(rd_pack factor, rd_pack a, rd_pack sum) {
+#if defined(__FMA__) && RD_REAL_BYTES == 8
+    __asm__("vfmadd231pd %2, %1, %0" : "+v"(sum) : "v"(factor), "v"(a));
+#elif defined(__FMA__)
+    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(factor), "v"(a));
+#elif defined(__aarch64__)
+    for (int lane = 0; lane < RD_LANES; lane++) sum[lane] = rd_real_fused(factor[lane], a[lane], sum[lane]);
+#else
+    sum += factor * a;
+#endif
+    return sum;
+}
+
 RD_FUNCTION rd_pack rd_pack_scaled(rd_number factor, rd_pack a) {
-    return rd_imaginary_part(factor) == 0 ? rd_real_part(factor) * a : rd_pack_times_plus(factor, a, -rd_pack_zero());
+    const rd_pack straight = rd_real_part(factor) * a, signs = {RD_EACH_PAIR(RD_MINUS_PLUS)};
+    if (rd_imaginary_part(factor) == 0) return straight;
+    return rd_pack_fused(rd_imaginary_part(factor) * signs, RD_SHUFFLE(a, RD_SWAPPED), straight);
 }
 
 RD_FUNCTION rd_pack rd_pack_products_plus(rd_pack a, rd_pack b, rd_pack sum) {
