@@ -43,7 +43,7 @@ static bool one_in(int64_t count) { return random_below(&seed, count) == 0; }
 
 static float complex small_integer(raddle_type type) {
     const float real = (float)random_below(&seed, 9) - 4;
-    return rd_is_complex(type) ? CMPLXF(real, (float)random_below(&seed, 9) - 4) : real;
+    return rd_is_complex(type) ? __builtin_complex(real, (float)random_below(&seed, 9) - 4) : real;
 }
 
 static uint16_t nearest_bf16(float value) {
@@ -135,8 +135,8 @@ static void expect(const shape *s, const matrix *a, const matrix *b, const matri
             for (int64_t k = 0; k < s->k; k++) {
                 const float complex x = *value_at(a, member, i, k), *y = value_at(b, member, k, 0);
                 for (int64_t j = 0; j < s->n; j++)
-                    sums[j] += CMPLXF(crealf(x) * crealf(y[j]) - cimagf(x) * cimagf(y[j]),
-                                      crealf(x) * cimagf(y[j]) + cimagf(x) * crealf(y[j]));
+                    sums[j] += __builtin_complex(crealf(x) * crealf(y[j]) - cimagf(x) * cimagf(y[j]),
+                                                 crealf(x) * cimagf(y[j]) + cimagf(x) * crealf(y[j]));
             }
             for (int64_t j = 0; j < s->n; j++) {
                 float complex value = s->alpha * sums[j] + s->beta * *value_at(c, member, i, j);
