@@ -1,32 +1,16 @@
 /* Compiles every kernel with NVRTC, which needs no GPU: for old and new cards, and with each value of each parameter.
  */
-#include <stdlib.h>
-
 #include "base/sizes.h"
 #include "blas/vectors.h"
-#include "device/backend.h"
-#include "device/cuda/compiler.h"
 #include "search/pipeline/pipeline.h"
 #include "search/variants.h"
-#include "support/harness.h"
-
-enum { ANY_DRIVER = 20 };
+#include "support/nvrtc.h"
 
 /* The constant is a filter's depth, or a code's bits. */
 static void compile_with(int capability, const rd_source *source, const rd_tunables *values, int constant) {
-    rd_cuda_target target;
-    rd_bytes binary;
     char constants[64];
     (void)snprintf(constants, sizeof constants, "#define DEPTH %d\n#define BITS %d", constant, constant);
-    char *defines = rd_tunables_define(values, constants), *text = rd_program_text(rd_cuda_dialect, defines, source);
-    OK(rd_cuda_choose_target(ANY_DRIVER, capability, &target));
-    if (rd_cuda_compile(&target, text, &binary) != RADDLE_OK)
-        fail_msg("%s for sm_%d with %s: %s", source->name, capability, defines, raddle_last_error());
-    if (target.is_ptx) assert_non_null(strstr(binary.data, ".entry"));
-    else assert_memory_equal(binary.data, "\177ELF", 4);
-    rd_bytes_release(&binary);
-    free(text);
-    free(defines);
+    compile_with_constants(capability, source, values, constants);
 }
 
 static void compile(int capability, const rd_source *source, int constant) {
@@ -105,16 +89,11 @@ TEST(atomics_without_a_meaning_do_not_compile) {
 }
 
 int main(void) {
-    rd_cuda_target target;
-    if (rd_cuda_choose_target(ANY_DRIVER, 90, &target) != RADDLE_OK || target.is_ptx) {
-        printf("skipped: this needs NVRTC 12 or later. %s\n", raddle_last_error());
-        return SKIPPED;
-    }
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles_for_each_card_that_would_run_it),
                                        cmocka_unit_test(tensor_core_filters_compile_at_any_depth_and_with_any_value),
                                        cmocka_unit_test(the_kernels_of_a_pipeline_compile),
                                        cmocka_unit_test(levels_1_and_2_of_the_blas_compile),
                                        cmocka_unit_test(a_release_covers_what_its_operand_wrote),
                                        cmocka_unit_test(atomics_without_a_meaning_do_not_compile)};
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    RUN_WITH_NVRTC(tests);
 }

@@ -1,15 +1,11 @@
 /* Compiles the CUDA products with NVRTC, which needs no GPU: each for the oldest card that runs it, in the default
  * shape and in the smallest. */
-#include <stdlib.h>
-
 #include "base/sizes.h"
 #include "blas/level3/tensor/kernels/tiling.h"
 #include "blas/level3/tensor/tensor.h"
-#include "device/backend.h"
-#include "device/cuda/compiler.h"
-#include "support/harness.h"
+#include "support/nvrtc.h"
 
-enum { ANY_DRIVER = 20, NEWER_THAN_NVRTC = 990 };
+enum { NEWER_THAN_NVRTC = 990 };
 
 static void compile(int capability, const rd_source *source, bool is_smallest, int a_from, int b_from) {
     rd_tunables values;
@@ -19,17 +15,7 @@ static void compile(int capability, const rd_source *source, bool is_smallest, i
     char constants[96];
     (void)snprintf(constants, sizeof constants, "#define WIDE_RESULT %d\n#define A_FROM %d\n#define B_FROM %d",
                    is_smallest, a_from, b_from);
-    char *defines = rd_tunables_define(&values, constants), *text = rd_program_text(rd_cuda_dialect, defines, source);
-    rd_cuda_target target;
-    rd_bytes binary;
-    OK(rd_cuda_choose_target(ANY_DRIVER, capability, &target));
-    if (rd_cuda_compile(&target, text, &binary) != RADDLE_OK)
-        fail_msg("%s for sm_%d with %s: %s", source->name, capability, defines, raddle_last_error());
-    if (target.is_ptx) assert_non_null(strstr(binary.data, ".entry"));
-    else assert_memory_equal(binary.data, "\177ELF", 4);
-    rd_bytes_release(&binary);
-    free(text);
-    free(defines);
+    compile_with_constants(capability, source, &values, constants);
 }
 
 TEST(the_packing_compiles_for_each_type) {
@@ -54,13 +40,8 @@ TEST(the_streamed_products_compile) {
 }
 
 int main(void) {
-    rd_cuda_target target;
-    if (rd_cuda_choose_target(ANY_DRIVER, 90, &target) != RADDLE_OK || target.is_ptx) {
-        printf("skipped: this needs NVRTC 12 or later. %s\n", raddle_last_error());
-        return SKIPPED;
-    }
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_packing_compiles_for_each_type),
                                        cmocka_unit_test(the_staged_products_compile),
                                        cmocka_unit_test(the_streamed_products_compile)};
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    RUN_WITH_NVRTC(tests);
 }

@@ -278,7 +278,8 @@ static void check_pieces(const rd_gemm_variant *variant, raddle_type type) {
 static void check_large_tiles(const rd_gemm_variant *variant, raddle_type type) {
     const storage turned = {.is_by_columns = true}, unaligned = {.is_unaligned = true};
     check(variant, type, (shape){1290, 1403, 140, 1, turned, turned, unaligned, .alpha = 2, .beta = -3});
-    check(variant, type, (shape){1403, 1290, 129, 1, unaligned, unaligned, .alpha = 1, .is_wide = rd_is_16_bit(type)});
+    check(variant, type,
+          (shape){1403, 1290, 129, 1, unaligned, unaligned, .alpha = 1, .beta = 1, .is_wide = rd_is_16_bit(type)});
 }
 
 /* The last is deeper than a piece can be. */
