@@ -56,7 +56,8 @@ raddle_status rd_run_fetch(rd_graph_run *run, const rd_buffer *from, raddle_type
 
 int64_t rd_groups_for_vertices(const rd_graph_run *run, const rd_kernel *kernel) {
     if (!raddle_device_describe(run->device)->is_gpu) return rd_divide_up(run->vertices, TASK_VERTICES);
-    return rd_min(rd_groups_for(kernel, run->vertices), rd_groups_to_fill(run, kernel));
+    const int64_t groups = rd_groups_for(kernel, run->vertices);
+    return rd_kernel_parameter(kernel, "GROUPS_PER_UNIT", 0) ? rd_min(groups, rd_groups_to_fill(run, kernel)) : groups;
 }
 
 int64_t rd_groups_to_fill(const rd_graph_run *run, const rd_kernel *kernel) {

@@ -35,7 +35,7 @@ void rd_run_resume(rd_graph_run *run);
 /* Pauses, and brings a column of values to `run->values`. They are the caller's when the run ends. */
 raddle_status rd_run_fetch(rd_graph_run *run, const rd_buffer *from, raddle_type type);
 
-/* Groups for a loop over all the vertices, and for other work. The kernel declares GROUPS_PER_UNIT. */
+/* Groups for a loop over all the vertices, and for other work; at most GROUPS_PER_UNIT, if the kernel declares that. */
 int64_t rd_groups_for_vertices(const rd_graph_run *run, const rd_kernel *kernel);
 int64_t rd_groups_to_fill(const rd_graph_run *run, const rd_kernel *kernel);
 

@@ -5,9 +5,9 @@
 
 RD_VERSION(1)
 RD_TUNE(GROUP, 256, 128, 512)
-RD_TUNE(CHASE, 4, 0, 1, 2, 8)
-RD_SETTING(GROUPS_PER_UNIT, 16, 8, 32, 64)
-RD_SETTING(SWEEPS, 4, 2, 3, 6, 8, 12) /* between the host's looks */
+RD_TUNE(CHASE, 8, 0, 1, 2, 4)
+RD_SETTING(GROUPS_PER_UNIT, 8, 16, 32, 64)
+RD_SETTING(SWEEPS, 3, 2, 4, 6, 8, 12) /* between the host's looks */
 
 RD_FUNCTION int is_settled(u32 state) { return state < RD_UNCOLORED; }
 

@@ -1,12 +1,12 @@
 /* Connected components by union and find, with each tree's root its lowest vertex (Jaiganesh and Burtscher, "A
  * high-performance connected components implementation for GPUs", 2018). In a dense graph two arcs of each vertex are
  * joined first; the giant component has then formed, and its vertices skip the rest (Sutton, Ben-Nun and Barak,
- * "Optimizing parallel graph connectivity computation via subgraph sampling", 2018). */
+ * "Optimizing parallel graph connectivity computation via subgraph sampling", 2018).
+ * A GPU's thread takes one vertex: going in order, each then finds that those before it have shortened its path. */
 #include "graph/kernels/arcs.cl"
 
 RD_VERSION(1)
 RD_TUNE(GROUP, 256, 128, 512)
-RD_SETTING(GROUPS_PER_UNIT, 8, 4, 16, 32, 64)
 
 /* It halves the path. A parent is always some lower vertex of the tree, so a stale write only loses a shortcut.
  * It stops early at `known`, which is or was a root: otherwise every thread would queue to read the giant's. */
