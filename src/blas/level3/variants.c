@@ -12,6 +12,8 @@ const rd_gemm_variant *const rd_gemm_variants[] = {
     &rd_gemm_medium, &rd_gemm_small, &rd_gemm_panels, &rd_gemm_widened, NULL,
 };
 
+enum { VARIANT_COUNT = sizeof rd_gemm_variants / sizeof(void *) - 1 };
+
 /* Slices this deep fill a GPU almost as well as more results would. */
 enum { LONG_SLICE = 2048 };
 
@@ -20,8 +22,8 @@ static _Thread_local const rd_gemm_variant *forced;
 void rd_gemm_force(const rd_gemm_variant *variant) { forced = variant; }
 
 const rd_gemm_variant *rd_gemm_named(const char *name) {
-    for (const rd_gemm_variant *const *variant = rd_gemm_variants; name && *variant; variant++)
-        if (!strcmp((*variant)->name, name)) return *variant;
+    for (int at = 0; name && at < VARIANT_COUNT; at++)
+        if (!strcmp(rd_gemm_variants[at]->name, name)) return rd_gemm_variants[at];
     return NULL;
 }
 
@@ -50,7 +52,7 @@ const rd_gemm_variant *rd_gemm_choose(raddle_device *device, const rd_gemm *gemm
         const rd_gemm_variant *tuned = rd_gemm_named(rd_tuned_variant(device, "gemm", &build));
         if (tuned && rd_gemm_suits(device, tuned, gemm)) return tuned;
     }
-    const rd_gemm_variant *const *variant = rd_gemm_variants;
-    while (variant[1] && !rd_gemm_suits(device, *variant, gemm)) variant++; /* the last takes what is left */
-    return *variant;
+    int at = 0;
+    while (at < VARIANT_COUNT - 1 && !rd_gemm_suits(device, rd_gemm_variants[at], gemm)) at++;
+    return rd_gemm_variants[at];
 }
