@@ -10,6 +10,10 @@
 /* A queue keeps a stage up to this size for its next call. */
 #define KEPT_BYTES (128 * RD_MIB)
 
+/* A large matrix with gaps travels in slabs of columns, through one buffer that stays in the caches. */
+#define SLAB_BYTES (8 * RD_MIB)
+#define TASK_BYTES (256 * RD_KIB)
+
 /* The same matrix with no more room than its structure needs, at the start of its memory. */
 static rd_layout compact(rd_layout matrix) {
     matrix.offset = 0;
@@ -30,22 +34,41 @@ static int64_t elements_in(const rd_layout *matrix) {
     return span.end - span.first;
 }
 
-static void copy_stored(char *to, rd_layout to_layout, const char *from, rd_layout from_layout, int64_t size) {
-    if (from_layout.row_step != 1 || to_layout.row_step != 1) {
-        from_layout = rd_transposed(from_layout);
-        to_layout = rd_transposed(to_layout);
+/* Between two layouts of one matrix, whose row steps are 1. */
+typedef struct {
+    char *to;
+    const char *from;
+    rd_layout to_layout, from_layout;
+    int64_t size;
+    rd_range columns;
+    int64_t task_columns;
+} column_copy;
+
+static column_copy plan_copy(char *host, rd_layout host_layout, char *between, rd_layout staged, int64_t size,
+                             bool is_upload) {
+    if (host_layout.row_step != 1 || staged.row_step != 1) {
+        host_layout = rd_transposed(host_layout);
+        staged = rd_transposed(staged);
     }
-    const uint64_t flags = from_layout.flags;
-    if (flags & RD_UNIT_DIAGONAL) *(flags & RD_LOWER ? &from_layout.above : &from_layout.below) = -1;
-    if (rd_is_vector(&from_layout) && from_layout.rows == 1 && from_layout.column_step == 1 &&
-        to_layout.column_step == 1) {
-        memcpy(to + to_layout.offset * size, from + from_layout.offset * size, (size_t)(from_layout.columns * size));
+    const rd_range all = {0, staged.columns};
+    return is_upload ? (column_copy){between, host, staged, host_layout, size, all, all.end}
+                     : (column_copy){host, between, host_layout, staged, size, all, all.end};
+}
+
+static void copy_columns(void *context, int64_t task) {
+    const column_copy *job = context;
+    const int64_t size = job->size, start = job->columns.first + task * job->task_columns;
+    const rd_layout to = job->to_layout;
+    rd_layout from = job->from_layout;
+    if (from.flags & RD_UNIT_DIAGONAL) *(from.flags & RD_LOWER ? &from.above : &from.below) = -1;
+    if (rd_is_vector(&from) && from.rows == 1 && from.column_step == 1 && to.column_step == 1) {
+        memcpy(job->to + to.offset * size, job->from + from.offset * size, (size_t)(from.columns * size));
         return;
     }
-    for (int64_t j = 0; j < from_layout.columns; j++) {
-        const int64_t first = rd_first_row(from_layout, j), count = rd_end_row(from_layout, j) - first;
+    for (int64_t j = start; j < rd_min(start + job->task_columns, job->columns.end); j++) {
+        const int64_t first = rd_first_row(from, j), count = rd_end_row(from, j) - first;
         if (count > 0)
-            memcpy(to + rd_place(to_layout, first, j) * size, from + rd_place(from_layout, first, j) * size,
+            memcpy(job->to + rd_place(to, first, j) * size, job->from + rd_place(from, first, j) * size,
                    (size_t)(count * size));
     }
 }
@@ -64,14 +87,45 @@ static void copy_batch(const rd_stage *stage, const rd_layout *staged, char *bet
         rd_layout host = stage->host.layout, device = *staged;
         host.offset += stage->offsets ? stage->offsets[member] : member * host.batch_step;
         device.offset = member * elements_in(staged);
-        if (is_upload) copy_stored(between, device, stage->host.memory.handle, host, size);
-        else copy_stored(stage->host.memory.handle, host, between, device, size);
+        column_copy job = plan_copy(stage->host.memory.handle, host, between, device, size, is_upload);
+        copy_columns(&job, 0);
     }
+}
+
+/* For one matrix whose staged columns are all equally long, and shorter than a task. */
+static raddle_status transfer_slabs(rd_queue *queue, const rd_stage *stage, const rd_layout *staged,
+                                    const rd_buffer *memory, bool is_upload) {
+    char *slab = rd_allocate_aligned(SLAB_BYTES);
+    if (!slab) return RADDLE_NO_MEMORY;
+    column_copy job = plan_copy(stage->host.memory.handle, stage->host.layout, slab, *staged,
+                                rd_bytes_of(stage->host.type), is_upload);
+    rd_layout *in_slab = is_upload ? &job.to_layout : &job.from_layout;
+    const int64_t column_bytes = in_slab->rows * job.size, slab_columns = SLAB_BYTES / column_bytes;
+    job.task_columns = TASK_BYTES / column_bytes;
+    raddle_status status = RADDLE_OK;
+    for (int64_t first = 0; first < in_slab->columns && status == RADDLE_OK; first += slab_columns) {
+        const int64_t count = rd_min(slab_columns, in_slab->columns - first);
+        job.columns = (rd_range){first, first + count};
+        in_slab->offset = -first * in_slab->rows;
+        if (!is_upload) status = rd_download(queue, slab, memory, first * column_bytes, count * column_bytes);
+        if (status == RADDLE_OK)
+            rd_pool_run(rd_device_pool(queue->device), rd_divide_up(count, job.task_columns), copy_columns, &job);
+        if (is_upload) status = rd_upload(queue, memory, first * column_bytes, slab, count * column_bytes);
+    }
+    free(slab);
+    return status;
+}
+
+static bool suits_slabs(const rd_stage *stage, const rd_layout *staged) {
+    const int64_t size = rd_bytes_of(stage->host.type), line = staged->row_step == 1 ? staged->rows : staged->columns;
+    return stage->bytes >= SLAB_BYTES / 2 && stage->count == 1 && !stage->offsets && !rd_is_vector(staged) &&
+           !(staged->flags & (RD_BANDED | RD_PACKED)) && line * size <= TASK_BYTES;
 }
 
 static raddle_status transfer(rd_queue *queue, const rd_stage *stage, const rd_buffer *memory, bool is_upload) {
     const rd_layout staged = compact(stage->host.layout);
     const bool is_direct = is_solid(stage, &staged);
+    if (!is_direct && suits_slabs(stage, &staged)) return transfer_slabs(queue, stage, &staged, memory, is_upload);
     char *between = is_direct ? stage->host.memory.handle : rd_allocate(stage->bytes, 1);
     if (!between) return RADDLE_NO_MEMORY;
     if (!is_direct && is_upload) copy_batch(stage, &staged, between, true);

@@ -278,6 +278,16 @@ TEST(threads_share_queues_and_contexts) {
     }
 }
 
+static cl_device_id find_device(cl_device_type type) {
+    enum { MOST = 16 };
+    cl_platform_id platforms[MOST] = {0};
+    cl_device_id found;
+    (void)clGetPlatformIDs(MOST, platforms, NULL);
+    for (int i = 0; i < MOST && platforms[i]; i++)
+        if (!clGetDeviceIDs(platforms[i], type, 1, &found, NULL)) return found;
+    return NULL;
+}
+
 /* The argument is the library that it must have been given: "ours" or "theirs". */
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
@@ -295,9 +305,9 @@ int main(int count, char **arguments) {
     is_ours = dlsym(RTLD_DEFAULT, "raddle_version") != NULL;
     if (count != 2 || is_ours != !strcmp(arguments[1], "ours")) return puts("failed: it got the other library"), 1;
     if (!is_ours && !getenv("RADDLE_LONG_TESTS")) return puts("skipped: RADDLE_LONG_TESTS is not set"), SKIPPED;
-    cl_platform_id platform;
-    if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, NULL))
-        return puts("skipped: there is no OpenCL device"), SKIPPED;
+    id = find_device(CL_DEVICE_TYPE_GPU);
+    if (!id) id = find_device(CL_DEVICE_TYPE_ALL);
+    if (!id) return puts("skipped: there is no OpenCL device"), SKIPPED;
     context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
     queue = clCreateCommandQueue(context, id, 0, NULL);
     for (int i = 0; i < ARRAYS; i++) {

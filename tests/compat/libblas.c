@@ -127,6 +127,29 @@ TEST(an_element_is_rounded_alike_wherever_it_lies) {
     }
 }
 
+/* Large enough to travel to a GPU in several slabs. NaN marks what must be neither read nor written. */
+TEST(a_large_triangle_inside_a_larger_matrix) {
+    enum { N = 1500, LD = N + 3 };
+    static float a[N][LD], x[N], y[N];
+    for (CBLAS_LAYOUT layout = CblasRowMajor; layout <= CblasColMajor; layout++) {
+        const CBLAS_UPLO uplo = layout == CblasRowMajor ? CblasLower : CblasUpper;
+        for (int i = 0; i < N; i++) {
+            x[i] = y[i] = (float)(i % 5);
+            for (int j = 0; j < LD; j++) a[i][j] = j <= i ? (float)((i + 2 * j) % 7) : NAN;
+        }
+        cblas_ssyr(layout, uplo, N, 1, x, 1, a[0], LD);
+        cblas_strmv(layout, uplo, layout == CblasRowMajor ? CblasNoTrans : CblasTrans, CblasUnit, N, a[0], LD, y, 1);
+        for (int i = 0; i < N; i++) {
+            float sum = x[i];
+            for (int j = 0; j < LD; j++) {
+                holds(&a[i][j], &(float){j <= i ? (float)((i + 2 * j) % 7) + x[i] * x[j] : NAN}, 1);
+                if (j < i) sum += a[i][j] * x[j];
+            }
+            holds(&y[i], &sum, 1);
+        }
+    }
+}
+
 static void *reference(const char *name) {
     void *library = dlopen(REFERENCE_BLAS, RTLD_LAZY | RTLD_LOCAL);
     if (!library) skip();
@@ -200,6 +223,7 @@ int main(void) {
         cmocka_unit_test(what_is_not_stored_is_not_read),
         cmocka_unit_test(overlapping_operands),
         cmocka_unit_test(an_element_is_rounded_alike_wherever_it_lies),
+        cmocka_unit_test(a_large_triangle_inside_a_larger_matrix),
         cmocka_unit_test(rotations_are_the_references),
         cmocka_unit_test(modified_rotations_keep_the_weighted_length),
         cmocka_unit_test(a_bad_argument_is_named_and_nothing_is_done),
