@@ -37,16 +37,18 @@ tidy_jobs() {
 }
 
 # The dialect's macros take types and declarations as arguments, and kernels index small tiles with 32 bits on purpose.
+# They also write through pointers that they have put in a struct, which clang-tidy does not follow.
 tidy_one() {
     local exempt="" findings
-    [[ $2 != */generated/* ]] || exempt=-bugprone-macro-parentheses,-bugprone-implicit-widening-of-multiplication-result
+    [[ $2 != */generated/* ]] || exempt=-bugprone-macro-parentheses,-bugprone-implicit-widening-of-multiplication-result,-readability-non-const-parameter
     findings=$(clang-tidy --quiet --config-file=.clang-tidy --checks="$exempt" -p "$1" "$2" 2>&1) && return
     echo "$findings"
     return 1
 }
 export -f tidy_one
 
-tidy() { tidy_jobs "$1" | xargs -P "${JOBS:-1}" -L 1 bash -c 'tidy_one "$@"' tidy_one; }
+# A kernel with types is checked in f32 for each instruction set, and in each other type for the lowest.
+tidy() { tidy_jobs "$1" | grep -Ev '[.](f64|c32|c64|f16|bf16)[.](avx|neon)[^/]*$' | xargs -P "${JOBS:-1}" -L 1 bash -c 'tidy_one "$@"' tidy_one; }
 
 failed=()
 step() {

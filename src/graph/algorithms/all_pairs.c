@@ -122,7 +122,7 @@ static raddle_status deliver_pieces(closure *job, delivery *piece) {
 static raddle_status deliver(closure *job) {
     const int64_t vertices = job->run->vertices, side = (int64_t)job->tiles * RD_APSP_TILE;
     delivery piece = {job, .rows = rd_packed_array(NULL, job->type, 0, side)};
-    const int64_t rows = piece.rows.rows = rd_clamp(PIECE_BYTES / piece.rows.row_bytes, 1, vertices);
+    const int64_t rows = piece.rows.rows = rd_clamp(PIECE_BYTES / rd_max(piece.rows.row_bytes, 1), 1, vertices);
     piece.rows.data = rd_allocate_aligned(rows * piece.rows.row_bytes);
     piece.ordered = rd_allocate_aligned(rows * vertices * (int64_t)sizeof *piece.ordered);
     piece.facts = rd_allocate(rows, sizeof *piece.facts);

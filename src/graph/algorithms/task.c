@@ -67,7 +67,7 @@ static raddle_status check_source(const rd_task *task, int64_t source) {
 }
 
 static raddle_status copy_sources(const raddle_array *given, rd_task *task) {
-    for (int64_t at = 0, source; at < given->rows; at++) {
+    for (int64_t at = 0, source = 0; at < given->rows; at++) {
         const raddle_array from = rd_array_rows(given, at, 1), to = rd_packed_array(&source, RADDLE_I64, 1, 1);
         RD_TRY(rd_array_convert(&from, &to, at));
         RD_TRY(check_source(task, source));

@@ -7,30 +7,28 @@
 /* The neighbours either way, each once, by a merge of the two rising rows. */
 typedef struct {
     const uint32_t *out, *out_end, *in, *in_end;
+    int64_t at;
 } around;
 
 static around neighbours_of(const rd_check *check, int64_t vertex) {
     const rd_csr *outward = &check->outward, *inward = check->inward.offsets ? &check->inward : outward;
     return (around){
         outward->neighbours + rd_first_arc(outward, vertex), outward->neighbours + rd_first_arc(outward, vertex + 1),
-        inward->neighbours + rd_first_arc(inward, vertex), inward->neighbours + rd_first_arc(inward, vertex + 1)};
+        inward->neighbours + rd_first_arc(inward, vertex), inward->neighbours + rd_first_arc(inward, vertex + 1), 0};
 }
 
-/* -1 after the last. */
-static int64_t next_of(around *rows) {
+/* False after the last. */
+static bool advance(around *rows) {
     const uint32_t out = rows->out < rows->out_end ? *rows->out : RD_NO_VERTEX,
                    in = rows->in < rows->in_end ? *rows->in : RD_NO_VERTEX;
-    if (out == RD_NO_VERTEX && in == RD_NO_VERTEX) return -1;
+    if (out == RD_NO_VERTEX && in == RD_NO_VERTEX) return false;
     rows->out += out <= in, rows->in += in <= out;
-    return out < in ? out : in;
+    rows->at = out < in ? out : in;
+    return true;
 }
 
 #define FOR_NEIGHBOURS(other, check, vertex)                                                                           \
-    for (struct {                                                                                                      \
-             around rows;                                                                                              \
-             int64_t at;                                                                                               \
-         } other = {neighbours_of(check, vertex), 0};                                                                  \
-         ((other).at = next_of(&(other).rows)) >= 0;)
+    for (around other = neighbours_of(check, vertex); advance(&(other));) /* NOLINT(bugprone-macro-parentheses) */
 
 /* Marks the colours that first fit would have found taken. `queue` has the degrees. */
 static raddle_status compare_colors(const rd_check *check, int64_t vertex, int64_t other) {

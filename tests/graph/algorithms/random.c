@@ -14,7 +14,7 @@ static arc_list arcs_of(int shape) {
 }
 
 /* Each shape is directed, and then undirected with wide offsets. */
-#define FOR_GRAPHS(number) for (int number = 0; (number) < 2 * RD_COUNT(shapes); (number)++)
+enum { GRAPHS = 2 * RD_COUNT(shapes) };
 
 static raddle_graph *graph_numbered(raddle_device *on, int number, arc_list list) {
     rd_most_narrow_arcs = number % 2 ? 0 : UINT32_MAX;
@@ -32,7 +32,7 @@ static void expect_the_same(raddle_graph *graph, raddle_graph *serial, raddle_gr
 TEST(whole_results_are_those_of_one_cpu_thread) {
     raddle_device *cpu;
     OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), 1}, &cpu));
-    FOR_GRAPHS(number) {
+    for (int number = 0; number < GRAPHS; number++) {
         raddle_graph *graph = graph_numbered(device, number, arcs_of(number / 2)),
                      *serial = graph_numbered(cpu, number, arcs_of(number / 2));
         for (raddle_coloring_method method = 0; method <= RADDLE_MAX_MIN; method++)
@@ -48,7 +48,7 @@ TEST(whole_results_are_those_of_one_cpu_thread) {
 }
 
 TEST(improving_and_distance_2_stay_valid) {
-    FOR_GRAPHS(number) {
+    for (int number = 0; number < GRAPHS; number++) {
         if (shapes[number / 2].skew > 2) continue;
         raddle_graph *graph = graph_numbered(device, number, arcs_of(number / 2));
         for (uint32_t distance = 1; distance <= 2; distance++) {
@@ -61,19 +61,19 @@ TEST(improving_and_distance_2_stay_valid) {
 }
 
 TEST(distances_with_every_kind_of_weight) {
-    FOR_GRAPHS(number)
-    for (weighting kind = 0; kind <= (number % 2 ? REAL : NEGATIVE); kind++) {
-        raddle_graph *graph = graph_numbered(device, number, weighted(arcs_of(number / 2), kind));
-        assert_true(count_of(graph, TASK(RADDLE_SHORTEST_PATHS, .source = shapes[number / 2].vertices / 100)) >= 1);
-        if (shapes[number / 2].vertices < 1000) (void)solve(graph, PLAIN(RADDLE_ALL_PAIRS), NULL);
-        if (kind == WITH_ZEROS || kind == REAL)
-            (void)solve(graph, TASK(RADDLE_PAGERANK, .is_weighted = 1, .damping = 0.5), NULL);
-        raddle_graph_free(graph);
-    }
+    for (int number = 0; number < GRAPHS; number++)
+        for (weighting kind = 0; kind <= (number % 2 ? REAL : NEGATIVE); kind++) {
+            raddle_graph *graph = graph_numbered(device, number, weighted(arcs_of(number / 2), kind));
+            assert_true(count_of(graph, TASK(RADDLE_SHORTEST_PATHS, .source = shapes[number / 2].vertices / 100)) >= 1);
+            if (shapes[number / 2].vertices < 1000) (void)solve(graph, PLAIN(RADDLE_ALL_PAIRS), NULL);
+            if (kind == WITH_ZEROS || kind == REAL)
+                (void)solve(graph, TASK(RADDLE_PAGERANK, .is_weighted = 1, .damping = 0.5), NULL);
+            raddle_graph_free(graph);
+        }
 }
 
 TEST(ranks_and_betweenness) {
-    FOR_GRAPHS(number) {
+    for (int number = 0; number < GRAPHS; number++) {
         raddle_graph *graph = graph_numbered(device, number, arcs_of(number / 2));
         const int64_t vertices = shapes[number / 2].vertices;
         assert_in_range(count_of(graph, TASK(RADDLE_PAGERANK, .tolerance = 1e-7)), 1, 120);

@@ -168,8 +168,7 @@ RD_FUNCTION void advance(const walk_job *job, walker *walk) {
 
 RD_KERNEL(1)
 void walk(rd_graph_shape shape, rd_probes probes, rd_walk_plan plan, const u8 *probe_records, const u32 *list,
-          const u8 *records, const u32 *links, const u32 *starts, const u32 *allowed, u64 *scratch,
-          i64 *candidates) { /* NOLINT(readability-non-const-parameter): written through the job */
+          const u8 *records, const u32 *links, const u32 *starts, const u32 *allowed, u64 *scratch, i64 *candidates) {
     rd_atomic *tickets = (rd_atomic *)scratch;
     const walk_job job = {shape, probes, plan,    probe_records, records,   list,
                           links, starts, allowed, tickets,       candidates};
