@@ -32,7 +32,8 @@ static inline double rd_weight(const rd_csr *csr, int64_t arc) {
 }
 
 #define RD_FOR_ARCS(arc, csr, vertex)                                                                                  \
-    for (int64_t arc = rd_first_arc(csr, vertex), arc##_end = rd_first_arc(csr, (vertex) + 1); arc < arc##_end; arc++)
+    for (int64_t arc = rd_first_arc(csr, vertex), arc##_end = rd_first_arc(csr, (vertex) + 1); (arc) < arc##_end;      \
+         (arc)++)
 
 /* A graph with more arcs than this has offsets of 8 bytes. Tests lower it. */
 extern int64_t rd_most_narrow_arcs;
