@@ -25,8 +25,9 @@
 #define rd_group_id() ((i64)get_group_id(0))
 #define rd_group_count() ((i64)get_num_groups(0))
 #define RD_ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#ifdef POCL_DEVICE_ADDRESS_BITS
-/* PoCL 3.1 sends every thread one way at a branch that directly follows a barrier, so something must come between. */
+#if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(cl_khr_subgroups)
+/* PoCL 3.1 sends every thread one way at a branch that directly follows a barrier, so something must come between.
+ * PoCL 5.0, which is known by its sub-groups, aborts on meeting this. */
 #define rd_barrier()                                                                                                   \
     do {                                                                                                               \
         barrier(RD_ALL_MEMORY);                                                                                        \
