@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "blas/level3/groups.h"
 
 int main(void) {
@@ -7,6 +9,7 @@ int main(void) {
         printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());
         return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;
     }
+    if (getenv("RADDLE_TEST_ONLY")) cmocka_set_test_filter("every_variant_*");
     start_reference(device);
     const int failures = test_products(device) + test_solutions();
     stop_reference();

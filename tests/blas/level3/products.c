@@ -104,6 +104,14 @@ static bool is_tested(const rd_gemm_variant *variant, raddle_type type) {
     return count > 0;
 }
 
+/* RADDLE_TEST_ONLY=wgmma:f16, or just a variant, lets several processes share a GPU's many compilations. */
+static bool is_selected(const rd_gemm_variant *variant, raddle_type type) {
+    const char *only = getenv("RADDLE_TEST_ONLY");
+    char name[64];
+    (void)snprintf(name, sizeof name, "%s:%s", variant->name, raddle_type_name(type));
+    return !only || !strcmp(only, name) || !strcmp(only, variant->name);
+}
+
 static void with_each_variant(void (*test)(raddle_type)) {
     int tested = 0;
     for (const rd_gemm_variant *const *variant = rd_gemm_variants; *variant; variant++) {
@@ -111,9 +119,9 @@ static void with_each_variant(void (*test)(raddle_type)) {
         rd_gemm_force(*variant);
         variant_name = (*variant)->name;
         for (int at = 0; at < RD_COUNT(types); at++)
-            if (is_tested(*variant, types[at])) test(types[at]), tested++;
+            if (is_tested(*variant, types[at]) && is_selected(*variant, types[at])) test(types[at]), tested++;
     }
-    assert_true(tested >= 4);
+    assert_true(tested >= (getenv("RADDLE_TEST_ONLY") ? 1 : 4));
 }
 
 static int stop_forcing(void **state) {
