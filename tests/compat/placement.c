@@ -56,7 +56,7 @@ raddle_status raddle_blas_multiply(raddle_queue *queue, raddle_scalar alpha, con
 }
 
 static void multiply_unseen(int m, int n, int k) {
-    float none;
+    float none = 0;
     cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, &none, m, &none, k, 0, &none, m);
 }
 
