@@ -95,7 +95,7 @@ TEST(a_kernel_that_cannot_be_made_says_why) {
     FAILS(create("\n\nRD_KERNEL(1) void k(i32 n) { n = unheard_of; }", "k", NULL, &kernel), RADDLE_DEVICE_FAILED,
           "unheard_of");
     const char *place = strstr(raddle_last_error(), file);
-    assert_true(place && place[strlen(file) + 1] == '3');
+    if (!place || place[strlen(file) + 1] != '3') fail_msg("this does not name line 3: %s", raddle_last_error());
     assert_null(kernel);
 }
 

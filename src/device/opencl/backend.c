@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "device/cache.h"
 #include "device/opencl/driver.h"
+#include "device/opencl/log.h"
 
 #define NO_EVENTS 0, NULL, NULL
 
@@ -165,7 +166,9 @@ static raddle_status compile(raddle_device *device, const char *text, void **han
     cl_int result;
     cl_program program = rd_cl.clCreateProgramWithSource(own->context, 1, &text, NULL, &result);
     RD_TRY(rd_opencl_check(result, "take the source"));
-    RD_TRY(build(own, program, handle));
+    const raddle_status status = build(own, program, handle);
+    if (status != RADDLE_OK) rd_opencl_place_errors(text);
+    RD_TRY(status);
     cl_uint devices = 0; /* an adopted context may have several, and then there is a list of binaries */
     (void)rd_cl.clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof devices, &devices, NULL);
     size_t size = 0;
