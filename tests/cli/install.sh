@@ -31,6 +31,7 @@ examples/build/duplicates base.csv 2.1 >out
 holds out '0 2 3'
 examples/build/least_squares >out
 holds out 'y = 1.00 + 2.00 t'
+export LSAN_OPTIONS="suppressions=$tests/../support/driver_leaks.txt"
 if $RADDLE devices --device opencl >/dev/null 2>&1; then
     RADDLE_DEVICE=opencl RADDLE_TUNING='' examples/build/own_kernel examples/row_norms.cl >out
     holds out 'GROUP=128 TEAM=32: 9 25'

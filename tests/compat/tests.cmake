@@ -2,7 +2,8 @@
 set(system /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
 set(compat ${PROJECT_BINARY_DIR}/compat)
 set(compat_environment COMPAT=${compat} SYSTEM=${system} RADDLE=$<TARGET_FILE:raddle_cli> RADDLE_TUNING=
-                       RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache)
+                       RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache
+                       LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/driver_leaks.txt)
 if(RADDLE_SANITIZE MATCHES address)
     execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan
                     OUTPUT_STRIP_TRAILING_WHITESPACE)
