@@ -71,6 +71,12 @@ static double choose_delta(const search *job, const rd_kernel *kernel) {
            sqrt(mean_degree * view->typical_degree);
 }
 
+/* Around a cycle such as 0.4, -0.4 a sum may come back one unit in the last place lower. */
+static raddle_status fail_for_rounding(void) {
+    return rd_fail(RADDLE_INVALID, "a cycle that can be reached has negative weight, or a weight so near 0 that "
+                                   "rounding makes it so; scale the weights to whole numbers, which add up exactly");
+}
+
 static raddle_status relax_all(const search *job, const rd_progress *progress) {
     rd_graph_run *run = job->run;
     const rd_kernel *start, *steer, *spread;
@@ -92,7 +98,8 @@ static raddle_status relax_all(const search *job, const rd_progress *progress) {
             RD_TRY(look_for_cycle(job));
             next_look = 2 * (int64_t)now.round;
         }
-        if (now.step == RD_STEP_NEGATIVE_CYCLE) return rd_fail_for_negative_cycle(run->graph, -1);
+        if (now.step == RD_STEP_NEGATIVE_CYCLE)
+            return job->view->facts.are_whole ? rd_fail_for_negative_cycle(run->graph, -1) : fail_for_rounding();
         RD_TRY(rd_progress_report(progress, now.round / (now.round + sqrt(run->vertices))));
         if (now.step != RD_STEP_PAUSE)
             RD_TRY(rd_launch(run->queue, spread, rd_groups_to_fill(run, spread), RD_ARCS(job->view),
@@ -116,8 +123,8 @@ raddle_status rd_find_shortest_paths(rd_graph_run *run) {
     RD_TRY(relax_all(&job, &relaxing));
     const rd_buffer *distances = job.queues; /* which are no longer needed */
     RD_TRY(convert_keys(&job, distances));
+    rd_levels levels = {0};
     if (run->task->predecessors.data) { /* a search of the tight arcs, since those of weight 0 can form cycles */
-        rd_levels levels;
         RD_TRY(rd_find_levels(run, (u32)run->task->is.source, distances, &tracing, &levels));
         RD_TRY(rd_find_predecessors(run, distances));
     }
@@ -127,5 +134,6 @@ raddle_status rd_find_shortest_paths(rd_graph_run *run) {
         const double size = fabs(((const double *)run->values.data)[vertex]);
         if (size < INFINITY) run->count++, largest = size > largest ? size : largest;
     }
-    return rd_check_exact(job.view, largest);
+    RD_TRY(rd_check_exact(job.view, largest));
+    return run->task->predecessors.data && levels.reached < run->count ? fail_for_rounding() : RADDLE_OK;
 }

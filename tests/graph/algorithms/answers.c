@@ -119,6 +119,18 @@ TEST(a_negative_cycle_is_reported_if_it_can_be_reached) {
     raddle_graph_free(graph);
 }
 
+/* 0.1 + 0.4 - 0.4 is less than 0.1, so no path from the source has that length. */
+TEST(a_cycle_that_rounding_shortens_is_named) {
+    for (int vertices = 3; vertices <= 9; vertices += 6) { /* the first runs out of rounds, and the second settles */
+        raddle_graph *graph = DIRECTED(vertices, {0, 1, 0.1}, {1, 2, 0.4}, {2, 1, -0.4});
+        int32_t before[9];
+        const raddle_array predecessors = raddle_host_array(before, RADDLE_I32, vertices, 1);
+        FAILS(raddle_graph_run(graph, &PLAIN(RADDLE_SHORTEST_PATHS), NULL, &predecessors, NULL), RADDLE_INVALID,
+              "rounding");
+        raddle_graph_free(graph);
+    }
+}
+
 static int count_reports(void *reports, double done) { return (void)done, ++*(int *)reports > 2000; }
 
 /* Counting rounds would take 90,000 of them. */
@@ -217,6 +229,7 @@ int main(void) {
                                        cmocka_unit_test(the_least_of_repeated_arcs_counts_and_loops_do_not),
                                        cmocka_unit_test(long_distances_are_exact_or_refused),
                                        cmocka_unit_test(a_negative_cycle_is_reported_if_it_can_be_reached),
+                                       cmocka_unit_test(a_cycle_that_rounding_shortens_is_named),
                                        cmocka_unit_test(a_negative_cycle_in_a_large_graph_is_found_early),
                                        cmocka_unit_test(a_clique_needs_a_colour_for_each_vertex),
                                        cmocka_unit_test(improving_finds_two_colours_for_a_grid),
