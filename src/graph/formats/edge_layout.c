@@ -209,7 +209,25 @@ static void take_named_columns(const sample *s, rd_edge_layout *layout) {
     if (!rd_word_is(type, "directed") && !rd_word_is(type, "undirected")) layout->columns[RD_DIRECTION] = RD_NO_COLUMN;
 }
 
+/* Its rows have the names of its columns, in order. Under ",0,1,2" three rows may as well be pandas' arcs. */
+static bool is_adjacency_matrix(const sample *s, int64_t width) {
+    const int rows = s->count - s->first_arc;
+    if (!s->header || width < 3 || (s->count < MOST_ROWS && rows != width - 1)) return false;
+    const int corner = s->header->filled == width; /* R leaves it out */
+    if (width <= WIDEST_UNNAMED && is_number(cell(s->header, corner))) return false;
+    for (int i = 0; i < rows; i++) {
+        const rd_field *down = cell(&s->rows[s->first_arc + i], 0), *across = cell(s->header, corner + i);
+        if (down->length != across->length || memcmp(down->text, across->text, (size_t)down->length) != 0) return false;
+    }
+    return rows > 0;
+}
+
 static raddle_status guess_columns(const sample *s, rd_edge_layout *layout) {
+    if (is_adjacency_matrix(s, layout->width))
+        return rd_fail(RADDLE_BAD_FILE,
+                       "%s:%" PRId64 ": the rows and columns have the same names, as in an adjacency matrix; save it "
+                       "as an edge list or as a sparse .mtx. If it is an edge list, name its columns with --fields",
+                       s->table.path, layout->header_line);
     if (s->header) take_named_columns(s, layout);
     int64_t spare[MOST_COLUMNS], *next = spare;
     int count = spare_columns(s, layout, spare);

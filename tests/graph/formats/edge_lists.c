@@ -105,6 +105,9 @@ TEST(doubtful_lines_are_named) {
     GIVES_WITH("g.csv", WITH(.fields = "5,1"), "0>1|1>0");
     FAILS(try_open("g.csv", WITH(.fields = "1,6")), RADDLE_INVALID, "it has no column \"6\" among its 5");
     FAILS(try_open("g.csv", WITH(.fields = "1")), RADDLE_INVALID, "they must be FROM,TO");
+    REFUSED(LIST(",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n"), "g.csv:1: the rows and columns have the same names");
+    REFUSED(LIST("\"a\" \"b\" \"c\"\n\"a\" 0 1 0\n\"b\" 1 0 1\n\"c\" 0 1 0\n"), "as in an adjacency matrix");
+    REFUSED(LIST(",0,1,2,3\n0,0,1,0,0\n1,1,0,1,0\n2,0,1,0,1\n3,0,0,1,0\n"), "as in an adjacency matrix");
     REFUSED(LIST("just\nwords\n"), "g.csv:1: no line here has two vertices");
 }
 
