@@ -47,12 +47,13 @@ static cli_outcome convert_index(const cli_call *call, const char *from, const c
     raddle_search_settings settings;
     CLI_TRY(cli_settings_read(call, &settings));
     CLI_TRY(cli_forbid(call, options, "is for files of vectors, not an index"));
-    if (!cli_names_index(to)) return cli_misuse("%s is an index, so the output must end with .raddle or .faiss", from);
     CLI_TRY(cli_check_distinct(to, &from, 1));
     raddle_device *device;
     CLI_TRY(cli_open_device(call, &device));
     raddle_index *index;
     cli_outcome outcome = cli_saved_open(from, device, NULL, &index);
+    if (outcome == CLI_OK && !cli_names_index(to))
+        outcome = cli_misuse("%s is an index, so the output must end with .raddle or .faiss", from);
     if (outcome == CLI_OK) outcome = rewrite_index(index, &settings, to);
     raddle_index_free(index);
     raddle_device_close(device);

@@ -120,7 +120,7 @@ static cli_outcome compute(cli_graph_job *job, bool verifies) {
     CLI_TRY(cli_library(status));
     if (!verifies) return CLI_OK;
     status = raddle_graph_verify(job->graph, &job->task, &job->values, predecessors); /* a signal may simply end it */
-    return status == RADDLE_INVALID ? cli_fail("the result is wrong: %s", raddle_last_error()) : cli_library(status);
+    return cli_library(status);
 }
 
 /* JSON would round a large whole number to nine digits. */

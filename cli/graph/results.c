@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "graph/graph_file.h"
 #include "graph/job.h"
 #include "progress.h"
 #include "report.h"
@@ -112,11 +113,11 @@ static bool has_ending(const char *path, const char *ending) {
     return last && strcasecmp(last, ending) == 0;
 }
 
-/* As for a file of vectors, but for plain text. */
-static bool names_array(const char *path) {
-    if (has_ending(path, ".csv") || has_ending(path, ".tsv") || has_ending(path, ".txt")) return false;
-    return cli_names_vectors(path);
+static bool names_text(const char *path) {
+    return has_ending(path, ".csv") || has_ending(path, ".tsv") || has_ending(path, ".txt");
 }
+
+static bool names_array(const char *path) { return !names_text(path) && cli_names_vectors(path); }
 
 /* A regular file is written under another name, so that a failure leaves the old one. */
 typedef struct {
@@ -157,13 +158,14 @@ static cli_outcome close_file(const char *path, new_file *file, cli_outcome outc
 }
 
 cli_outcome cli_check_graph_results(const char *path, const char *input) {
-
     if (!path) return CLI_OK;
     if (cli_is_compression_ending(strrchr(path, '.')))
         return cli_misuse("%s: results are not compressed; send the rows through a pipe", path);
     if (names_array(path)) return cli_check_output(path, &input, 1);
     CLI_TRY(cli_check_distinct(path, &input, 1));
     if (is_written_in_place(path)) return CLI_OK;
+    if (!names_text(path) && cli_names_graph(path))
+        return cli_misuse("%s is a name for a graph; results go to .tsv, .csv or .npy", path);
     new_file file;
     const cli_outcome outcome = open_file(path, &file);
     (void)close_file(path, &file, CLI_FAILED);

@@ -58,6 +58,9 @@ ok graph apsp roads.gr --unweighted --verify
 holds out 'from to distance|1 2 1|1 3 2|1 4 3|2 3 1|2 4 2|3 4 1'
 printf 'p sp 2 2\na 1 2 1\na 2 1 -2\n' >cycle.gr
 refuses 1 'negative' graph sssp cycle.gr
+refuses 2 'is a name for a graph' graph color roads.gr -o cycle.gr
+holds cycle.gr 'p sp 2 2|a 1 2 1|a 2 1 -2'
+refuses 1 'absent.raddle: cannot open' convert absent.raddle absent.mtx
 
 printf 'Flights\n\nFrom;To;Distance (km)\nOslo;"Paris, FR";1,5\n"Paris, FR";Rome;2\nOslo;Rome;4\n' >flights.csv
 ok convert flights.csv flights.raddle
