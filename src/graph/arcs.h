@@ -24,12 +24,12 @@ raddle_status rd_arcs_mirror(rd_arcs *arcs, double sign);
 
 raddle_status rd_arcs_of_csr(const rd_csr *csr, rd_arcs *out);
 
-/* From unchecked columns of any type; `weights` may be NULL. Rows of `offsets` are the vertices and one more, and
- * neighbours must be below `columns`. */
-raddle_status rd_arcs_of_offsets(rd_pool *pool, const raddle_array *offsets, const raddle_array *neighbours,
-                                 const raddle_array *weights, int64_t columns, rd_arcs *out);
-raddle_status rd_arcs_of_pairs(rd_pool *pool, const raddle_array *from, const raddle_array *to,
-                               const raddle_array *weights, int64_t rows, int64_t columns, rd_arcs *out);
+/* From unchecked columns of any type: first the ends, which `what` names, and the weights, which may be NULL. Then
+ * the starts, one for each arc or as the offsets of CSR. */
+raddle_status rd_arcs_of_ends(rd_pool *pool, const raddle_array *given, const char *what, const raddle_array *weights,
+                              int64_t columns, rd_arcs *out);
+raddle_status rd_arcs_add_starts(rd_pool *pool, const raddle_array *from, int64_t rows, const rd_arcs *out);
+raddle_status rd_arcs_add_offsets(const raddle_array *offsets, const rd_arcs *out);
 
 typedef struct {
     int64_t self_loops, repeats;

@@ -84,8 +84,8 @@ static raddle_status read_weights(rd_pool *pool, const raddle_array *given, cons
                    given->type == RADDLE_I64 ? "an integer that a double cannot hold exactly" : "not finite");
 }
 
-static raddle_status read_heads(rd_pool *pool, const raddle_array *given, const char *what, const raddle_array *weights,
-                                int64_t columns, rd_arcs *out) {
+raddle_status rd_arcs_of_ends(rd_pool *pool, const raddle_array *given, const char *what, const raddle_array *weights,
+                              int64_t columns, rd_arcs *out) {
     *out = (rd_arcs){.is_weighted = weights != NULL};
     raddle_array heads;
     RD_TRY(rd_array_read(given, what, &heads));
@@ -96,16 +96,12 @@ static raddle_status read_heads(rd_pool *pool, const raddle_array *given, const 
     return weights ? read_weights(pool, weights, out) : RADDLE_OK;
 }
 
-raddle_status rd_arcs_of_pairs(rd_pool *pool, const raddle_array *from, const raddle_array *to,
-                               const raddle_array *weights, int64_t rows, int64_t columns, rd_arcs *out) {
-    RD_TRY(read_heads(pool, to, "arcs' ends", weights, columns, out));
+raddle_status rd_arcs_add_starts(rd_pool *pool, const raddle_array *from, int64_t rows, const rd_arcs *out) {
     return read_ends(pool, from, "arcs' starts", out->count, (reading){.limit = rows, .ends = out->from});
 }
 
-raddle_status rd_arcs_of_offsets(rd_pool *pool, const raddle_array *offsets, const raddle_array *neighbours,
-                                 const raddle_array *weights, int64_t columns, rd_arcs *out) {
+raddle_status rd_arcs_add_offsets(const raddle_array *offsets, const rd_arcs *out) {
     raddle_array column;
-    RD_TRY(read_heads(pool, neighbours, "neighbours", weights, columns, out));
     RD_TRY(rd_array_read(offsets, "offsets", &column));
     RD_TRY(rd_array_read_shaped(offsets, "offsets", column.rows, 1, &column));
     int64_t arc = 0;

@@ -76,8 +76,9 @@ static raddle_status build_from_arrays(raddle_graph *graph, const given_arcs *gi
     const bool finds_columns = options.kind == RADDLE_MATRIX && !options.columns;
     const int64_t limit = finds_columns ? RD_MOST_VERTICES : listing->columns;
     rd_arcs *arcs = &listing->arcs;
-    if (given->offsets) RD_TRY(rd_arcs_of_offsets(pool, given->offsets, given->to, given->weights, limit, arcs));
-    else RD_TRY(rd_arcs_of_pairs(pool, given->from, given->to, given->weights, given->rows, limit, arcs));
+    RD_TRY(rd_arcs_of_ends(pool, given->to, given->offsets ? "neighbours" : "arcs' ends", given->weights, limit, arcs));
+    RD_TRY(given->offsets ? rd_arcs_add_offsets(given->offsets, arcs)
+                          : rd_arcs_add_starts(pool, given->from, given->rows, arcs));
     for (int64_t i = 0; finds_columns && i < arcs->count; i++)
         listing->columns = rd_max(listing->columns, (int64_t)arcs->to[i] + 1);
     const rd_progress progress = rd_progress_of(options.progress, options.progress_context);

@@ -33,7 +33,9 @@ static raddle_status list_arcs(rd_graph_reader *reader, raddle_array offsets, ra
     listing->rows = listing->columns = offsets.rows - 1;
     raddle_status status = rd_check_vertices(listing->rows);
     if (status == RADDLE_OK)
-        status = rd_arcs_of_offsets(reader->pool, &offsets, &neighbours, weights, listing->rows, &listing->arcs);
+        status = rd_arcs_of_ends(reader->pool, &neighbours, "neighbours", weights, listing->rows, &listing->arcs);
+    rd_bytes_evict(&reader->bytes, 0, reader->bytes.size);
+    if (status == RADDLE_OK) status = rd_arcs_add_offsets(&offsets, &listing->arcs);
     return status == RADDLE_INVALID ? rd_bad_graph(reader, "%s", raddle_last_error()) : status;
 }
 
@@ -100,14 +102,14 @@ static raddle_status map_counted(const char *path, int64_t more, rd_bytes *bytes
 
 static raddle_status read_pannotia(rd_graph_reader *reader) {
     pair names = {0};
-    rd_bytes columns = {0};
+    rd_bytes rows = {0};
     raddle_array offsets, neighbours;
     rd_bytes_release(&reader->bytes);
     raddle_status status = name_pair(reader->path, &names);
-    if (status == RADDLE_OK) status = map_counted(names.rows, 1, &reader->bytes, &offsets);
-    if (status == RADDLE_OK) status = map_counted(names.columns, 0, &columns, &neighbours);
+    if (status == RADDLE_OK) status = map_counted(names.rows, 1, &rows, &offsets);
+    if (status == RADDLE_OK) status = map_counted(names.columns, 0, &reader->bytes, &neighbours);
     if (status == RADDLE_OK) status = list_arcs(reader, offsets, neighbours, NULL);
-    rd_bytes_release(&columns);
+    rd_bytes_release(&rows);
     free(names.rows);
     free(names.columns);
     reader->listing.direction = RD_BOTH_WAYS_IF_PAIRED;

@@ -66,6 +66,20 @@ static inline const char *rd_read_digits(const char *at, const char *end, int64_
     return at;
 }
 
+/* The commonest fractions, such as 12.375: a point within at most 15 digits, so that one division rounds correctly.
+ * `whole` was read from `first` up to `point`. Gives the end, or NULL for any other text. */
+static inline const char *rd_read_fraction(const char *first, const char *point, const char *end, int64_t whole,
+                                           double *out) {
+    static const double tens[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    if (point == first || point == end || *point != '.') return NULL;
+    int64_t part;
+    const char *after = rd_read_digits(point + 1, end, &part);
+    if (after - first > 16 || after == end || !rd_ends_word(*after)) return NULL;
+    const double scale = tens[after - point - 1];
+    *out = ((double)whole * scale + (double)part) / scale;
+    return after;
+}
+
 /* Takes the next word if it is digits alone. */
 static inline bool rd_take_digits(rd_cursor *cursor, int64_t *out) {
     (void)rd_peek(cursor);
@@ -97,6 +111,13 @@ static inline raddle_status rd_take_weight(rd_cursor *cursor, bool is_real, doub
     if (rd_take_digits(&ahead, &whole) && whole <= INT64_C(1) << 53) {
         cursor->at = ahead.at;
         *out = (double)whole;
+        return RADDLE_OK;
+    }
+    (void)rd_peek(cursor);
+    const char *point = rd_read_digits(cursor->at, cursor->end, &whole);
+    const char *after = rd_read_fraction(cursor->at, point, cursor->end, whole, out);
+    if (after) {
+        cursor->at = after;
         return RADDLE_OK;
     }
     const rd_field word = rd_next_word(cursor);

@@ -9,6 +9,8 @@
 
 enum { MOST_SHARDS = 16, LEAST_SLOTS = 256, ARCS_PER_TASK = 1 << 16, BATCH = 32 };
 
+static bool is_long(rd_spelling spelling) { return spelling.second == UINT64_MAX; }
+
 static raddle_status make_room(char **text, int64_t *room, int64_t needed) {
     if (needed <= *room) return RADDLE_OK;
     char *larger = rd_reallocate(*text, needed + needed / 2, 1);
@@ -18,37 +20,44 @@ static raddle_status make_room(char **text, int64_t *room, int64_t needed) {
     return RADDLE_OK;
 }
 
-static raddle_status add_key(rd_keys *keys, uint64_t hash, int64_t at) {
+static raddle_status add_key(rd_keys *keys, rd_spelling spelling, uint64_t hash) {
     if (keys->count == keys->capacity) {
         rd_key *larger = rd_reallocate(keys->items, 2 * keys->capacity + LEAST_SLOTS, sizeof *larger);
         if (!larger) return RADDLE_NO_MEMORY;
         keys->items = larger;
         keys->capacity = 2 * keys->capacity + LEAST_SLOTS;
     }
-    keys->items[keys->count++] = (rd_key){hash, at, 0};
+    keys->items[keys->count++] = (rd_key){spelling, hash, 0};
     return RADDLE_OK;
 }
 
-raddle_status rd_keys_add_name(rd_keys *keys, const rd_field *name) {
-    const int64_t at = keys->bytes;
-    RD_TRY(make_room(&keys->text, &keys->room, at + name->length + 8));
-    char *copy = keys->text + at;
-    int64_t length = name->length;
-    if (name->quoted) length = rd_field_copy(name, copy);
-    else memcpy(copy, name->text, (size_t)length);
-    memset(copy + length, 0, 8);
-    keys->bytes += length + 1;
-    uint64_t hash = 0;
-    for (int64_t i = 0; i < length; i += 8) {
-        uint64_t word;
-        memcpy(&word, copy + i, sizeof word);
-        hash = rd_mix(hash ^ word);
-    }
-    return add_key(keys, hash, at);
+static raddle_status add_short(rd_keys *keys, const char *text, int64_t length) {
+    rd_spelling spelling;
+    memcpy(&spelling, text, sizeof spelling);
+    const uint64_t mask = (UINT64_C(1) << 8 * (length % 8)) - 1;
+    spelling.first &= length < 8 ? mask : UINT64_MAX;
+    spelling.second &= length < 8 ? 0 : mask;
+    return add_key(keys, spelling, rd_mix(rd_mix(spelling.first) ^ spelling.second));
 }
 
-/* An id stands where a name's place would. */
-raddle_status rd_keys_add_id(rd_keys *keys, int64_t id) { return add_key(keys, rd_mix((uint64_t)id), id); }
+raddle_status rd_keys_add_name(rd_keys *keys, const rd_field *name, const char *readable) {
+    const int64_t at = keys->bytes, short_bytes = sizeof(rd_spelling);
+    int64_t length = name->length;
+    if (length < short_bytes && !name->quoted && readable - name->text >= short_bytes)
+        return add_short(keys, name->text, length);
+    RD_TRY(make_room(&keys->text, &keys->room, at + length + short_bytes));
+    char *copy = keys->text + at;
+    if (name->quoted) length = rd_field_copy(name, copy);
+    else memcpy(copy, name->text, (size_t)length);
+    memset(copy + length, 0, (size_t)short_bytes);
+    if (length < short_bytes) return add_short(keys, copy, length);
+    keys->bytes += length + 1;
+    return add_key(keys, (rd_spelling){(uint64_t)at, UINT64_MAX}, rd_hash(0, copy, rd_round_up(length, 8)));
+}
+
+raddle_status rd_keys_add_id(rd_keys *keys, int64_t id) {
+    return add_key(keys, (rd_spelling){(uint64_t)id, 0}, rd_mix((uint64_t)id));
+}
 
 void rd_keys_free(rd_keys *keys) {
     free(keys->items);
@@ -57,7 +66,7 @@ void rd_keys_free(rd_keys *keys) {
 }
 
 typedef struct {
-    int64_t at;
+    rd_spelling spelling;
     uint32_t hash;  /* its low half */
     uint32_t count; /* of the shard's keys once this had come; 0 if the slot is free */
 } slot;
@@ -110,26 +119,30 @@ static raddle_status grow(shard *own) {
     return RADDLE_OK;
 }
 
-/* `name` is NULL for an id. */
-static raddle_status look_up(shard *own, const rd_key *key, const char *name, uint32_t *place_in_shard) {
+static bool are_alike(rd_spelling a, const char *a_text, rd_spelling b, const char *b_text) {
+    if (a.second != b.second) return false;
+    return is_long(a) ? strcmp(a_text + a.first, b_text + b.first) == 0 : a.first == b.first;
+}
+
+static raddle_status look_up(shard *own, const rd_key *key, const char *text, uint32_t *place_in_shard) {
     const uint32_t hash = (uint32_t)key->hash;
+    rd_spelling spelling = key->spelling;
     int64_t place = hash & (own->capacity - 1);
-    for (;; place = (place + 1) & (own->capacity - 1)) {
+    for (; own->slots[place].count; place = (place + 1) & (own->capacity - 1)) {
         const slot *seen = &own->slots[place];
-        if (!seen->count) break;
-        if (seen->hash != hash || (name ? strcmp(own->text + seen->at, name) != 0 : seen->at != key->at)) continue;
+        if (seen->hash != hash || !are_alike(seen->spelling, own->text, spelling, text)) continue;
         *place_in_shard = seen->count - 1;
         return RADDLE_OK;
     }
-    const int64_t at = name ? own->bytes : key->at;
-    if (name) {
-        const size_t size = strlen(name) + 1;
-        RD_TRY(make_room(&own->text, &own->room, at + (int64_t)size));
-        memcpy(own->text + at, name, size);
+    if (is_long(spelling)) {
+        const size_t size = strlen(text + spelling.first) + 1;
+        RD_TRY(make_room(&own->text, &own->room, own->bytes + (int64_t)size));
+        memcpy(own->text + own->bytes, text + spelling.first, size);
+        spelling.first = (uint64_t)own->bytes;
         own->bytes += (int64_t)size;
     }
     *place_in_shard = (uint32_t)own->count++;
-    own->slots[place] = (slot){at, hash, (uint32_t)own->count};
+    own->slots[place] = (slot){spelling, hash, (uint32_t)own->count};
     return RADDLE_OK;
 }
 
@@ -147,12 +160,17 @@ static raddle_status number_list(rd_dictionary *dictionary, uint32_t number, con
             count += list->items[next].hash >> 32 >> (32 - bits) == number;
         }
         const uint64_t mask = (uint32_t)(own->capacity - 1);
-        for (int i = 0; i < count; i++) __builtin_prefetch(&own->slots[batch[i]->hash & mask]);
-        for (int i = 0; i < count && own->text; i++)
-            __builtin_prefetch(own->text + own->slots[batch[i]->hash & mask].at);
+        for (int i = 0; i < count; i++) {
+            __builtin_prefetch(&own->slots[batch[i]->hash & mask]);
+            __builtin_prefetch(&own->slots[(batch[i]->hash + 2) & mask]);
+        }
+        for (int i = 0; i < count && own->text; i++) {
+            const rd_spelling seen = own->slots[batch[i]->hash & mask].spelling;
+            if (is_long(seen)) __builtin_prefetch(own->text + seen.first);
+        }
         for (int i = 0; i < count; i++) {
             uint32_t place;
-            RD_TRY(look_up(own, batch[i], dictionary->has_names ? list->text + batch[i]->at : NULL, &place));
+            RD_TRY(look_up(own, batch[i], list->text, &place));
             batch[i]->number = place << bits | number;
         }
     }
@@ -177,21 +195,24 @@ raddle_status rd_dictionary_number(rd_pool *pool, rd_dictionary *dictionary, rd_
 }
 
 typedef struct {
-    int64_t order;    /* the id, or what the name's first eight bytes say of its rank */
-    const char *name; /* NULL for an id */
+    rd_spelling spelling;  /* of a long name, its first bytes */
+    const char *long_name; /* or NULL */
     uint32_t number;
 } entry;
 
-static int by_key(const void *first, const void *second) {
-    const entry *a = first, *b = second;
-    if (a->order != b->order) return a->order < b->order ? -1 : 1;
-    return a->name ? strcmp(a->name, b->name) : 0;
+static const char *name_of(const entry *own) { return own->long_name ? own->long_name : (const char *)&own->spelling; }
+
+static int by_id(const void *first, const void *second) {
+    const int64_t a = (int64_t)((const entry *)first)->spelling.first,
+                  b = (int64_t)((const entry *)second)->spelling.first;
+    return (a > b) - (a < b);
 }
 
-static int64_t order_of(const char *name) {
-    uint64_t start = 0;
-    memcpy(&start, name, strnlen(name, sizeof start));
-    return (int64_t)(__builtin_bswap64(start) ^ UINT64_C(1) << 63);
+static int by_name(const void *first, const void *second) {
+    const rd_spelling a = ((const entry *)first)->spelling, b = ((const entry *)second)->spelling;
+    if (a.first != b.first) return __builtin_bswap64(a.first) < __builtin_bswap64(b.first) ? -1 : 1;
+    if (a.second != b.second) return __builtin_bswap64(a.second) < __builtin_bswap64(b.second) ? -1 : 1;
+    return strcmp(name_of(first), name_of(second));
 }
 
 static void list_entries(rd_dictionary *dictionary, entry *entries) {
@@ -200,9 +221,10 @@ static void list_entries(rd_dictionary *dictionary, entry *entries) {
         for (int64_t i = 0; i < own->capacity; i++) {
             const slot seen = own->slots[i];
             if (!seen.count) continue;
-            const char *name = dictionary->has_names ? own->text + seen.at : NULL;
-            *entries++ =
-                (entry){name ? order_of(name) : seen.at, name, (seen.count - 1) << dictionary->shard_bits | number};
+            const char *long_name = is_long(seen.spelling) ? own->text + seen.spelling.first : NULL;
+            *entries = (entry){seen.spelling, long_name, (seen.count - 1) << dictionary->shard_bits | number};
+            if (long_name) memcpy(&entries->spelling, long_name, sizeof entries->spelling);
+            entries++;
         }
         free(own->slots);
         own->slots = NULL;
@@ -212,18 +234,19 @@ static void list_entries(rd_dictionary *dictionary, entry *entries) {
 static raddle_status keep_ids(const entry *entries, rd_labels *labels) {
     int64_t *ids = rd_allocate(labels->count, sizeof *ids);
     if (!ids) return RADDLE_NO_MEMORY;
-    for (int64_t i = 0; i < labels->count; i++) ids[i] = entries[i].order;
+    for (int64_t i = 0; i < labels->count; i++) ids[i] = (int64_t)entries[i].spelling.first;
     labels->ids = ids;
     return RADDLE_OK;
 }
 
 static raddle_status keep_names(const entry *entries, rd_labels *labels) {
+    for (int64_t i = 0; i < labels->count; i++) labels->name_bytes += (int64_t)strlen(name_of(&entries[i])) + 1;
     char *names = rd_allocate(labels->name_bytes, 1);
     int64_t *offsets = rd_allocate(labels->count + 1, sizeof *offsets);
     labels->names = names, labels->name_offsets = offsets;
     if (!names || !offsets) return RADDLE_NO_MEMORY;
     for (int64_t i = 0; i < labels->count; i++)
-        offsets[i + 1] = stpcpy(names + offsets[i], entries[i].name) + 1 - names;
+        offsets[i + 1] = stpcpy(names + offsets[i], name_of(&entries[i])) + 1 - names;
     return RADDLE_OK;
 }
 
@@ -245,7 +268,7 @@ raddle_status rd_dictionary_finish(rd_pool *pool, rd_dictionary *dictionary, rd_
     int64_t largest = 0;
     for (int i = 0; i < MOST_SHARDS; i++) {
         labels->count += dictionary->shards[i].count;
-        labels->name_bytes += dictionary->shards[i].bytes;
+
         largest = rd_max(largest, dictionary->shards[i].count);
     }
     RD_TRY(rd_check_vertices(labels->count));
@@ -255,7 +278,7 @@ raddle_status rd_dictionary_finish(rd_pool *pool, rd_dictionary *dictionary, rd_
     raddle_status status = RADDLE_NO_MEMORY;
     if (entries && ranks) {
         list_entries(dictionary, entries);
-        qsort(entries, (size_t)labels->count, sizeof *entries, by_key);
+        qsort(entries, (size_t)labels->count, sizeof *entries, dictionary->has_names ? by_name : by_id);
         for (int64_t i = 0; i < labels->count; i++) ranks[entries[i].number] = (uint32_t)i;
         rd_pool_run(pool, rd_divide_up(listing->arcs.count, ARCS_PER_TASK), renumber,
                     &(renumbering){listing->arcs, ranks});

@@ -5,9 +5,15 @@
 #include "graph/build.h"
 #include "io/table.h"
 
+/* An id, or a name of up to 15 bytes with zeros after it, or the place of a longer one in some text and then all ones.
+ */
 typedef struct {
+    uint64_t first, second;
+} rd_spelling;
+
+typedef struct {
+    rd_spelling spelling;
     uint64_t hash;
-    int64_t at; /* in the text, where a zero ends it */
     uint32_t number;
 } rd_key;
 
@@ -18,7 +24,8 @@ typedef struct {
     int64_t count, capacity, bytes, room;
 } rd_keys;
 
-raddle_status rd_keys_add_name(rd_keys *keys, const rd_field *name);
+/* Bytes up to `readable` may be read, though they are no part of the name. */
+raddle_status rd_keys_add_name(rd_keys *keys, const rd_field *name, const char *readable);
 raddle_status rd_keys_add_id(rd_keys *keys, int64_t id);
 void rd_keys_free(rd_keys *keys);
 

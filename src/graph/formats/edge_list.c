@@ -10,7 +10,7 @@ enum { LARGE_ID = 1, POINT = 2, COMMA = 4, SURE_MARK = 8, NO_MARK = 16 };
 typedef struct {
     rd_edge_layout layout;
     bool has_keys;
-    bool is_plain;         /* ids in the first two columns, and weights or nothing in the third */
+    bool is_plain;         /* ends in the first two columns, and weights or nothing in the third */
     uint32_t refused_mark; /* POINT or COMMA, when looking for the line to blame */
     const char *refusal;
 } format;
@@ -41,6 +41,13 @@ static bool take_plain_weight(rd_cursor *cursor, char separator, double *out, ui
         *flags |= NO_MARK;
         return whole <= INT64_C(1) << 53;
     }
+    const char *after = rd_read_fraction(first, cursor->at, cursor->end, whole, out);
+    if (after) {
+        cursor->at = after;
+        *flags |=
+            *flags & SURE_MARK ? POINT : marks_of(&(rd_field){first, after - first, false}, &(rd_number){.mark = '.'});
+        return true;
+    }
     while (cursor->at < cursor->end && (unsigned char)*cursor->at > ' ' && *cursor->at != separator) cursor->at++;
     const rd_field word = {first, cursor->at - first, false};
     rd_number number;
@@ -50,8 +57,36 @@ static bool take_plain_weight(rd_cursor *cursor, char separator, double *out, ui
     return true;
 }
 
-/* Takes rows for as long as they hold no surprise. */
-static raddle_status take_plain_rows(const format *own, rd_piece *piece, rd_place *next) {
+/* One that needs no trimming or unquoting, and cannot begin a comment. */
+static bool take_plain_name(rd_cursor *cursor, char separator, rd_field *out) {
+    const char *first = cursor->at, *at = first;
+    while (at < cursor->end && *at != separator && (unsigned char)*at >= ' ') at++;
+    cursor->at = at;
+    *out = (rd_field){first, at - first, false};
+    return at > first && (unsigned char)*first > '%' && at[-1] != ' ';
+}
+
+/* This and the next take rows for as long as they hold no surprise. */
+static raddle_status take_plain_names(const format *own, rd_piece *piece, rd_place *next) {
+    const char separator = own->layout.separator;
+    rd_cursor cursor = {.at = next->at, .end = piece->cursor.end, .line = next->line};
+    for (rd_arcs *arcs = &piece->arcs;; arcs->count++) {
+        *next = (rd_place){cursor.at, cursor.line};
+        rd_field from, to;
+        if (!take_plain_name(&cursor, separator, &from) || !take_separator(&cursor, separator) ||
+            !take_plain_name(&cursor, separator, &to))
+            return RADDLE_OK;
+        if (arcs->is_weighted && !(take_separator(&cursor, separator) &&
+                                   take_plain_weight(&cursor, separator, &arcs->weights[arcs->count], &piece->flags)))
+            return RADDLE_OK;
+        if (rd_peek(&cursor) != '\n') return RADDLE_OK;
+        RD_TRY(rd_keys_add_name(&piece->keys, &from, cursor.end));
+        RD_TRY(rd_keys_add_name(&piece->keys, &to, cursor.end));
+        rd_next_line(&cursor);
+    }
+}
+
+static raddle_status take_plain_ids(const format *own, rd_piece *piece, rd_place *next) {
     const char separator = own->layout.separator;
     rd_cursor cursor = {.at = next->at, .end = piece->cursor.end, .line = next->line};
     rd_arcs arcs = piece->arcs;
@@ -88,7 +123,7 @@ static raddle_status take_end(const format *own, rd_piece *piece, const rd_field
         return rd_bad_at(place, "%s", "a vertex is missing; if this line is no arc, put # before it");
     if (own->layout.has_names) {
         if (memchr(field->text, 0, (size_t)field->length)) return rd_bad_at(place, "%s", "a name has a zero byte");
-        return rd_keys_add_name(&piece->keys, field);
+        return rd_keys_add_name(&piece->keys, field, place->end);
     }
     int64_t id;
     if (!rd_field_id(field, &id))
@@ -145,7 +180,8 @@ static raddle_status take_row(const format *own, rd_piece *piece, const rd_table
 
 static raddle_status take_rows(const format *own, rd_piece *piece, rd_table *table) {
     while (!(piece->flags & LARGE_ID)) {
-        if (own->is_plain) RD_TRY(take_plain_rows(own, piece, &table->next));
+        if (own->is_plain)
+            RD_TRY((own->layout.has_names ? take_plain_names : take_plain_ids)(own, piece, &table->next));
         RD_TRY(rd_next_edge_row(table, own->layout.has_names));
         if (table->count == 0) break;
         RD_TRY(take_row(own, piece, table));
@@ -165,8 +201,8 @@ static raddle_status parse_rows(const void *context, rd_piece *piece) {
 
 static bool is_plain(const rd_edge_layout *layout) {
     const int64_t *columns = layout->columns;
-    return !layout->has_names && !layout->has_attributes && columns[RD_FROM] == 0 && columns[RD_TO] == 1 &&
-           columns[RD_DIRECTION] < 0 && (columns[RD_WEIGHT] < 0 || columns[RD_WEIGHT] == 2);
+    return !layout->has_attributes && columns[RD_FROM] == 0 && columns[RD_TO] == 1 && columns[RD_DIRECTION] < 0 &&
+           (columns[RD_WEIGHT] < 0 || columns[RD_WEIGHT] == 2);
 }
 
 /* Reads the file from its start. Unless `is_done`, its ids need `has_keys`, or its weights have a mark to refuse. */

@@ -6,8 +6,15 @@
 static const char *const role_words[RD_ROLES] = {
     [RD_FROM] = " source src from origin start sender vector ",
     [RD_TO] = " target tgt dst dest destination to end receiver recipient neighbour neighbor ",
-    [RD_WEIGHT] = " weight weights wt w cost distance dist length len value capacity ",
+    [RD_WEIGHT] = " weight weights edgeweight wt w cost distance dist length len value capacity ",
     [RD_DIRECTION] = " type "};
+static const char sort_words[] =
+    " node vertex name id head tail parent child person friend user follower followee followed following contact "
+    "member "
+    "group employee manager boss author coauthor paper citing cited actor movie film item product customer page link "
+    "url "
+    "city airport station gene protein regulator package dependency caller callee task predecessor successor subject "
+    "object word character ";
 static const char end_words[] = "  id node nodeid vertex vertexid name ";
 
 static bool is_listed(const char *list, const char *word, size_t length) {
@@ -16,20 +23,41 @@ static bool is_listed(const char *list, const char *word, size_t length) {
     return false;
 }
 
-int rd_role_of_column(const rd_field *name) {
-    char word[32]; /* its letters and digits in lower case, without any "(unit)" */
-    size_t length = 0;
+/* A name's letters and digits in lower case, without any "(unit)". Empty if it is too long to be a known word. */
+typedef struct {
+    char text[32];
+    size_t length;
+} plain_word;
+
+static plain_word plain(const rd_field *name) {
+    plain_word word = {0};
     for (int64_t i = 0; i < name->length && name->text[i] != '(' && name->text[i] != '['; i++) {
         const unsigned char c = (unsigned char)name->text[i], lower = c | 0x20;
-        if (length + 1 == sizeof word) return RD_ROLES;
-        if ((lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9') || c > 0x7f) word[length++] = (char)lower;
+        if (word.length == sizeof word.text) return (plain_word){0};
+        if ((lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9') || c > 0x7f)
+            word.text[word.length++] = (char)lower;
     }
-    word[length] = '\0';
-    for (int role = RD_FROM; role <= RD_TO; role++)
-        for (size_t cut = 1; cut <= length; cut++)
-            if (is_listed(role_words[role], word, cut) && is_listed(end_words, word + cut, length - cut)) return role;
-    if (is_listed(role_words[RD_WEIGHT], word, length) || strcmp(word, "edgeweight") == 0) return RD_WEIGHT;
-    return is_listed(role_words[RD_DIRECTION], word, length) ? RD_DIRECTION : RD_ROLES;
+    return word;
+}
+
+static bool is_listed_with_ending(const char *list, const plain_word *word) {
+    for (size_t cut = 1; cut <= word->length; cut++)
+        if (is_listed(list, word->text, cut) && is_listed(end_words, word->text + cut, word->length - cut)) return true;
+    return false;
+}
+
+int rd_role_of_column(const rd_field *name) {
+    const plain_word word = plain(name);
+    for (int role = RD_FROM; role < RD_ROLES; role++)
+        if (role <= RD_TO ? is_listed_with_ending(role_words[role], &word)
+                          : is_listed(role_words[role], word.text, word.length))
+            return role;
+    return RD_ROLES;
+}
+
+bool rd_names_a_sort(const rd_field *name) {
+    const plain_word word = plain(name);
+    return is_listed_with_ending(sort_words, &word) || rd_role_of_column(name) <= RD_TO;
 }
 
 int64_t rd_stem_of_pair(const rd_field *first, const rd_field *second) {

@@ -68,6 +68,10 @@ TEST(vertices_may_be_names) {
     GIVES(LIST("Friends, as of today\nto,from\nBob,Ann\nCy D,Bob\n"), NAMED);
     GIVES(LIST("person1\tperson2\nAnn\tBob\nBob\tCy D\n"), NAMED);
     GIVES(LIST("# who likes whom\nAnn Bob\nBob \"Cy D\"\n"), NAMED);
+    GIVES(LIST("Person,friend_id\nAnn,Bob\nBob,Cy D\n"), NAMED);
+    GIVES(LIST("parent,child\nchild,x\n"), "child>x|parent>child|x>");
+    GIVES(LIST("fifteen letters,sixteen letters.\nsixteen letters.!,\"fifteen letters\"\nsixteen letters.,8 bytes.\n"),
+          "8 bytes.>|fifteen letters>sixteen letters.|sixteen letters.>8 bytes.|sixteen letters.!>fifteen letters");
     GIVES_WITH(LIST("who,whom\nAnn,Bob\nBob,Cy D\n"), WITH(.header = RADDLE_HEADER_YES), NAMED);
     GIVES_WITH(LIST("from,to\n"), WITH(.header = RADDLE_HEADER_NO), "from>to|to>");
     GIVES(LIST("Roads of the north\nthis,that,km\nAyr,Oban,0.5\nOban,Wick,4\n"), ROADS);
@@ -119,6 +123,9 @@ TEST(vertices_are_found_by_their_labels) {
     assert_int_equal(vertex, 2);
     FAILS(raddle_graph_find(graph, "B", &vertex), RADDLE_INVALID, "the first is \"10\" and the last is \"c\"");
     FAILS(raddle_graph_label(graph, 4, NULL, NULL), RADDLE_INVALID, "no vertex 4");
+    raddle_graph_free(graph);
+    graph = opened(LIST("who,whom\nAnn,Bob\n"), NULL);
+    assert_non_null(strstr(graph->info.layout, "line 1 is taken for an arc"));
     raddle_graph_free(graph);
     graph = opened(LIST("30 3\n3 8297\n"), NULL);
     OK(raddle_graph_find(graph, "8297", &vertex));

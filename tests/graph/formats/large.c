@@ -106,7 +106,8 @@ TEST(many_labels_keep_their_arcs) {
     expect_path(put_rows("g.txt", "", "%d0 %d0\n", 0, ""), "%" PRId64 "0", 0);
     expect_path(put_rows("g.txt", "", "%d0000 %d0000\n", 0, ""), "%" PRId64 "0000", 0);
     expect_path(put_rows("g.txt", "", "%d %d\n", 110000, "%d %d\n90000000000 5\n"), "%" PRId64, 1);
-    expect_path(put_rows("g.csv", "", "\"the same, %d\",\"the same, %d\"\n", 0, ""), "the same, %" PRId64, 0);
+    expect_path(put_rows("g.tsv", "", "much alike %d\tmuch alike %d\n", 0, ""), "much alike %" PRId64, 0);
+    expect_path(put_rows("g.csv", "", "\"all alike, %d\",\"all alike, %d\"\n", 0, ""), "all alike, %" PRId64, 0);
 }
 
 static int cancel_later(void *calls, double done) { return done > 0 && ++*(int *)calls > 0; }
