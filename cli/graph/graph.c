@@ -157,7 +157,7 @@ static cli_outcome run_job(const cli_call *call, cli_graph_job *job, raddle_devi
     const algorithm *chosen;
     CLI_TRY(choose_algorithm(call, &chosen));
     CLI_TRY(read_task(call, chosen, job));
-    CLI_TRY(cli_check_graph_results(output, path));
+    CLI_TRY(cli_check_graph_results(output, call->operands[1]));
     CLI_TRY(cli_open_device(call, device));
     const double start = cli_seconds();
     CLI_TRY(cli_graph_open(call, *device, path, false, &job->graph));

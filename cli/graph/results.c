@@ -139,8 +139,10 @@ static cli_outcome open_file(const char *path, new_file *out) {
     else {
         out->path = realpath(path, NULL); /* a link keeps pointing at the file */
         if (!out->path) out->path = strdup(path);
-        if (!out->path || asprintf(&out->temporary, "%s.%d.part", out->path, (int)getpid()) < 0) out->temporary = NULL;
-        else out->stream = fopen(out->temporary, "we");
+        char *temporary;
+        if (!out->path || asprintf(&temporary, "%s.%d.part", out->path, (int)getpid()) < 0) return cannot_write(path);
+        out->temporary = temporary;
+        out->stream = fopen(temporary, "we");
     }
     return out->stream ? CLI_OK : cannot_write(path);
 }

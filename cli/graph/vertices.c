@@ -64,7 +64,7 @@ static cli_outcome add_ids(const choice *own) {
 static cli_outcome add_shares(const choice *own, const raddle_vector_file_info *table) {
     if (table->vectors->columns != 1) return cli_fail("%s: each row must be a vertex and its share", own->origin);
     for (int64_t row = 0; row < table->vectors->rows; row++) {
-        double share;
+        double share = 0;
         const raddle_array from = cli_rows(table->vectors, row, 1), to = raddle_host_array(&share, RADDLE_F64, 1, 1);
         CLI_TRY(cli_library(raddle_array_convert(&from, &to)));
         CLI_TRY(add(own, table->labels[row], share));

@@ -39,7 +39,4 @@ raddle_status rd_build_graph(raddle_graph *graph, rd_listing *listing, const rad
 /* Hands the graph, which may be NULL, to the caller; or frees it if `status` is a failure. */
 raddle_status rd_finish_graph(raddle_graph *graph, raddle_status status, raddle_graph **out);
 
-/* Call it before reading the arrays of a graph that may be mapped. */
-raddle_status rd_check_graph(const raddle_graph *graph);
-
 #endif

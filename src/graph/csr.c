@@ -91,6 +91,10 @@ static void add_imbalance(void *context, int64_t part) {
 
 bool rd_csr_is_symmetric(rd_pool *pool, const rd_csr *csr) { return run_survey(pool, csr, add_imbalance) == 0; }
 
+bool rd_csr_are_opposite(rd_pool *pool, const rd_csr *a, const rd_csr *b) {
+    return run_survey(pool, a, add_imbalance) + run_survey(pool, b, add_imbalance) == 0;
+}
+
 static void find_falling_offset(void *context, int64_t part) {
     survey *job = context;
     const int64_t share = rd_divide_up(job->csr->vertices, job->parts);

@@ -61,6 +61,9 @@ int64_t rd_csr_split(const rd_csr *csr, int64_t part, int64_t parts);
 /* Whether each arc has a reverse of the same weight. It compares sums of 64-bit hashes, in one pass. */
 bool rd_csr_is_symmetric(rd_pool *pool, const rd_csr *csr);
 
+/* Likewise, whether the second could be the transpose of the first. */
+bool rd_csr_are_opposite(rd_pool *pool, const rd_csr *a, const rd_csr *b);
+
 /* After a failure of these three, `out` holds nothing to free. */
 raddle_status rd_csr_transpose(rd_pool *pool, const rd_csr *csr, rd_csr *out);
 

@@ -42,8 +42,15 @@ raddle_status rd_finish_graph(raddle_graph *graph, raddle_status status, raddle_
     return RADDLE_OK;
 }
 
-raddle_status rd_check_graph(const raddle_graph *graph) {
-    return graph->is_checked ? RADDLE_OK : rd_csr_check(rd_device_pool(graph->device), &graph->forward);
+raddle_status rd_check_arcs(const raddle_graph *graph, const rd_csr *csr) {
+    if (graph->is_checked) return RADDLE_OK;
+    rd_pool *pool = rd_device_pool(graph->device);
+    const bool is_backward = csr != &graph->forward;
+    RD_TRY(rd_csr_check(pool, &graph->forward));
+    if (is_backward) RD_TRY(rd_csr_check(pool, csr));
+    const bool is_paired = is_backward ? rd_csr_are_opposite(pool, &graph->forward, csr)
+                                       : graph->kind == RADDLE_DIRECTED || rd_csr_is_symmetric(pool, csr);
+    return is_paired ? RADDLE_OK : rd_fail(RADDLE_BAD_FILE, "the graph's file is damaged: an arc has lost its reverse");
 }
 
 void raddle_graph_free(raddle_graph *graph) {
@@ -129,7 +136,7 @@ raddle_status raddle_graph_to_csr(const raddle_graph *graph, const raddle_array 
     RD_REQUIRE_POINTER(graph);
     const rd_csr *csr = &graph->forward;
     if (weights && !csr->weight_bytes) return rd_fail(RADDLE_INVALID, "the graph has no weights");
-    RD_TRY(rd_check_graph(graph));
+    RD_TRY(rd_check_arcs(graph, &graph->forward));
     RD_TRY(copy_out(csr->offsets, csr->offset_bytes == 8 ? RADDLE_I64 : RADDLE_I32, csr->vertices + 1, offsets,
                     "offsets"));
     RD_TRY(copy_out(csr->neighbours, RADDLE_I32, csr->arcs, neighbours, "neighbours"));

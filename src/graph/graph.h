@@ -28,6 +28,9 @@ struct raddle_graph {
 raddle_status rd_views_create(rd_views **out);
 void rd_views_free(raddle_device *device, rd_views *views);
 
+/* Call it before reading `csr`, which is the graph's forward or backward. A mapped file may be damaged. */
+raddle_status rd_check_arcs(const raddle_graph *graph, const rd_csr *csr);
+
 /* A vertex as its file names it, for a message. */
 typedef struct {
     char text[64];

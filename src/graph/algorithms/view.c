@@ -86,7 +86,7 @@ static raddle_status furnish(rd_queue *queue, rd_view *view) {
 static raddle_status lend(const raddle_graph *graph, const rd_csr *csr, rd_csr *out) {
     *out = *csr;
     out->is_borrowed = true;
-    return graph->is_checked ? RADDLE_OK : rd_csr_check(rd_device_pool(graph->device), csr);
+    return rd_check_arcs(graph, csr);
 }
 
 static raddle_status find_arcs(const raddle_graph *graph, rd_direction direction, rd_csr *out) {

@@ -116,7 +116,7 @@ static raddle_status change_kind(rd_graph_reader *reader) {
         graph->backward = graph->forward;
         return RADDLE_OK;
     }
-    RD_TRY(rd_check_graph(graph));
+    RD_TRY(rd_check_arcs(graph, &graph->forward));
     RD_TRY(rd_arcs_of_csr(&graph->forward, &reader->listing.arcs));
     reader->listing.rows = reader->listing.columns = graph->forward.vertices;
     reader->listing.labels = graph->labels;

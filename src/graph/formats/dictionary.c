@@ -12,7 +12,7 @@ enum { MOST_SHARDS = 16, LEAST_SLOTS = 256, ARCS_PER_TASK = 1 << 16, BATCH = 32 
 static bool is_long(rd_spelling spelling) { return spelling.second == UINT64_MAX; }
 
 static raddle_status make_room(char **text, int64_t *room, int64_t needed) {
-    if (needed <= *room) return RADDLE_OK;
+    if (*text && needed <= *room) return RADDLE_OK;
     char *larger = rd_reallocate(*text, needed + needed / 2, 1);
     if (!larger) return RADDLE_NO_MEMORY;
     *text = larger;
@@ -121,7 +121,8 @@ static raddle_status grow(shard *own) {
 
 static bool are_alike(rd_spelling a, const char *a_text, rd_spelling b, const char *b_text) {
     if (a.second != b.second) return false;
-    return is_long(a) ? strcmp(a_text + a.first, b_text + b.first) == 0 : a.first == b.first;
+    if (!is_long(a)) return a.first == b.first;
+    return a_text && strcmp(a_text + a.first, b_text + b.first) == 0;
 }
 
 static raddle_status look_up(shard *own, const rd_key *key, const char *text, uint32_t *place_in_shard) {

@@ -124,6 +124,9 @@ static bool is_padded(const rd_field *field) {
 
 /* Ids, if most rows have two numbers. Zeros in front, or more than 64 bits, mark them as codes and not amounts. */
 static bool has_names(const rd_sample *s, const rd_edge_layout *layout) {
+    const rd_field *heading = name_of(s, layout->columns[RD_FROM]);
+    if (heading->length >= 4 && rd_word_is(&(rd_field){heading->text + heading->length - 4, 4, false}, "name"))
+        return true;
     int score = 0;
     for (int i = s->first_arc; i < s->count; i++) {
         int numbers = 0;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "graph/formats/cursor.h"
 #include "graph/formats/edge_words.h"
 #include "io/cell.h"
 
@@ -90,6 +91,8 @@ static bool is_plainly_header(const rd_sample *s, const rd_sample_row *own) {
     if (rd_names_both_ends(own)) {
         const rd_field *from = rd_cell_at(own, rd_column_in_role(own, RD_FROM)),
                        *to = rd_cell_at(own, rd_column_in_role(own, RD_TO));
+        /* A network of flows may well have vertices called so, but hardly begins with an arc between the two. */
+        if (rd_word_is(from, "source") && rd_word_is(to, "target") && own == s->rows) return true;
         return !recurs(s, own, from, from->length) && !recurs(s, own, to, to->length);
     }
     if (rd_names_a_sort(rd_cell_at(own, 0)) && rd_names_a_sort(rd_cell_at(own, 1)))

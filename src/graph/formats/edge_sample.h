@@ -25,9 +25,10 @@ typedef struct {
     int64_t shift;               /* 1 under R's header, which does not name the column of row numbers */
 } rd_sample;
 
+/* Empty if there is no such row or column. */
 static inline const rd_field *rd_cell_at(const rd_sample_row *own, int64_t column) {
     static const rd_field empty = {"", 0, false};
-    return column >= 0 && column < rd_min(own->filled, RD_SAMPLE_COLUMNS) ? &own->fields[column] : &empty;
+    return own && column >= 0 && column < rd_min(own->filled, RD_SAMPLE_COLUMNS) ? &own->fields[column] : &empty;
 }
 
 static inline bool rd_opens_attributes(const rd_sample_row *own) {
@@ -46,7 +47,11 @@ bool rd_has_numbers(const rd_sample *s, int first, int64_t column);
 
 int64_t rd_column_in_role(const rd_sample_row *header, int role);
 bool rd_names_both_ends(const rd_sample_row *own);
+
+/* Whether rows follow, and none has either of this row's first two fields. */
 bool rd_has_lone_words(const rd_sample *s, const rd_sample_row *own);
+
+/* Sets `header` and `first_arc`. */
 void rd_find_header(rd_sample *s, raddle_file_header asked, int64_t width);
 
 #endif

@@ -31,6 +31,19 @@ static raddle_status write_row(const rd_graph_writer *writer, char separator, in
     return rd_output_write(writer->output, text, end - text);
 }
 
+/* Where a name could pass for an id, the header says that it is none. */
+static raddle_status write_header(const rd_graph_writer *writer, char separator) {
+    const rd_csr *csr = &writer->graph->forward;
+    const char *ending = "", *name;
+    rd_number number;
+    for (int64_t v = 0; v < csr->vertices && writer->graph->labels.names && !*ending; v++) {
+        RD_TRY(raddle_graph_label(writer->graph, v, NULL, &name));
+        if (rd_number_read(name, (int64_t)strlen(name), &number)) ending = "_name";
+    }
+    RD_TRY(rd_print(writer, "source%s%ctarget%s", ending, separator, ending));
+    return csr->weight_bytes ? rd_print(writer, "%cweight\n", separator) : rd_print(writer, "\n");
+}
+
 /* A vertex with no arcs is kept by a self-loop. Tables have no comments, so they get both arcs of an edge. */
 static raddle_status write_rows(const rd_graph_writer *writer, bool *has_arcs) {
     const raddle_graph *graph = writer->graph;
@@ -39,9 +52,7 @@ static raddle_status write_rows(const rd_graph_writer *writer, bool *has_arcs) {
     const bool is_table = separator == ',' || rd_name_ends_with(writer->path, ".tsv");
     const bool lists_once = !is_table && graph->kind == RADDLE_UNDIRECTED;
     if (!is_table) RD_TRY(rd_print(writer, "# %s graph\n", lists_once ? "Undirected" : "Directed"));
-    if (is_table || graph->labels.names)
-        RD_TRY(rd_print(writer, csr->weight_bytes ? "source%ctarget%cweight\n" : "source%ctarget\n", separator,
-                        separator));
+    if (is_table || graph->labels.names) RD_TRY(write_header(writer, separator));
     for (int64_t arc = 0; arc < csr->arcs; arc++) has_arcs[csr->neighbours[arc]] = true;
     for (int64_t v = 0; v < csr->vertices; v++) {
         RD_TRY(rd_report_vertex(writer, v));

@@ -45,7 +45,7 @@ raddle_status raddle_graph_save(const raddle_graph *graph, const char *path, con
     RD_REQUIRE_POINTER(graph);
     if (graph->kind == RADDLE_MATRIX && format != &rd_container_format && format != &rd_matrix_market_format)
         return rd_fail(RADDLE_INVALID, "%s: only .raddle and .mtx files can hold a matrix", path);
-    RD_TRY(rd_check_graph(graph));
+    RD_TRY(rd_check_arcs(graph, &graph->forward));
     rd_graph_writer writer = {path, graph, rd_progress_of(options.progress, options.progress_context),
                               .pool = rd_device_pool(graph->device)};
     const uint64_t mode = rd_float_mode_enter();

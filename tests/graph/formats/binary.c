@@ -147,6 +147,8 @@ TEST(a_forged_file_is_refused) {
         FAILS(try_open("g.raddle", WITH(.kind = RADDLE_UNDIRECTED)), RADDLE_BAD_FILE, "damaged");
         raddle_graph_free(graph);
     }
+    FAILS(try_open(forge((int64_t[7]){RADDLE_UNDIRECTED, 2, 1}, sound, "x", 1), WITH(.kind = RADDLE_MATRIX)),
+          RADDLE_BAD_FILE, "lost its reverse");
     assert_int_equal(truncate("g.raddle", 200), 0);
     REFUSED("g.raddle", "cut off");
 }

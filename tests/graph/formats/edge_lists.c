@@ -18,7 +18,10 @@ TEST(ids_are_labels) {
     GIVES(LIST("1e+05 7\n"), "7>|100000>7");
     GIVES(LIST("02134,2134\n"), "02134>2134|2134>");
     GIVES(LIST("18446744073709551615,1\n"), "1>|18446744073709551615>1");
-    GIVES_WITH(LIST("10,9\n"), WITH(.has_names = true), "10>9|9>");
+    raddle_graph *graph = opened(LIST("10,9\n"), WITH(.has_names = true));
+    OK(raddle_graph_save(graph, "again.csv", NULL));
+    assert_string_equal(show(graph), "10>9|9>");
+    GIVES("again.csv", "10>9|9>");
 }
 
 TEST(comments_may_give_the_direction) {
@@ -78,6 +81,7 @@ TEST(vertices_may_be_names) {
     GIVES(LIST("Ayr Oban 0.5\nOban Wick 4\n"), ROADS);
     GIVES_WITH(LIST("a,b,toll,km\nOban,Ayr,1,0.5\nWick,Oban,1,4\n"), WITH(.fields = "B, 1,km"), ROADS);
     GIVES(LIST("node1,node2\nnode3,node4\n"), "node1>node2|node2>|node3>node4|node4>");
+    GIVES(LIST("source,target\nsource,a\na,target\n"), "a>target|source>a|target>");
     GIVES(LIST("start,end\nend,a\n"), "a>|end>a|start>end");
     GIVES(LIST("#c,#go\n#go,x\n"), "#c>#go|#go>x|x>");
     GIVES(LIST("\"a,b\",\"say \"\"hi\"\"\"\n\xc3\xa9,Z\n"), "Z>|a,b>say \"hi\"|say \"hi\">|\xc3\xa9>Z");
