@@ -25,6 +25,14 @@ raddle_status rd_take_sample(rd_sample *s, char separator, bool has_names) {
     return RADDLE_OK;
 }
 
+static bool fits_named_header(const rd_sample *s) {
+    int header = 0;
+    while (header < s->count && !rd_names_both_ends(&s->rows[header])) header++;
+    for (int i = header; i < s->count; i++)
+        if (s->rows[i].filled < 2) return false;
+    return header < s->count;
+}
+
 raddle_status rd_choose_separator(rd_sample *s) {
     static const char separators[] = {'\t', ';', ',', '|', RD_BLANKS};
     char best = RD_BLANKS;
@@ -32,6 +40,7 @@ raddle_status rd_choose_separator(rd_sample *s) {
     for (int i = 0; i < RD_COUNT(separators); i++) {
         RD_TRY(rd_take_sample(s, separators[i], false));
         if (s->count == 0) RD_TRY(rd_take_sample(s, separators[i], true));
+        if (fits_named_header(s)) return RADDLE_OK;
         double score = 0;
         for (const rd_sample_row *own = s->rows; own < s->rows + s->count; own++) {
             const bool is_split = own->filled >= 2 && own >= s->rows + s->count / 2;

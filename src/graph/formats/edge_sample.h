@@ -37,7 +37,8 @@ static inline bool rd_opens_attributes(const rd_sample_row *own) {
 
 raddle_status rd_take_sample(rd_sample *s, char separator, bool has_names);
 
-/* The separator that splits most rows, best of all into numbers. The earlier wins a tie, as names may hold spaces. */
+/* The separator that splits a known header and all below it, or else most rows, best of all into numbers. Blanks lose
+ * a tie, as names may hold spaces. */
 raddle_status rd_choose_separator(rd_sample *s);
 
 int64_t rd_usual_width(const rd_sample *s);

@@ -82,6 +82,8 @@ TEST(vertices_may_be_names) {
     GIVES_WITH(LIST("a,b,toll,km\nOban,Ayr,1,0.5\nWick,Oban,1,4\n"), WITH(.fields = "B, 1,km"), ROADS);
     GIVES(LIST("node1,node2\nnode3,node4\n"), "node1>node2|node2>|node3>node4|node4>");
     GIVES(LIST("source,target\nsource,a\na,target\n"), "a>target|source>a|target>");
+    GIVES(LIST("from,to\na;b,c\n"), "a;b>c|c>");
+    GIVES(LIST("from\tto\n7\t10 Downing St\n"), "10 Downing St>|7>10 Downing St");
     GIVES(LIST("start,end\nend,a\n"), "a>|end>a|start>end");
     GIVES(LIST("#c,#go\n#go,x\n"), "#c>#go|#go>x|x>");
     GIVES(LIST("\"a,b\",\"say \"\"hi\"\"\"\n\xc3\xa9,Z\n"), "Z>|a,b>say \"hi\"|say \"hi\">|\xc3\xa9>Z");
