@@ -11,8 +11,13 @@ enum { QUEUE_SLOT = RD_LEVELS_SLOT + 1, STATE_SLOT };
 /* Pulling pays once the frontier has this part of the arcs, and enough more to pay for a look at every vertex. */
 enum { PULL_ARCS_PART = 14, PULL_VERTICES_PART = 8 };
 
+/* A CPU's thread searches such a graph in less time than it takes to wake another. */
+static bool is_tiny(const rd_graph_run *run, const rd_view *view) {
+    return !raddle_device_describe(run->device)->is_gpu && view->csr.arcs < 1 << 15;
+}
+
 u32 rd_most_alone(const rd_graph_run *run, const rd_kernel *steer, const rd_view *view) {
-    if (raddle_device_describe(run->device)->compute_units == 1) return UINT32_MAX;
+    if (raddle_device_describe(run->device)->compute_units == 1 || is_tiny(run, view)) return UINT32_MAX;
     return (u32)((double)rd_kernel_parameter(steer, "ALONE_ARCS", 0) / view->typical_degree);
 }
 
@@ -27,7 +32,7 @@ raddle_status rd_find_levels(rd_graph_run *run, u32 source, const rd_buffer *dis
     const rd_buffer *levels, *queue, *state, given = distances ? *distances : (rd_buffer){0};
     const rd_kernel *steer, *expand, *pull;
     RD_TRY(rd_run_view(run, RD_OUTWARD, &outward));
-    if (rd_has_inward_arcs(run->graph)) RD_TRY(rd_run_view(run, RD_INWARD, &inward));
+    if (rd_has_inward_arcs(run->graph) && !is_tiny(run, outward)) RD_TRY(rd_run_view(run, RD_INWARD, &inward));
     RD_TRY(rd_run_scratch(run, RD_LEVELS_SLOT, run->vertices, sizeof(u32), &levels));
     RD_TRY(rd_run_scratch(run, QUEUE_SLOT, run->vertices, sizeof(u32), &queue));
     RD_TRY(rd_run_scratch(run, STATE_SLOT, 1, sizeof(rd_levels_state), &state));
