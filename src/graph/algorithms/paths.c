@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "base/array.h"
 #include "base/memory.h"
 #include "graph/algorithms/levels.h"
 #include "graph/algorithms/negative_cycle.h"
@@ -21,24 +20,19 @@ typedef struct {
 } search;
 
 static raddle_status count_hops(rd_graph_run *run) {
-    const raddle_array wanted = run->task->values;
-    rd_task without_values = *run->task;
-    without_values.values.data = NULL;
-    rd_graph_run hops = *run;
-    hops.task = &without_values;
-    raddle_status status = rd_search_breadth_first(&hops);
-    run->count = hops.count, run->seconds = hops.seconds;
-    if (status == RADDLE_OK && wanted.data) {
-        run->values =
-            rd_packed_array(rd_allocate_aligned(wanted.rows * (int64_t)sizeof(double)), RADDLE_F64, wanted.rows, 1);
-        const int32_t *levels = hops.values.data;
-        double *distances = run->values.data;
-        for (int64_t vertex = 0; distances && vertex < wanted.rows; vertex++)
-            distances[vertex] = levels[vertex] < 0 ? INFINITY : (double)levels[vertex];
-        if (!distances) status = RADDLE_NO_MEMORY;
-    }
-    free(hops.values.data);
-    return status;
+    const raddle_type type = rd_device_can(run->device, RD_CAN_F64) ? RADDLE_F64 : RADDLE_F32;
+    const rd_buffer *distances;
+    const rd_kernel *kernel;
+    rd_levels levels;
+    RD_TRY(rd_find_levels(run, (u32)run->task->is.source, NULL, &run->progress, &levels));
+    if (levels.count > RD_EXACT_IN_F32) RD_TRY(rd_require_f64(run, "such long paths"));
+    run->count = levels.reached;
+    if (run->task->predecessors.data) RD_TRY(rd_find_predecessors(run, NULL));
+    RD_TRY(rd_run_scratch(run, KEYS_SLOT, run->vertices, raddle_type_bytes(type), &distances));
+    RD_TRY(rd_kernel_get(run->device, &rd_levels_source, "to_distances", NULL, &kernel));
+    RD_TRY(rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_VALUE(run->vertices),
+                     RD_BUFFER(run->queue->scratch[RD_LEVELS_SLOT]), RD_BUFFER(*distances)));
+    return rd_run_fetch(run, distances, type);
 }
 
 static raddle_status convert_keys(const search *job, const rd_buffer *to) {

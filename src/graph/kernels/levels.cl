@@ -145,3 +145,8 @@ void find_predecessors(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLO
             level == 0 || level == RD_UNREACHED ? RD_NO_VERTEX : find_predecessor(graph, job, (u32)vertex);
     }
 }
+
+RD_KERNEL(GROUP) void to_distances(u32 vertices, RD_GLOBAL const u32 *levels, RD_GLOBAL widest *distances) {
+    RD_FOR_GRID (vertex, (i64)vertices)
+        distances[vertex] = levels[vertex] == RD_UNREACHED ? RD_INFINITY : (widest)levels[vertex];
+}

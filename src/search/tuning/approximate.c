@@ -17,18 +17,20 @@
 /* The first of each probes every list; in the second, some are nearly empty. */
 #define RAGGED_LISTS {{3001, 48, 53, 3, 7, 7}, {1203, 48, 3, 21, 13, 13}}
 #define RAGGED_GRAPH {{1501, 45, 77, 7, 0, 37}}
-#define RAGGED_WIDE_GRAPH {{1501, 45, 19, 7, 0, 777}}
+/* A beam that is wide for its graph gives way to a scan. */
+#define RAGGED_WIDE_GRAPH {{9001, 45, 19, 7, 0, 259}}
 
 static const rd_size_class scanning[] = {{"scalar", 1, {250000, 128, 10000, 10, 256, 8}, {30000, 64, 600, 10, 32, 4}},
                                          {"product", 1, {250000, 128, 5000, 10, 256, 8}, {12000, 64, 300, 10, 16, 4}},
                                          {0}};
 static const rd_size_class probing[] = {{"any", 1, {250000, 128, 10000, 10, 256, 8}, {30000, 64, 600, 10, 32, 4}}, {0}};
 static const rd_size_class filling[] = {{"any", 1, {50000, 128, 16, 10, 32, 4}, {3000, 64, 16, 10, 8, 4}}, {0}};
-static const rd_size_class walking[] = {{"shallow", 1, {100000, 128, 10000, 10, 0, 48}, {4000, 64, 200, 10, 0, 32}},
-                                        {"deep", 0.5, {30000, 768, 5000, 10, 0, 48}, {1500, 544, 100, 10, 0, 32}},
+/* A graph that fits the GPU's cache favours other values than a real one. */
+static const rd_size_class walking[] = {{"shallow", 1, {500000, 128, 10000, 10, 0, 48}, {4000, 64, 200, 10, 0, 32}},
+                                        {"deep", 0.5, {250000, 768, 5000, 10, 0, 48}, {1500, 544, 100, 10, 0, 32}},
                                         {0}};
-static const rd_size_class walking_wide[] = {{"shallow", 1, {100000, 128, 1000, 10, 0, 800}, {4000, 64, 32, 10, 0, 800}},
-                                             {"deep", 0.5, {30000, 768, 500, 10, 0, 800}, {1500, 544, 32, 10, 0, 800}},
+static const rd_size_class walking_wide[] = {{"shallow", 1, {100000, 128, 1000, 10, 0, 800}, {9000, 64, 32, 10, 0, 260}},
+                                             {"deep", 0.5, {30000, 768, 500, 10, 0, 800}, {9000, 544, 32, 10, 0, 260}},
                                              {0}};
 static const rd_size_class routing[] = {{"any", 1, {100000, 128, 10000, 10, 0, 16}, {4000, 64, 200, 10, 0, 16}}, {0}};
 static const rd_size_class linking[] = {{"any", 1, {20000, 128, 64, 10, 0, 32}, {1500, 64, 64, 10, 0, 32}}, {0}};
