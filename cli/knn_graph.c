@@ -8,7 +8,7 @@
 static const cli_option options[] = {
     {"k", 'k', "N", "neighbours to find for each vector (default: 10)"},
     {"metric", 0, "NAME", "l2 (squared), ip, cosine or hamming (default: the file's own, else l2)"},
-    {"output", 'o', "FILE", "write a graph (.raddle, .mtx and so on) or, as vectors, a row of neighbours for each"},
+    {"output", 'o', "FILE", "write a graph (.raddle, .mtx, .csv and so on), or a row of neighbours for each (.npy)"},
     {"undirected", 0, NULL, "in such a graph, take each arc both ways"},
     {"distances", 0, "FILE", "write the distances, a row for each vector"},
     {0}};
@@ -46,12 +46,6 @@ static cli_outcome write_graph(const cli_call *call, const graph *job, const cha
     return outcome;
 }
 
-static cli_outcome write_table(const graph *job, const char *path) {
-    CLI_TRY(cli_file_write(path, &job->ids, NULL));
-    if (cli_names_graph(path)) cli_note("%s is no edge list: `raddle graph` reads it with --format neighbours", path);
-    return CLI_OK;
-}
-
 static cli_outcome connect(const cli_call *call, graph *job) {
     int64_t k = 10;
     int metric = -1;
@@ -59,7 +53,8 @@ static cli_outcome connect(const cli_call *call, graph *job) {
     CLI_TRY(cli_choice(call, "metric", cli_metric_names, &metric));
     const char *output = cli_value(call, "output"), *distances = cli_value(call, "distances");
     const char *const paths[] = {call->operands[0], output};
-    const bool writes_graph = output && cli_names_graph(output) && !cli_names_vectors(output);
+    /* Text is an edge list, since a table of three neighbours each would pass for one. */
+    const bool writes_graph = output && cli_names_graph(output);
     if (cli_value(call, "undirected") && !writes_graph)
         return cli_misuse("--undirected needs -o with a graph's ending, such as .raddle");
     CLI_TRY(writes_graph ? cli_check_distinct(output, paths, 1) : cli_check_output(output, paths, 1));
@@ -85,7 +80,7 @@ static cli_outcome connect(const cli_call *call, graph *job) {
     CLI_TRY(cli_library(status));
 
     if (distances) CLI_TRY(cli_file_write(distances, &job->distances, NULL));
-    if (output) CLI_TRY(writes_graph ? write_graph(call, job, output) : write_table(job, output));
+    if (output) CLI_TRY(writes_graph ? write_graph(call, job, output) : cli_file_write(output, &job->ids, NULL));
     else if (!cli_report_is_json()) CLI_TRY(print_rows(job));
     const raddle_device_info *device = raddle_device_describe(job->device);
     cli_note("the %" PRId64 " nearest of each of %" PRId64 " vectors on %s (%s) in %.1f ms", k, vectors->rows,

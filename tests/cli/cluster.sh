@@ -5,7 +5,8 @@
 
 ok knn-graph base.csv -k 1
 holds out 'vector rank neighbour distance|0 1 2 1|1 1 3 13|2 1 0 1|3 1 0 4'
-ok knn-graph base.csv -k 4 --metric ip -o ids.csv --distances distances.csv
+ok knn-graph base.csv -k 4 --metric ip -o ids.npy --distances distances.csv
+ok convert ids.npy ids.csv
 holds ids.csv '1,2,3,-1|3,2,0,-1|1,0,3,-1|1,0,2,-1'
 holds distances.csv '0.0,0.0,0.0,-inf|8.0,3.0,0.0,-inf|3.0,0.0,0.0,-inf|8.0,0.0,0.0,-inf'
 printf 'ant,0,0\nbee,0,2\n' >named.csv

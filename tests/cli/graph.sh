@@ -103,10 +103,10 @@ printf '0,0\n9,9\n1,0\n9,7\n' >points.csv
 ok knn-graph points.csv -k 1
 cp out rows.tsv
 for file in near.raddle near.mtx near.npy near.csv; do ok knn-graph points.csv -k 1 -o $file; done
-says '--format neighbours'
+ok convert near.npy table.csv
 ok knn-graph points.csv -k 9 --undirected -o all.graph
 holds all.graph '4 6 1|2 162 3 1 4 130|1 162 3 145 4 4|1 1 2 145 4 113|1 130 2 4 3 113'
-for file in rows.tsv near.raddle near.npy 'near.csv --format neighbours'; do
+for file in rows.tsv near.raddle near.npy near.csv 'table.csv --format neighbours'; do
     # shellcheck disable=SC2086
     ok graph components $file
     holds out 'vertex component|0 0|1 1|2 0|3 1'
