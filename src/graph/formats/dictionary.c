@@ -1,6 +1,7 @@
 /* A hash table in shards. Each thread looks up only the keys of its own shard, so nothing is locked. */
 #include "graph/formats/dictionary.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -65,18 +66,33 @@ void rd_keys_free(rd_keys *keys) {
     *keys = (rd_keys){0};
 }
 
-typedef struct {
-    rd_spelling spelling;
-    uint32_t hash;  /* its low half */
+/* A table of ids has only the first two fields of each. */
+typedef struct __attribute__((packed, aligned(4))) {
+    uint64_t first;
     uint32_t count; /* of the shard's keys once this had come; 0 if the slot is free */
+    uint32_t hash;  /* its low half */
+    uint64_t second;
 } slot;
 
+enum { ID_SLOT_BYTES = offsetof(slot, hash) };
+
 typedef struct {
-    _Alignas(128) slot *slots;
+    _Alignas(128) char *slots;
     char *text;
-    int64_t count, capacity, bytes, room;
+    int64_t count, capacity, bytes, room, slot_bytes;
     raddle_status status;
 } shard;
+
+static bool has_names(const shard *own) { return own->slot_bytes > ID_SLOT_BYTES; }
+static slot *slot_at(const shard *own, int64_t place) { return (slot *)(own->slots + place * own->slot_bytes); }
+static rd_spelling spelling_in(const shard *own, const slot *seen) {
+    return (rd_spelling){seen->first, has_names(own) ? seen->second : 0};
+}
+
+static void free_slots(shard *own) {
+    if (own->slots) rd_pages_free(own->slots, own->capacity * own->slot_bytes + (int64_t)sizeof(slot));
+    own->slots = NULL;
+}
 
 struct rd_dictionary {
     shard shards[MOST_SHARDS];
@@ -86,36 +102,38 @@ struct rd_dictionary {
     int list_count;
 };
 
-raddle_status rd_dictionary_create(const rd_pool *pool, bool has_names, rd_dictionary **out) {
+raddle_status rd_dictionary_create(const rd_pool *pool, bool are_names, rd_dictionary **out) {
     *out = rd_allocate_aligned(sizeof **out);
     if (!*out) return RADDLE_NO_MEMORY;
     const int shards = (int)rd_min(rd_pool_threads(pool), MOST_SHARDS);
-    **out = (rd_dictionary){.shard_bits = 31 - __builtin_clz((unsigned)shards), .has_names = has_names};
+    **out = (rd_dictionary){.shard_bits = 31 - __builtin_clz((unsigned)shards), .has_names = are_names};
+    for (int i = 0; i < MOST_SHARDS; i++) (*out)->shards[i].slot_bytes = are_names ? sizeof(slot) : ID_SLOT_BYTES;
     return RADDLE_OK;
 }
 
 void rd_dictionary_free(rd_dictionary *dictionary) {
     for (int i = 0; dictionary && i < MOST_SHARDS; i++) {
-        free(dictionary->shards[i].slots);
+        free_slots(&dictionary->shards[i]);
         free(dictionary->shards[i].text);
     }
     free(dictionary);
 }
 
 static raddle_status grow(shard *own) {
-    const int64_t capacity = rd_max(2 * own->capacity, LEAST_SLOTS);
-    slot *slots = rd_allocate_aligned(capacity * (int64_t)sizeof *slots);
-    if (!slots) return RADDLE_NO_MEMORY;
-    memset(slots, 0, (size_t)capacity * sizeof *slots);
-    for (const slot *old = own->slots; own->slots && old < own->slots + own->capacity; old++) {
+    shard larger = *own;
+    larger.capacity = rd_max(2 * own->capacity, LEAST_SLOTS);
+    larger.slots = rd_pages_allocate(larger.capacity * own->slot_bytes + (int64_t)sizeof(slot));
+    if (!larger.slots) return RADDLE_NO_MEMORY;
+    memset(larger.slots, 0, (size_t)(larger.capacity * own->slot_bytes));
+    for (int64_t at = 0; at < own->capacity; at++) {
+        const slot *old = slot_at(own, at);
         if (!old->count) continue;
-        int64_t place = old->hash & (capacity - 1);
-        while (slots[place].count) place = (place + 1) & (capacity - 1);
-        slots[place] = *old;
+        int64_t place = (has_names(own) ? old->hash : (uint32_t)rd_mix(old->first)) & (larger.capacity - 1);
+        while (slot_at(&larger, place)->count) place = (place + 1) & (larger.capacity - 1);
+        memcpy(slot_at(&larger, place), old, (size_t)own->slot_bytes);
     }
-    free(own->slots);
-    own->slots = slots;
-    own->capacity = capacity;
+    free_slots(own);
+    *own = larger;
     return RADDLE_OK;
 }
 
@@ -129,9 +147,10 @@ static raddle_status look_up(shard *own, const rd_key *key, const char *text, ui
     const uint32_t hash = (uint32_t)key->hash;
     rd_spelling spelling = key->spelling;
     int64_t place = hash & (own->capacity - 1);
-    for (; own->slots[place].count; place = (place + 1) & (own->capacity - 1)) {
-        const slot *seen = &own->slots[place];
-        if (seen->hash != hash || !are_alike(seen->spelling, own->text, spelling, text)) continue;
+    for (; slot_at(own, place)->count; place = (place + 1) & (own->capacity - 1)) {
+        const slot *seen = slot_at(own, place);
+        if ((has_names(own) && seen->hash != hash) || !are_alike(spelling_in(own, seen), own->text, spelling, text))
+            continue;
         *place_in_shard = seen->count - 1;
         return RADDLE_OK;
     }
@@ -143,7 +162,8 @@ static raddle_status look_up(shard *own, const rd_key *key, const char *text, ui
         own->bytes += (int64_t)size;
     }
     *place_in_shard = (uint32_t)own->count++;
-    own->slots[place] = (slot){spelling, hash, (uint32_t)own->count};
+    const slot filled = {spelling.first, (uint32_t)own->count, hash, spelling.second};
+    memcpy(slot_at(own, place), &filled, (size_t)own->slot_bytes);
     return RADDLE_OK;
 }
 
@@ -160,13 +180,13 @@ static raddle_status number_list(rd_dictionary *dictionary, uint32_t number, con
             batch[count] = &list->items[next];
             count += list->items[next].hash >> 32 >> (32 - bits) == number;
         }
-        const uint64_t mask = (uint32_t)(own->capacity - 1);
+        const uint32_t mask = (uint32_t)(own->capacity - 1);
         for (int i = 0; i < count; i++) {
-            __builtin_prefetch(&own->slots[batch[i]->hash & mask]);
-            __builtin_prefetch(&own->slots[(batch[i]->hash + 2) & mask]);
+            __builtin_prefetch(slot_at(own, (uint32_t)batch[i]->hash & mask));
+            __builtin_prefetch(slot_at(own, ((uint32_t)batch[i]->hash + 2) & mask));
         }
         for (int i = 0; i < count && own->text; i++) {
-            const rd_spelling seen = own->slots[batch[i]->hash & mask].spelling;
+            const rd_spelling seen = spelling_in(own, slot_at(own, (uint32_t)batch[i]->hash & mask));
             if (is_long(seen)) __builtin_prefetch(own->text + seen.first);
         }
         for (int i = 0; i < count; i++) {
@@ -199,55 +219,71 @@ typedef struct {
     rd_spelling spelling;  /* of a long name, its first bytes */
     const char *long_name; /* or NULL */
     uint32_t number;
-} entry;
+} name_entry;
 
-static const char *name_of(const entry *own) { return own->long_name ? own->long_name : (const char *)&own->spelling; }
+typedef struct __attribute__((packed, aligned(4))) {
+    int64_t id;
+    uint32_t number;
+} id_entry;
+
+static const char *name_of(const name_entry *own) {
+    return own->long_name ? own->long_name : (const char *)&own->spelling;
+}
 
 static int by_id(const void *first, const void *second) {
-    const int64_t a = (int64_t)((const entry *)first)->spelling.first,
-                  b = (int64_t)((const entry *)second)->spelling.first;
+    const int64_t a = ((const id_entry *)first)->id, b = ((const id_entry *)second)->id;
     return (a > b) - (a < b);
 }
 
 static int by_name(const void *first, const void *second) {
-    const rd_spelling a = ((const entry *)first)->spelling, b = ((const entry *)second)->spelling;
+    const rd_spelling a = ((const name_entry *)first)->spelling, b = ((const name_entry *)second)->spelling;
     if (a.first != b.first) return __builtin_bswap64(a.first) < __builtin_bswap64(b.first) ? -1 : 1;
     if (a.second != b.second) return __builtin_bswap64(a.second) < __builtin_bswap64(b.second) ? -1 : 1;
     return strcmp(name_of(first), name_of(second));
 }
 
-static void list_entries(rd_dictionary *dictionary, entry *entries) {
-    for (uint32_t number = 0; number < MOST_SHARDS; number++) {
-        shard *own = &dictionary->shards[number];
-        for (int64_t i = 0; i < own->capacity; i++) {
-            const slot seen = own->slots[i];
-            if (!seen.count) continue;
-            const char *long_name = is_long(seen.spelling) ? own->text + seen.spelling.first : NULL;
-            *entries = (entry){seen.spelling, long_name, (seen.count - 1) << dictionary->shard_bits | number};
-            if (long_name) memcpy(&entries->spelling, long_name, sizeof entries->spelling);
-            entries++;
+static name_entry entry_for_name(const shard *own, rd_spelling spelling, uint32_t number) {
+    name_entry entry = {spelling, is_long(spelling) ? own->text + spelling.first : NULL, number};
+    if (entry.long_name) memcpy(&entry.spelling, entry.long_name, sizeof entry.spelling);
+    return entry;
+}
+
+/* It empties the table. */
+static void list_entries(rd_dictionary *dictionary, void *entries) {
+    int64_t listed = 0;
+    for (uint32_t i = 0; i < MOST_SHARDS; i++) {
+        shard *own = &dictionary->shards[i];
+        for (int64_t place = 0; place < own->capacity; place++) {
+            const slot *seen = slot_at(own, place);
+            if (!seen->count) continue;
+            const uint32_t number = (seen->count - 1) << dictionary->shard_bits | i;
+            if (has_names(own)) ((name_entry *)entries)[listed++] = entry_for_name(own, spelling_in(own, seen), number);
+            else ((id_entry *)entries)[listed++] = (id_entry){(int64_t)seen->first, number};
         }
-        free(own->slots);
-        own->slots = NULL;
+        free_slots(own);
     }
 }
 
-static raddle_status keep_ids(const entry *entries, rd_labels *labels) {
+static raddle_status rank_ids(id_entry *entries, uint32_t *ranks, rd_labels *labels) {
+    qsort(entries, (size_t)labels->count, sizeof *entries, by_id);
     int64_t *ids = rd_allocate(labels->count, sizeof *ids);
     if (!ids) return RADDLE_NO_MEMORY;
-    for (int64_t i = 0; i < labels->count; i++) ids[i] = (int64_t)entries[i].spelling.first;
+    for (int64_t i = 0; i < labels->count; i++) ids[i] = entries[i].id, ranks[entries[i].number] = (uint32_t)i;
     labels->ids = ids;
     return RADDLE_OK;
 }
 
-static raddle_status keep_names(const entry *entries, rd_labels *labels) {
+static raddle_status rank_names(name_entry *entries, uint32_t *ranks, rd_labels *labels) {
+    qsort(entries, (size_t)labels->count, sizeof *entries, by_name);
     for (int64_t i = 0; i < labels->count; i++) labels->name_bytes += (int64_t)strlen(name_of(&entries[i])) + 1;
     char *names = rd_allocate(labels->name_bytes, 1);
     int64_t *offsets = rd_allocate(labels->count + 1, sizeof *offsets);
     labels->names = names, labels->name_offsets = offsets;
     if (!names || !offsets) return RADDLE_NO_MEMORY;
-    for (int64_t i = 0; i < labels->count; i++)
+    for (int64_t i = 0; i < labels->count; i++) {
         offsets[i + 1] = stpcpy(names + offsets[i], name_of(&entries[i])) + 1 - names;
+        ranks[entries[i].number] = (uint32_t)i;
+    }
     return RADDLE_OK;
 }
 
@@ -269,22 +305,20 @@ raddle_status rd_dictionary_finish(rd_pool *pool, rd_dictionary *dictionary, rd_
     int64_t largest = 0;
     for (int i = 0; i < MOST_SHARDS; i++) {
         labels->count += dictionary->shards[i].count;
-
         largest = rd_max(largest, dictionary->shards[i].count);
     }
     RD_TRY(rd_check_vertices(labels->count));
     listing->rows = listing->columns = labels->count;
-    entry *entries = rd_allocate(labels->count, sizeof *entries);
+    void *entries = rd_allocate(labels->count, dictionary->has_names ? sizeof(name_entry) : sizeof(id_entry));
     uint32_t *ranks = rd_allocate(largest << dictionary->shard_bits, sizeof *ranks);
     raddle_status status = RADDLE_NO_MEMORY;
     if (entries && ranks) {
         list_entries(dictionary, entries);
-        qsort(entries, (size_t)labels->count, sizeof *entries, dictionary->has_names ? by_name : by_id);
-        for (int64_t i = 0; i < labels->count; i++) ranks[entries[i].number] = (uint32_t)i;
+        status = dictionary->has_names ? rank_names(entries, ranks, labels) : rank_ids(entries, ranks, labels);
+    }
+    if (status == RADDLE_OK)
         rd_pool_run(pool, rd_divide_up(listing->arcs.count, ARCS_PER_TASK), renumber,
                     &(renumbering){listing->arcs, ranks});
-        status = dictionary->has_names ? keep_names(entries, labels) : keep_ids(entries, labels);
-    }
     free(entries);
     free(ranks);
     return status;

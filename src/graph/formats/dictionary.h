@@ -30,7 +30,7 @@ raddle_status rd_keys_add_id(rd_keys *keys, int64_t id);
 void rd_keys_free(rd_keys *keys);
 
 typedef struct rd_dictionary rd_dictionary;
-raddle_status rd_dictionary_create(const rd_pool *pool, bool has_names, rd_dictionary **out);
+raddle_status rd_dictionary_create(const rd_pool *pool, bool are_names, rd_dictionary **out);
 void rd_dictionary_free(rd_dictionary *dictionary);
 
 /* Gives each key a number, for the time being. */
