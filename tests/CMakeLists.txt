@@ -41,7 +41,7 @@ function(raddle_skipped_test name reason)
 endfunction()
 
 # A test program that runs on each back end, and is skipped where that has no device. With EACH_ISA it runs on the CPU
-# once for each instruction set.
+# once for each instruction set. PoCL is told not to compile each kernel again for the size of group that it has.
 function(raddle_device_test name)
     cmake_parse_arguments(arg "EACH_ISA" "" "" ${ARGN})
     raddle_test_program(${name} ${arg_UNPARSED_ARGUMENTS})
@@ -55,10 +55,13 @@ function(raddle_device_test name)
     foreach(run ${runs} opencl cuda)
         string(REGEX MATCH "^([a-z]+)[.]?(.*)" _ ${run})
         set(environment RADDLE_DEVICE=${CMAKE_MATCH_1} RADDLE_ISA=${CMAKE_MATCH_2} RADDLE_TUNING=
-                        RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache)
+                        RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache POCL_WORK_GROUP_SPECIALIZATION=0)
         add_test(NAME ${name}.${run} COMMAND test_${name})
         set_tests_properties(${name}.${run} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}"
                              RESOURCE_LOCK ${CMAKE_MATCH_1}_${CMAKE_MATCH_2})
+        if(run STREQUAL opencl) # these take turns and are the longest, so the others run beside them
+            set_tests_properties(${name}.${run} PROPERTIES COST 1000)
+        endif()
     endforeach()
 endfunction()
 

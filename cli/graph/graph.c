@@ -28,24 +28,29 @@ typedef struct {
     const char *name;
     raddle_graph_algorithm id;
     raddle_type type;
-    const char *counted, *member; /* what the summary's count is of, for people and in JSON */
+    const char *counted[2], *member; /* what the summary's count is of: for people, one and many, and in JSON */
     const char *options[7];
 } algorithm;
 
 static const algorithm algorithms[] = {
-    {"color", RADDLE_COLORING, RADDLE_I32, "colours", "colors", {"method", "improve", "distance", "columns"}},
-    {"mis", RADDLE_INDEPENDENT_SET, RADDLE_I32, "vertices in the set", "members", {0}},
-    {"components", RADDLE_COMPONENTS, RADDLE_I32, "components", "components", {0}},
-    {"bfs", RADDLE_BFS, RADDLE_I32, "vertices reached", "reached", {"source"}},
-    {"sssp", RADDLE_SHORTEST_PATHS, RADDLE_F64, "vertices reached", "reached", {"source"}},
+    {"color",
+     RADDLE_COLORING,
+     RADDLE_I32,
+     {"colour", "colours"},
+     "colors",
+     {"method", "improve", "distance", "columns"}},
+    {"mis", RADDLE_INDEPENDENT_SET, RADDLE_I32, {"vertex in the set", "vertices in the set"}, "members", {0}},
+    {"components", RADDLE_COMPONENTS, RADDLE_I32, {"component", "components"}, "components", {0}},
+    {"bfs", RADDLE_BFS, RADDLE_I32, {"vertex reached", "vertices reached"}, "reached", {"source"}},
+    {"sssp", RADDLE_SHORTEST_PATHS, RADDLE_F64, {"vertex reached", "vertices reached"}, "reached", {"source"}},
     {"pagerank",
      RADDLE_PAGERANK,
      RADDLE_F64,
-     "rounds",
+     {"round", "rounds"},
      "rounds",
      {"personalize", "weighted", "damping", "tolerance", "rounds", "precision"}},
-    {"betweenness", RADDLE_BETWEENNESS, RADDLE_F64, "sources", "sources", {"source", "samples", "seed"}},
-    {"apsp", RADDLE_ALL_PAIRS, RADDLE_F64, "pairs with a path", "pairs", {0}}};
+    {"betweenness", RADDLE_BETWEENNESS, RADDLE_F64, {"source", "sources"}, "sources", {"source", "samples", "seed"}},
+    {"apsp", RADDLE_ALL_PAIRS, RADDLE_F64, {"pair with a path", "pairs with a path"}, "pairs", {0}}};
 
 #define ALGORITHM_NAMES "color|mis|components|bfs|sssp|pagerank|betweenness|apsp"
 
@@ -168,7 +173,8 @@ static cli_outcome run_job(const cli_call *call, cli_graph_job *job, raddle_devi
 
     const raddle_device_info *about = raddle_device_describe(*device);
     cli_graph_summarise(job->graph);
-    cli_note("result:  %" PRId64 " %s%s", job->summary.count, chosen->counted, verifies ? "; verified" : "");
+    cli_note("result:  %" PRId64 " %s%s", job->summary.count, chosen->counted[job->summary.count != 1],
+             verifies ? "; verified" : "");
     cli_report_summary((cli_field[]){cli_text("algorithm", chosen->name),
                                      cli_text("device", about->name),
                                      cli_count(chosen->member, job->summary.count),
