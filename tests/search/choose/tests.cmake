@@ -5,3 +5,4 @@ foreach(device cpu cuda)
     set_tests_properties(choose.${device} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK ${device}_ ENVIRONMENT
                          "RADDLE_DEVICE=${device};RADDLE_TUNING=;RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache")
 endforeach()
+set_tests_properties(choose.cpu PROPERTIES COST 2000) # the longest under a sanitizer, so it starts first
