@@ -44,6 +44,14 @@ static int spare_columns(const rd_sample *s, const rd_edge_layout *layout, int64
     return count;
 }
 
+static bool has_directions(const rd_sample *s, int64_t column) {
+    for (int i = s->first_arc; i < s->count; i++) {
+        const rd_field *type = rd_cell_at(&s->rows[i], column);
+        if (rd_word_is(type, "directed") || rd_word_is(type, "undirected")) return true;
+    }
+    return false;
+}
+
 static void take_named_columns(const rd_sample *s, rd_edge_layout *layout) {
     for (int role = rd_names_both_ends(s->header) ? RD_FROM : RD_WEIGHT; role < RD_ROLES; role++) {
         const int64_t column = rd_column_in_role(s->header, role);
@@ -51,8 +59,8 @@ static void take_named_columns(const rd_sample *s, rd_edge_layout *layout) {
     }
     for (int64_t c = 0; c < rd_min(layout->width, RD_SAMPLE_COLUMNS) && layout->width > 2; c++)
         if (rd_word_is(name_of(s, c), "weight")) layout->columns[RD_WEIGHT] = c; /* before "distance" and the like */
-    const rd_field *type = rd_cell_at(&s->rows[rd_max(s->count - 1, 0)], layout->columns[RD_DIRECTION]);
-    if (!rd_word_is(type, "directed") && !rd_word_is(type, "undirected")) layout->columns[RD_DIRECTION] = RD_NO_COLUMN;
+    if (!rd_names_both_ends(s->header) && !has_directions(s, layout->columns[RD_DIRECTION]))
+        layout->columns[RD_DIRECTION] = RD_NO_COLUMN; /* it may be one of the ends */
 }
 
 /* Its rows have the names of its columns, in order. Under ",0,1,2" three rows may as well be pandas' arcs. */
@@ -118,11 +126,7 @@ static raddle_status take_asked_columns(const rd_sample *s, const char *fields, 
     return rd_fail(RADDLE_INVALID, "the fields are \"%s\"; they must be FROM,TO or FROM,TO,WEIGHT", fields);
 }
 
-static bool is_padded(const rd_field *field) {
-    return field->length > 1 && field->text[0] == '0' && field->text[1] >= '0';
-}
-
-/* Ids, if most rows have two numbers. Zeros in front, or more than 64 bits, mark them as codes and not amounts. */
+/* Ids, if most rows have two numbers and none has a code. */
 static bool has_names(const rd_sample *s, const rd_edge_layout *layout) {
     const rd_field *heading = name_of(s, layout->columns[RD_FROM]);
     if (heading->length >= 4 && rd_word_is(&(rd_field){heading->text + heading->length - 4, 4, false}, "name"))
@@ -133,13 +137,8 @@ static bool has_names(const rd_sample *s, const rd_edge_layout *layout) {
         for (int role = RD_FROM; role <= RD_TO; role++) {
             const rd_field *end = rd_cell_at(&s->rows[i], layout->columns[role]);
             rd_number number;
-            if (!rd_field_number(end, &number)) {
-                numbers += end->length == 0;
-                continue;
-            }
-            if ((number.is_integer && is_padded(end)) || (!number.is_integer && !number.mark && end->length >= 19))
-                return true;
-            numbers++;
+            if (rd_field_is_code(end)) return true;
+            numbers += end->length == 0 || rd_field_number(end, &number);
         }
         score += (numbers == 2 ? 2 : -2) + (i == s->first_arc) * (numbers == 2 ? 1 : -1);
     }
@@ -180,6 +179,13 @@ static raddle_status judge(rd_sample *s, const raddle_graph_options *options, rd
         if (s->rows[i].has_weight_attribute) layout->columns[RD_WEIGHT] = 2;
     if (options->ignores_weights) layout->columns[RD_WEIGHT] = RD_NO_COLUMN;
     layout->has_names = options->has_names || has_names(s, layout);
+    for (int role = RD_FROM; role <= RD_TO; role++) {
+        const rd_field *name = name_of(s, layout->columns[role]);
+        rd_heading *heading = &layout->ends[role];
+        if (name->length > (int64_t)sizeof heading->text || rd_cell_classify(name) == RD_CELL_NUMBER) continue;
+        memcpy(heading->text, name->text, (size_t)name->length);
+        heading->length = name->length;
+    }
     return RADDLE_OK;
 }
 

@@ -5,13 +5,23 @@
 #include "io/cell.h"
 
 /* What a piece has met. */
-enum { LARGE_ID = 1, POINT = 2, COMMA = 4, SURE_MARK = 8, NO_MARK = 16 };
+enum {
+    LARGE_ID = 1,
+    CODE = 2, /* among ids, which makes all of them names */
+    POINT = 4,
+    COMMA = 8,
+    SURE_MARK = 16,
+    NO_MARK = 32,
+    UNDIRECTED = 64,
+    HEADER_AGAIN = 128,
+    STARTS_ANEW = LARGE_ID | CODE
+};
 
 typedef struct {
     rd_edge_layout layout;
     bool has_keys;
-    bool is_plain;         /* ends in the first two columns, and weights or nothing in the third */
-    uint32_t refused_mark; /* POINT or COMMA, when looking for the line to blame */
+    bool is_plain;    /* ends in the first two columns, and weights or nothing in the third */
+    uint32_t refused; /* POINT, COMMA or HEADER_AGAIN, when looking for the line to blame */
     const char *refusal;
 } format;
 
@@ -26,6 +36,15 @@ static bool take_whole(rd_cursor *cursor, int64_t *out) {
     const char *first = cursor->at;
     cursor->at = rd_read_digits(first, cursor->end, out);
     return cursor->at > first;
+}
+
+static bool take_unpadded(rd_cursor *cursor, int64_t *out) {
+    const char *first = cursor->at;
+    return take_whole(cursor, out) && (*first != '0' || cursor->at == first + 1);
+}
+
+static bool is_heading(const rd_field *field, const rd_heading *heading) {
+    return heading->length > 0 && rd_field_repeats(field, heading->text, heading->length);
 }
 
 static uint32_t marks_of(const rd_field *field, const rd_number *number) {
@@ -74,7 +93,8 @@ static raddle_status take_plain_names(const format *own, rd_piece *piece, rd_pla
         *next = (rd_place){cursor.at, cursor.line};
         rd_field from, to;
         if (!take_plain_name(&cursor, separator, &from) || !take_separator(&cursor, separator) ||
-            !take_plain_name(&cursor, separator, &to))
+            !take_plain_name(&cursor, separator, &to) ||
+            (*to.text == *own->layout.ends[RD_TO].text && is_heading(&to, &own->layout.ends[RD_TO])))
             return RADDLE_OK;
         if (arcs->is_weighted && !(take_separator(&cursor, separator) &&
                                    take_plain_weight(&cursor, separator, &arcs->weights[arcs->count], &piece->flags)))
@@ -94,7 +114,8 @@ static raddle_status take_plain_ids(const format *own, rd_piece *piece, rd_place
     for (;; arcs.count++) {
         *next = (rd_place){cursor.at, cursor.line};
         int64_t from, to;
-        if (!take_whole(&cursor, &from) || !take_separator(&cursor, separator) || !take_whole(&cursor, &to)) break;
+        if (!take_unpadded(&cursor, &from) || !take_separator(&cursor, separator) || !take_unpadded(&cursor, &to))
+            break;
         if (arcs.is_weighted && !(take_separator(&cursor, separator) &&
                                   take_plain_weight(&cursor, separator, &arcs.weights[arcs.count], &flags)))
             break;
@@ -125,6 +146,8 @@ static raddle_status take_end(const format *own, rd_piece *piece, const rd_field
         if (memchr(field->text, 0, (size_t)field->length)) return rd_bad_at(place, "%s", "a name has a zero byte");
         return rd_keys_add_name(&piece->keys, field, place->end);
     }
+    if (rd_field_is_code(field)) piece->flags |= CODE;
+    if (piece->flags & CODE) return RADDLE_OK;
     int64_t id;
     if (!rd_field_id(field, &id))
         return rd_bad_at(place,
@@ -145,7 +168,7 @@ static raddle_status take_weight(const format *own, rd_piece *piece, const rd_fi
         return rd_bad_at(place, "\"%s\" is no weight: it must be a number, with no unit or separator of thousands",
                          rd_field_excerpt(field).text);
     const uint32_t marks = marks_of(field, &number);
-    if (marks & own->refused_mark) return rd_bad_at(place, "\"%s\" %s", rd_field_excerpt(field).text, own->refusal);
+    if (marks & own->refused) return rd_bad_at(place, "\"%s\" %s", rd_field_excerpt(field).text, own->refusal);
     piece->flags |= marks;
     *out = number.value + 0.0;
     return rd_check_weight(place, field, &number, false);
@@ -165,8 +188,20 @@ static raddle_status take_arc(const format *own, rd_piece *piece, const rd_table
     return RADDLE_OK;
 }
 
+/* As where files were joined. */
+static bool repeats_header(const rd_edge_layout *layout, const rd_table *table) {
+    const rd_field from = field_in_role(table, layout, RD_FROM), to = field_in_role(table, layout, RD_TO);
+    if (!is_heading(&from, &layout->ends[RD_FROM]) || !is_heading(&to, &layout->ends[RD_TO])) return false;
+    const rd_field weight = field_in_role(table, layout, RD_WEIGHT);
+    return rd_cell_classify(&weight) != RD_CELL_NUMBER;
+}
+
 static raddle_status take_row(const format *own, rd_piece *piece, const rd_table *table) {
     piece->cursor.line = table->row.line;
+    if (repeats_header(&own->layout, table)) {
+        piece->flags |= HEADER_AGAIN;
+        return own->refused == HEADER_AGAIN ? rd_bad_at(&piece->cursor, "%s", own->refusal) : RADDLE_OK;
+    }
     if (table->filled > own->layout.width && !own->layout.has_attributes)
         return rd_bad_at(&piece->cursor,
                          "the line has %" PRId64 " columns, and others have %" PRId64
@@ -175,11 +210,13 @@ static raddle_status take_row(const format *own, rd_piece *piece, const rd_table
     RD_TRY(take_arc(own, piece, table, false));
     if (own->layout.columns[RD_DIRECTION] < 0) return RADDLE_OK;
     const rd_field type = field_in_role(table, &own->layout, RD_DIRECTION);
-    return rd_word_is(&type, "undirected") ? take_arc(own, piece, table, true) : RADDLE_OK;
+    if (!rd_word_is(&type, "undirected")) return RADDLE_OK;
+    piece->flags |= UNDIRECTED;
+    return take_arc(own, piece, table, true);
 }
 
 static raddle_status take_rows(const format *own, rd_piece *piece, rd_table *table) {
-    while (!(piece->flags & LARGE_ID)) {
+    while (!(piece->flags & STARTS_ANEW)) {
         if (own->is_plain)
             RD_TRY((own->layout.has_names ? take_plain_names : take_plain_ids)(own, piece, &table->next));
         RD_TRY(rd_next_edge_row(table, own->layout.has_names));
@@ -205,7 +242,16 @@ static bool is_plain(const rd_edge_layout *layout) {
            (columns[RD_WEIGHT] < 0 || columns[RD_WEIGHT] == 2);
 }
 
-/* Reads the file from its start. Unless `is_done`, its ids need `has_keys`, or its weights have a mark to refuse. */
+static bool has_vertex_of_heading(const rd_edge_layout *layout, const rd_labels *labels) {
+    for (int64_t v = 0; v < labels->count && labels->names; v++) {
+        const char *text = labels->names + labels->name_offsets[v];
+        const rd_field name = {text, (int64_t)strlen(text), false};
+        if (is_heading(&name, &layout->ends[RD_FROM]) || is_heading(&name, &layout->ends[RD_TO])) return true;
+    }
+    return false;
+}
+
+/* Reads the file from its start. Unless `is_done`, its vertices need `has_keys`, or there is a line to refuse. */
 static raddle_status read_once(rd_graph_reader *reader, format *own, rd_body *body, bool *is_done) {
     rd_listing *listing = &reader->listing;
     rd_edge_layout *layout = &own->layout;
@@ -213,8 +259,6 @@ static raddle_status read_once(rd_graph_reader *reader, format *own, rd_body *bo
     own->has_keys |= layout->has_names;
     own->is_plain = is_plain(layout) && !own->refusal;
     listing->arcs.is_weighted = layout->columns[RD_WEIGHT] >= 0;
-    if (layout->is_undirected) listing->direction = RD_BOTH_WAYS_UNLESS;
-    else if (layout->columns[RD_DIRECTION] >= 0) listing->direction = RD_BOTH_WAYS_IF_PAIRED;
     body->has_quotes = layout->separator != RD_BLANKS;
     if (own->has_keys) RD_TRY(rd_dictionary_create(reader->pool, layout->has_names, &body->dictionary));
     RD_TRY(rd_parse_body(reader, body));
@@ -223,9 +267,12 @@ static raddle_status read_once(rd_graph_reader *reader, format *own, rd_body *bo
     /* Where semicolons separate columns, commas are decimal and it is points that group thousands. */
     const bool is_doubtful = layout->separator == ';' ? met & POINT && met & NO_MARK : met & COMMA;
     *is_done = false;
-    if (met & LARGE_ID) return RADDLE_OK;
+    if (met & CODE) reader->options.has_names = true;
+    if (met & STARTS_ANEW) return RADDLE_OK;
+    if (layout->is_undirected) listing->direction = RD_BOTH_WAYS_UNLESS;
+    else if (met & UNDIRECTED) listing->direction = RD_BOTH_WAYS_IF_PAIRED;
     if ((met & POINT && met & COMMA) || (is_doubtful && !(met & SURE_MARK))) {
-        own->refused_mark = met & COMMA ? COMMA : POINT;
+        own->refused = met & COMMA ? COMMA : POINT;
         own->refusal =
             met & POINT && met & COMMA
                 ? "has a comma, and other weights have a point; use one decimal mark, and no separator of thousands"
@@ -234,19 +281,24 @@ static raddle_status read_once(rd_graph_reader *reader, format *own, rd_body *bo
         return RADDLE_OK;
     }
     if (!own->has_keys) return rd_rank_small_ids(reader->pool, listing, is_done);
-    *is_done = true;
-    return rd_dictionary_finish(reader->pool, body->dictionary, listing);
+    RD_TRY(rd_dictionary_finish(reader->pool, body->dictionary, listing));
+    *is_done = !(met & HEADER_AGAIN) || listing->arcs.is_weighted || !has_vertex_of_heading(layout, &listing->labels);
+    if (*is_done) return RADDLE_OK;
+    own->refused = HEADER_AGAIN;
+    own->refusal = "the line repeats the header, but there are vertices of such names; remove it or, if it is an arc, "
+                   "rename the columns";
+    return RADDLE_OK;
 }
 
 static raddle_status read_edge_list(rd_graph_reader *reader) {
     for (format own = {0};; own.has_keys = true) {
-        rd_body body = {parse_rows, &own, INT64_MAX, .stop_flags = LARGE_ID};
+        rd_body body = {parse_rows, &own, INT64_MAX, .stop_flags = STARTS_ANEW};
         bool is_done;
         const raddle_status status = read_once(reader, &own, &body, &is_done);
         rd_dictionary_free(body.dictionary);
         RD_TRY(status);
         if (is_done) return rd_build_read(reader);
-        rd_arcs_free(&reader->listing.arcs);
+        rd_listing_free(&reader->listing);
         RD_TRY(rd_input_rewind(&reader->input));
     }
 }

@@ -41,6 +41,19 @@ bool rd_field_id(const rd_field *field, int64_t *out) {
     return fabs(number.value) < pow(10, (double)(at - first)); /* else digits were rounded away */
 }
 
+bool rd_field_is_code(const rd_field *field) {
+    rd_number number;
+    const bool is_padded = field->length > 1 && field->text[0] == '0' && field->text[1] >= '0';
+    if ((!is_padded && field->length < 19) || !rd_field_number(field, &number)) return false;
+    return number.is_integer ? is_padded : !number.mark && field->length >= 19;
+}
+
+bool rd_field_repeats(const rd_field *field, const char *text, int64_t length) {
+    const int64_t mark = field->length >= 3 && memcmp(field->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const int64_t quote = mark && field->length == mark + length + 2 && field->text[mark] == '"';
+    return field->length == mark + length + 2 * quote && memcmp(field->text + mark + quote, text, (size_t)length) == 0;
+}
+
 rd_field rd_weight_attribute(const rd_table *table) {
     for (int64_t i = 2; i + 1 < table->filled; i++) {
         rd_field key = table->fields[i], value = table->fields[i + 1];

@@ -31,14 +31,14 @@ static raddle_status write_row(const rd_graph_writer *writer, char separator, in
     return rd_output_write(writer->output, text, end - text);
 }
 
-/* Where a name could pass for an id, the header says that it is none. */
+/* Where a name could pass for an id or for a heading, the headings are longer and say that it is a name. */
 static raddle_status write_header(const rd_graph_writer *writer, char separator) {
     const rd_csr *csr = &writer->graph->forward;
     const char *ending = "", *name;
     rd_number number;
     for (int64_t v = 0; v < csr->vertices && writer->graph->labels.names && !*ending; v++) {
         RD_TRY(raddle_graph_label(writer->graph, v, NULL, &name));
-        if (rd_number_read(name, (int64_t)strlen(name), &number)) ending = "_name";
+        if (rd_number_read(name, (int64_t)strlen(name), &number) || !strcmp(name, "source")) ending = "_name";
     }
     RD_TRY(rd_print(writer, "source%s%ctarget%s", ending, separator, ending));
     return csr->weight_bytes ? rd_print(writer, "%cweight\n", separator) : rd_print(writer, "\n");

@@ -121,6 +121,50 @@ TEST(doubtful_lines_are_named) {
     REFUSED(LIST("just\nwords\n"), "g.csv:1: no line here has two vertices");
 }
 
+/* With enough copies of `row` between to fill the sample, and several pieces. */
+static const char *far_apart(const char *first, const char *row, const char *last) {
+    FILE *file = fopen("g.csv", "w");
+    assert_non_null(file);
+    assert_true(fputs(first, file) >= 0);
+    for (int i = 0; i < 100000; i++) assert_true(fputs(row, file) >= 0);
+    assert_true(fputs(last, file) >= 0);
+    assert_int_equal(fclose(file), 0);
+    return "g.csv";
+}
+
+TEST(late_rows_count_as_early_ones_do) {
+    GIVES(far_apart("", "2134,7\n", "02134,7\n"), "02134>7|2134>7|7>");
+    GIVES(far_apart("", "7 2134\n", "7 02134\n"), "02134>|2134>|7>02134,2134");
+    GIVES(far_apart("90000000000,0\n", "1,0\n", "01,0\n"), "0>|01>0|1>0|90000000000>0");
+    GIVES(far_apart("", "1,2\n", "18446744073709551615,1\n"), "1>2|18446744073709551615>1|2>");
+    GIVES(far_apart("", "10,9\n", "0,9\n"), "0>9|9>|10>9");
+    GIVES(far_apart("Source,Target,Type\n", "1,2,\n", "2,3,Undirected\n"), "1>2|2>3|3>2");
+    GIVES(LIST("Source,Target,Type\n2,3,Undirected\n1,2,\n"), "1>2|2>3|3>2");
+    GIVES(LIST("a,b,Type\n2,3,Undirected\n1,2,\n"), "1>2|2>3|3>2");
+    GIVES(LIST("Source,Target,Type\n1,2,Directed\n2,1,Directed\n"), "1>2|2>1");
+    GIVES(LIST("source,target,type\n1,2,7\n2,3,7\n"), PATH);
+    GIVES(LIST("user,type,count\nann,b,2\n"), "ann>b=2|b>");
+}
+
+TEST(joined_files_repeat_their_header) {
+    GIVES(LIST("source,target\n1,2\nsource,target\n2,3\n"), PATH);
+    GIVES(LIST("from,to\nAnn,Bob\nfrom,to\nBob,Cy D\n"), NAMED);
+    GIVES(far_apart("from,to\n", "Ann,Bob\n",
+                    "\xef\xbb\xbf"
+                    "from,to\nBob,Cy D\n"),
+          NAMED);
+    GIVES(LIST("\"from\",\"to\"\nAnn,Bob\n\xef\xbb\xbf\"from\",\"to\"\nBob,Cy D\n"), NAMED);
+    GIVES(far_apart("this;that;km\n", "Ayr;Oban;0.5\n", "this;that;km\nOban;Wick;4\n"), ROADS);
+    GIVES(LIST("source,target,weight\nsource,target,2\n"), "source>target=2|target>");
+    GIVES_WITH(LIST("0,1\n0,1\n1,2\n"), WITH(.header = RADDLE_HEADER_YES), "0>1|1>2|2>");
+    REFUSED(LIST("source,target\nsource,a\nsource,target\n"), "g.csv:3: the line repeats the header");
+
+    raddle_graph *graph = opened(LIST("from,to\nsource,target\n"), NULL);
+    OK(raddle_graph_save(graph, "again.csv", NULL));
+    assert_string_equal(show(graph), "source>target|target>");
+    GIVES("again.csv", "source>target|target>");
+}
+
 TEST(vertices_are_found_by_their_labels) {
     int64_t vertex;
     raddle_graph *graph = opened(LIST("b,a\n10,c\nc,a\n"), NULL);
@@ -147,6 +191,8 @@ int main(void) {
                                        cmocka_unit_test(numbered_tables_read_as_clean_ones),
                                        cmocka_unit_test(vertices_may_be_names),
                                        cmocka_unit_test(doubtful_lines_are_named),
+                                       cmocka_unit_test(late_rows_count_as_early_ones_do),
+                                       cmocka_unit_test(joined_files_repeat_their_header),
                                        cmocka_unit_test(vertices_are_found_by_their_labels)};
     RUN_ON_THREADS(tests, 2);
 }
