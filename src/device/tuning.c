@@ -85,6 +85,8 @@ static bool derive(const rd_tuning_results *results, const rd_tuning_section *de
     for (int i = 0; i < results->count; i++) {
         const rd_result *result = &results->list[i];
         if (result->kind != RD_TIMED || !is_in_group(&results->series[result->series], device, group)) continue;
+        /* Another architecture may lack this one's best variant, so its winner says nothing. */
+        if (*result->configuration.variant && group < RD_SAME_ARCHITECTURE) continue;
         double total = 0;
         for (int s = 0; s < results->series_count; s++)
             if (is_in_group(&results->series[s], device, group)) total += slow_down(results, s, &result->configuration);

@@ -11,19 +11,24 @@ static const rd_source source = {
     .text = "RD_VERSION(2)\nRD_TUNE(WIDTH, 1, 2, 3, 4, 5, 6) /* why */\nRD_SETTING(PACE, 10, 20)\n"
             "RD_REQUIRE(WIDTH * PACE != 60)\n"};
 
-/* WIDTH + PACE. */
-static int chosen(const char *user, const char *shipped) {
+static rd_configuration looked_up(const char *user, const char *shipped, const rd_tuning_key *key) {
     const raddle_device_info card = {.model = "Big Card 9", .vendor = "acme", .architecture = "sm_90", .is_gpu = 1};
     rd_tuning_section section;
     rd_tuning_section_of("cuda", &card, &section);
+    rd_tuned_choice choice;
+    OK(rd_look_up_tuning(user, shipped, &section, key, &choice));
+    return choice.configuration;
+}
+
+/* WIDTH + PACE. */
+static int chosen(const char *user, const char *shipped) {
     rd_tunables declared;
     OK(rd_tunables_read(&source, &declared));
     rd_requirements requirements;
     rd_requirements_read(source.text, &requirements);
-    rd_tuned_choice choice;
-    const rd_tuning_key key = {"sum", "f32", "few", &declared, &requirements};
-    OK(rd_look_up_tuning(user, shipped, &section, &key, &choice));
-    return choice.configuration.values[0] + choice.configuration.values[1];
+    const rd_configuration found =
+        looked_up(user, shipped, &(rd_tuning_key){"sum", "f32", "few", &declared, &requirements});
+    return found.values[0] + found.values[1];
 }
 
 #define MODEL "[cuda model Big Card 9]\nsum 2 any any WIDTH=5\n"
@@ -98,6 +103,21 @@ TEST(a_default_has_the_least_total_slow_down_of_the_closest_group) {
     assert_int_equal(chosen(NULL, "[opencl model Big Card 9]\n" TIMES("1 s", "2 s", "3 s")), 11);
 }
 
+static void assert_variant(const char *shipped, const char *expected) {
+    const rd_configuration found = looked_up(NULL, shipped, &(rd_tuning_key){"total", "f32", "few", NULL, NULL});
+    assert_string_equal(found.variant, expected);
+}
+
+#define NARROW_WINS "total any f32 few VARIANT=narrow : 1 ms\ntotal any f32 few VARIANT=plain : 9 ms\n"
+
+TEST(a_variant_is_derived_only_within_an_architecture) {
+    assert_variant(OTHER("Twin", "sm_90", "acme") NARROW_WINS, "narrow");
+    assert_variant(OTHER("Elder", "sm_80", "acme") NARROW_WINS, "");
+    assert_variant(OTHER("Stranger", "x1", "other") NARROW_WINS, "");
+    assert_variant(OTHER("Elder", "sm_80", "acme") NARROW_WINS "[cuda vendor acme]\ntotal any any any VARIANT=plain",
+                   "plain");
+}
+
 TEST(a_later_time_replaces_an_earlier_one) {
     assert_int_equal(chosen(TWIN "sum 2 f32 few WIDTH=2 : 1,5 ms", NULL), 14);
 }
@@ -148,6 +168,7 @@ int main(void) {
                                        cmocka_unit_test(a_file_may_come_from_any_editor),
                                        cmocka_unit_test(a_bad_declaration_is_quoted),
                                        cmocka_unit_test(a_default_has_the_least_total_slow_down_of_the_closest_group),
+                                       cmocka_unit_test(a_variant_is_derived_only_within_an_architecture),
                                        cmocka_unit_test(a_later_time_replaces_an_earlier_one),
                                        cmocka_unit_test(what_failed_is_never_chosen),
                                        cmocka_unit_test(requirements_are_judged_as_the_compiler_would_or_left_to_it)};
