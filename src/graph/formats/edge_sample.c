@@ -69,25 +69,25 @@ bool rd_has_numbers(const rd_sample *s, int first, int64_t column) {
     return numbers > 0 && 2 * numbers >= s->count - first;
 }
 
-static bool is_copy(const rd_sample_row *own, const rd_sample_row *original) {
-    for (int64_t c = 0; c < rd_min(own->filled, RD_SAMPLE_COLUMNS); c++) {
-        const rd_field *field = rd_cell_at(original, c);
-        if (!rd_field_repeats(rd_cell_at(own, c), field->text, field->length)) return false;
+static bool is_copy(const rd_sample_row *later, const rd_sample_row *own) {
+    for (int64_t c = 0; c < rd_min(later->filled, RD_SAMPLE_COLUMNS); c++) {
+        const rd_field *field = rd_cell_at(own, c);
+        if (!rd_field_repeats(rd_cell_at(later, c), field->text, field->length)) return false;
     }
-    return own->filled == original->filled;
+    return later->filled == own->filled;
 }
 
-/* Whether a later row, other than a copy of this one, has a field that begins with the first `length` bytes of `word`.
- */
+/* Whether a later row that is no copy has a field that begins with the first `length` bytes of `word`. */
 static bool recurs(const rd_sample *s, const rd_sample_row *own, const rd_field *word, int64_t length) {
-    for (const rd_sample_row *later = own + 1; later < s->rows + s->count; later++)
-        for (int64_t c = 0, count = is_copy(later, own) ? 0 : rd_min(later->filled, RD_SAMPLE_COLUMNS); c < count;
-             c++) {
+    for (const rd_sample_row *later = own + 1; later < s->rows + s->count; later++) {
+        if (is_copy(later, own)) continue;
+        for (int64_t c = 0; c < rd_min(later->filled, RD_SAMPLE_COLUMNS); c++) {
             const rd_field *other = rd_cell_at(later, c);
             if ((length == word->length ? other->length == length : other->length >= length) &&
                 memcmp(other->text, word->text, (size_t)length) == 0)
                 return true;
         }
+    }
     return false;
 }
 
