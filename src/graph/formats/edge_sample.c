@@ -77,6 +77,12 @@ static bool is_copy(const rd_sample_row *later, const rd_sample_row *own) {
     return later->filled == own->filled;
 }
 
+static bool has_copy(const rd_sample *s, const rd_sample_row *own) {
+    for (const rd_sample_row *later = own + 1; later < s->rows + s->count; later++)
+        if (is_copy(later, own)) return true;
+    return false;
+}
+
 /* Whether a later row that is no copy has a field that begins with the first `length` bytes of `word`. */
 static bool recurs(const rd_sample *s, const rd_sample_row *own, const rd_field *word, int64_t length) {
     for (const rd_sample_row *later = own + 1; later < s->rows + s->count; later++) {
@@ -141,7 +147,7 @@ static bool seems_arc(const rd_sample *s, const rd_sample_row *own, int64_t widt
     if (expected == 0 || (found > 0 && own->filled == width)) return true;
     const rd_field *second = rd_cell_at(own, 1);
     return own->filled <= width && second->length > 0 && !rd_has_numbers(s, s->count / 2, 1) &&
-           recurs(s, own, second, second->length);
+           (recurs(s, own, second, second->length) || (own->filled < width && has_copy(s, own)));
 }
 
 void rd_find_header(rd_sample *s, raddle_file_header asked, int64_t width) {

@@ -158,6 +158,8 @@ TEST(joined_files_repeat_their_header) {
     GIVES(LIST("source,target,weight\nsource,target,2\n"), "source>target=2|target>");
     GIVES_WITH(LIST("0,1\n0,1\n1,2\n"), WITH(.header = RADDLE_HEADER_YES), "0>1|1>2|2>");
     REFUSED(LIST("source,target\nsource,a\nsource,target\n"), "g.csv:3: the line repeats the header");
+    REFUSED(LIST("ann,bob,\nann,bob,\ncy,dee,2\ncy,x,2\ncy,y,2\n"), "g.csv:1: the weight is missing");
+    GIVES(LIST("this;that;km\nAyr;Oban;0.5\nthis;that;km\nOban;Wick;4\n"), ROADS);
 
     raddle_graph *graph = opened(LIST("from,to\nsource,target\n"), NULL);
     OK(raddle_graph_save(graph, "again.csv", NULL));
