@@ -8,10 +8,10 @@
 #include <strings.h>
 
 #include "base/sizes.h"
+#include "io/byte_order_mark.h"
 #include "io/number.h"
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { LONGEST_REASON = 200 };
 
@@ -134,7 +134,7 @@ static void replace_no_break_spaces(char *line) {
 bool rd_tuning_next(rd_tuning_reader *reader) {
     while (*reader->at) {
         const char *start = reader->at;
-        if (!strncmp(start, BYTE_ORDER_MARK, 3)) start += 3; /* on any line, since files may have been joined */
+        start += rd_byte_order_mark_bytes(start, INT64_MAX); /* on any line, since files may have been joined */
         start += strspn(start, BLANKS "\xc2\xa0");
         const char *end = start + strcspn(start, "\r\n");
         reader->at = end + (*end != '\0') + (*end == '\r' && end[1] == '\n');

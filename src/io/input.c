@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "io/byte_order_mark.h"
 #include "io/table.h"
 
 static int64_t position(const rd_input *input) {
@@ -54,7 +55,7 @@ raddle_status rd_input_rewind(rd_input *input) {
     input->end = input->is_last ? input->file.data + input->file.size : input->at;
     if (!input->is_last) RD_TRY(rd_expander_start(input->path, compression, &input->file, &input->expander));
     RD_TRY(rd_input_fill(input, RD_KIB));
-    if (starts_with(input, "\xef\xbb\xbf")) input->at += 3;
+    input->at += rd_byte_order_mark_bytes(input->at, input->end - input->at);
     return RADDLE_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "io/byte_order_mark.h"
 
 static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
@@ -171,7 +172,7 @@ raddle_status rd_table_open(const char *path, rd_bytes *bytes, char separator, r
     if (bytes->size == 0) return RADDLE_OK;
     if (memchr(bytes->data, 0, (size_t)rd_min(bytes->size, 4 * RD_KIB)))
         return rd_fail(RADDLE_BAD_FILE, "%s: it has zero bytes, so it is not UTF-8 text", path);
-    out->next = (rd_place){bytes->data + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0), 1};
+    out->next = (rd_place){bytes->data + rd_byte_order_mark_bytes(bytes->data, bytes->size), 1};
     out->end = bytes->data + bytes->size;
     if (out->end[-1] == '\x1a') out->end--; /* the end-of-file mark that Windows' copy command appends */
     return separator ? RADDLE_OK : guess_separator(out);

@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "graph/formats/cursor.h"
 #include "graph/formats/edge_layout.h"
+#include "io/byte_order_mark.h"
 #include "io/cell.h"
 
 static bool opens_comment(const rd_field *field) {
@@ -49,7 +50,7 @@ bool rd_field_is_code(const rd_field *field) {
 }
 
 bool rd_field_repeats(const rd_field *field, const char *text, int64_t length) {
-    const int64_t mark = field->length >= 3 && memcmp(field->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const int64_t mark = rd_byte_order_mark_bytes(field->text, field->length);
     const int64_t quote = mark && field->length == mark + length + 2 && field->text[mark] == '"';
     return field->length == mark + length + 2 * quote && memcmp(field->text + mark + quote, text, (size_t)length) == 0;
 }

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "io/byte_order_mark.h"
 #include "io/file.h"
 #include "tune/collection.h"
 
@@ -24,7 +25,7 @@ static void blank(char *from, const char *end) {
 }
 
 static void unify_line_ends(char *text) {
-    const char *from = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3);
+    const char *from = text + rd_byte_order_mark_bytes(text, INT64_MAX);
     for (; *from; from++)
         if (*from != '\r') *text++ = *from;
         else if (from[1] != '\n') *text++ = '\n';
