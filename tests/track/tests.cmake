@@ -1,0 +1,8 @@
+raddle_device_test(track_decoding decoding.c made.c)
+raddle_device_test(track_chain EACH_ISA chain.c made.c)
+raddle_device_test(track_limits limits.c made.c)
+raddle_device_test(track_samples samples.c made.c)
+target_compile_definitions(test_track_samples PRIVATE SAMPLES="${RADDLE_SAMPLES}/tracking")
+raddle_race_test(track_races races.c made.c)
+raddle_test(track_compile kernels_compile.c)
+set_tests_properties(track_compile PROPERTIES SKIP_RETURN_CODE 77)
