@@ -1,0 +1,233 @@
+"""Indexes that work side by side: replicas, which share the queries, and shards, which share the vectors."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._arrays import Operand, Tensor, column, host_array
+from .._errors import InvalidError
+from .._long_calls import together
+from ._base import Index, OneIndex, is_similarity_metric
+from ._core import METRIC_L2, ShapeError, into, lacks, rows_of
+from ._selectors import Ids, IDSelector, IDSelectorBatch, Resolved, SearchParameters, as_selector
+
+__all__ = ["IndexReplicas", "IndexShards"]
+
+
+def _share(count: int, number: int, parts: int) -> slice:
+    return slice(count * number // parts, count * (number + 1) // parts)
+
+
+class Group(Index):
+    def __init__(self, d: int) -> None:
+        self.d = d
+        self._parts: list[Any] = []
+
+    def addIndex(self, index: Any) -> None:
+        if self.d not in (0, index.d) or (self._parts and index.metric_type != self.metric_type):
+            raise ShapeError("every index of a group must have the same dimension and metric")
+        vars(self).update(d=index.d, _is_binary=index._is_binary, _holds_ids=index._holds_ids)
+        self._parts.append(index)
+
+    def removeIndex(self, index: Any) -> None:
+        self._parts.remove(index)
+
+    def count(self) -> int:
+        return len(self._parts)
+
+    def at(self, i: int) -> Any:
+        return self._parts[i]
+
+    def syncWithSubIndexes(self) -> None:
+        """Nothing is kept that could fall behind."""
+
+    def _each(self, work: Callable[[int, Any], Any]) -> list[Any]:
+        if not self._parts:
+            raise InvalidError(f"the {type(self).__name__} has no indexes")
+        return together([partial(work, number, part) for number, part in enumerate(self._parts)])
+
+    def _host_rows(self, x: Tensor) -> Tensor:
+        return host_array(self._rows(x))
+
+    @property
+    def metric_type(self) -> int:
+        return int(self._parts[0].metric_type) if self._parts else METRIC_L2
+
+    @property
+    def is_trained(self) -> bool:
+        return all(part.is_trained for part in self._parts)
+
+    @property
+    def nprobe(self) -> int:
+        return int(self._parts[0].nprobe)
+
+    @nprobe.setter
+    def nprobe(self, value: int) -> None:
+        for part in self._parts:
+            part.nprobe = value
+
+    def train(self, x: Tensor) -> None:
+        """One seed gives every device the same centroids."""
+        rows = self._host_rows(x)
+        self._each(lambda _, part: part.train(rows))
+
+    def reset(self) -> None:
+        self._each(lambda _, part: part.reset())
+
+    def search(
+        self,
+        x: Tensor,
+        k: int,
+        *,
+        params: SearchParameters | None = None,
+        D: Tensor = None,
+        I: Tensor = None,  # noqa: E741
+    ) -> tuple[Tensor, Tensor]:
+        distances, ids = self._search(self._host_rows(x), k, params)
+        model = Operand(rows_of(x))
+        return into(D, model.like(distances)), into(I, model.like(ids))
+
+
+class IndexReplicas(Group):
+    def __init__(self, d: int = 0, _threaded: bool = True, /) -> None:
+        super().__init__(0 if isinstance(d, bool) else d)
+
+    def addIndex(self, index: Any) -> None:
+        if self._parts and index.ntotal != self.ntotal:
+            raise InvalidError(f"a replica holds {index.ntotal} vectors, and the others {self.ntotal}")
+        super().addIndex(index)
+
+    add_replica, remove_replica = addIndex, Group.removeIndex
+
+    @property
+    def ntotal(self) -> int:
+        return int(self._parts[0].ntotal) if self._parts else 0
+
+    def add(self, x: Tensor) -> None:
+        rows = self._host_rows(x)
+        self._each(lambda _, part: part.add(rows))
+
+    def add_with_ids(self, x: Tensor, ids: Tensor) -> None:
+        rows, ids = self._host_rows(x), host_array(ids)
+        self._each(lambda _, part: part.add_with_ids(rows, ids))
+
+    def remove_ids(self, x: IDSelector | Tensor) -> int:
+        return int(self._each(lambda _, part: part.remove_ids(x))[0])
+
+    def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
+        return self._parts[0].reconstruct_batch(key, x)
+
+    def _ids(self) -> Ids:
+        return np.asarray(self._parts[0]._ids())
+
+    def _renumber(self) -> None:
+        self._each(lambda _, part: part._renumber())
+
+    def range_search(self, x: Tensor, thresh: float, *, params: SearchParameters | None = None) -> Any:
+        return self._parts[0].range_search(x, thresh, params=params)
+
+    def _search(self, rows: Tensor, k: int, params: SearchParameters | None) -> tuple[Tensor, Tensor]:
+        found = self._each(lambda n, part: part.search(rows[_share(len(rows), n, self.count())], k, params=params))
+        return np.concatenate([one[0] for one in found]), np.concatenate([one[1] for one in found])
+
+
+class IndexShards(Group):
+    """With `successive_ids`, each shard numbers its own vectors, and its numbers follow those of the shard before."""
+
+    successive_ids = True
+
+    def __init__(self, *arguments: int, successive_ids: bool = True) -> None:
+        """Takes (d, threaded, successive_ids), with or without the first."""
+        has_dimension = bool(arguments) and not isinstance(arguments[0], bool)
+        super().__init__(arguments[0] if has_dimension else 0)
+        self.successive_ids = (
+            bool(arguments[has_dimension + 1]) if len(arguments) > has_dimension + 1 else successive_ids
+        )
+
+    add_shard, remove_shard = Group.addIndex, Group.removeIndex
+
+    @property
+    def ntotal(self) -> int:
+        return sum(part.ntotal for part in self._parts)
+
+    def add(self, x: Tensor) -> None:
+        rows, first = self._host_rows(x), self.ntotal
+        if not self.successive_ids:
+            self._add(rows, first + np.arange(len(rows)))
+        elif first:
+            self._parts[-1].add(rows)  # anywhere else, they would change other vectors' numbers
+        else:
+            self._each(lambda n, part: part.add(rows[_share(len(rows), n, self.count())]))
+
+    def add_with_ids(self, x: Tensor, ids: Tensor) -> None:
+        if self.successive_ids:
+            raise InvalidError("shards with successive_ids take no ids")
+        rows, ids = self._rows_and_ids(x, ids)
+        self._add(host_array(rows), ids)
+
+    def _add(self, rows: Tensor, ids: Ids) -> None:
+        """The emptiest shard gets the largest share, so that even single vectors spread."""
+        order = np.argsort([part.ntotal for part in self._parts], kind="stable").tolist()
+        pieces = dict(
+            zip(order, zip(*(np.array_split(it, self.count()) for it in (rows, ids)), strict=True), strict=True)
+        )
+        self._each(lambda n, part: part.add_with_ids(*pieces[n]))
+
+    def _ids(self) -> Ids:
+        return np.concatenate([self._held(n) + first for n, first in enumerate(self._first_ids()[:-1])])
+
+    def _renumber(self) -> None:
+        if self.successive_ids or not all(isinstance(part, OneIndex) for part in self._parts):
+            raise lacks("renumbering shards of this kind")
+        everything = np.sort(self._ids())
+        self._each(lambda _, part: part._native().set_ids(np.searchsorted(everything, part._ids())))
+
+    def _first_ids(self) -> list[int]:
+        counts = (part.ntotal if self.successive_ids else 0 for part in self._parts)
+        return list(itertools.accumulate(counts, initial=0))
+
+    def _held(self, number: int) -> Ids:
+        part = self._parts[number]
+        return np.arange(part.ntotal) if self.successive_ids else np.asarray(part._ids())
+
+    def _selection(self, selector: IDSelector, number: int, first: int) -> IDSelector:
+        if not first:
+            return selector
+        held = self._held(number)
+        return IDSelectorBatch(held[selector._members(held + first)])
+
+    def remove_ids(self, x: IDSelector | Tensor) -> int:
+        selector, firsts = as_selector(x), self._first_ids()
+        if self.successive_ids and any(part._holds_ids for part in self._parts):
+            raise lacks("removal from shards that hold ids and have successive_ids")
+        try:
+            return sum(self._each(lambda n, part: part.remove_ids(self._selection(selector, n, firsts[n]))))
+        finally:
+            if not (self.successive_ids or self._holds_ids):  # they are shards of an index that numbers its own
+                self._renumber()
+
+    def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
+        keys, firsts = column(key, "ids", "int64"), self._first_ids()
+        masks = [np.isin(keys - firsts[n], self._held(n)) for n in range(self.count())]
+        if not (is_held := np.any(masks, axis=0)).all():
+            raise InvalidError(f"no shard has a vector with id {keys[~is_held][0]}")
+        pieces = self._each(lambda n, part: part.reconstruct_batch(keys[masks[n]] - firsts[n]))
+        vectors = np.empty((len(keys), pieces[0].shape[1]), pieces[0].dtype)
+        for mask, piece in zip(masks, pieces, strict=True):
+            vectors[mask] = piece
+        return into(x, vectors)
+
+    def _search(self, rows: Tensor, k: int, params: SearchParameters | None) -> tuple[Tensor, Tensor]:
+        firsts = self._first_ids()
+
+        def search(number: int, part: Any) -> tuple[Tensor, Tensor]:
+            resolved = Resolved(params, lambda selector: self._selection(selector, number, firsts[number]))
+            distances, ids = part.search(rows, k, params=resolved)
+            return distances, np.where(ids == -1, -1, ids + firsts[number])
+
+        distances, ids = (np.hstack(arrays) for arrays in zip(*self._each(search), strict=True))
+        order = np.lexsort((ids, -distances if is_similarity_metric(self.metric_type) else distances, ids == -1))[:, :k]
+        return np.take_along_axis(distances, order, 1), np.take_along_axis(ids, order, 1)

@@ -1,0 +1,291 @@
+"""Graphs, and algorithms on them.
+
+graph = raddle.graph.Graph.open("roads.gr")
+distances = graph.shortest_paths(graph.find(1)).distances
+"""
+
+import warnings
+from ctypes import byref, c_char_p, c_int64, pointer
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _structs
+from ._arrays import Tensor, column, host_array, host_view
+from ._device import Device, DeviceLike, device_of, device_or_default
+from ._errors import InvalidError
+from ._index import scratch_file
+from ._long_calls import Progress, long_call
+from ._native import Handle, PathLike, check, choice, handle_type, lib, text
+from ._structs import sized
+
+__all__ = ["Csr", "Graph", "Paths"]
+
+_AS_GIVEN, _DIRECTED, _UNDIRECTED, _MATRIX = range(4)
+_COLORING, _INDEPENDENT_SET, _COMPONENTS, _BFS, _SHORTEST_PATHS, _PAGERANK, _BETWEENNESS, _ALL_PAIRS = range(1, 9)
+_SMALL_GRAPH = 10_000  # arcs and vertices
+_GraphHandle = handle_type("raddle_graph_free")
+
+
+class Paths(NamedTuple):
+    distances: NDArray[Any]
+    predecessors: NDArray[np.int32]  # the vertex before each on its path, or -1
+
+
+class Csr(NamedTuple):
+    offsets: NDArray[np.int64]
+    neighbours: NDArray[np.int32]
+    weights: NDArray[np.float64] | None
+
+
+def _kind(directed: bool | None, is_matrix: bool = False) -> int:
+    return _MATRIX if is_matrix else _AS_GIVEN if directed is None else _DIRECTED if directed else _UNDIRECTED
+
+
+def _view(array: NDArray[Any] | None) -> Any:
+    return None if array is None else byref(host_view(array))
+
+
+def _column(given: Tensor, what: str, kind: str) -> NDArray[Any] | None:
+    return None if given is None else column(given, what, kind)
+
+
+class Graph:
+    """A graph on a device. It never changes. Its vertices are numbered from 0, and results are NumPy arrays by vertex.
+
+    Self-loops are dropped, and repeated arcs become one with the least weight. With `as_matrix`, each arc is an entry
+    of a matrix whose columns are to be coloured.
+    """
+
+    device: Device
+    vertices: int
+    arcs: int  # an edge is two
+    is_directed: bool
+    is_weighted: bool
+    _handle: Handle
+    _coloured: int
+
+    def __init__(self) -> None:
+        raise TypeError("make a Graph with open, from_edges, from_csr or from_scipy")
+
+    @classmethod
+    def _make(cls, function: Any, device: DeviceLike, *arguments: Any, progress: Progress, **fields: Any) -> "Graph":
+        graph, options = cls.__new__(cls), sized(_structs.GraphOptions, **fields)
+        graph.device, graph._handle = device_of(device), _GraphHandle()
+        arguments = graph.device._handle, *arguments, byref(options), byref(graph._handle)
+        long_call(function, *arguments, options=options, progress=progress)
+        info = lib.raddle_graph_describe(graph._handle)[0]
+        graph.vertices, graph.arcs = info.vertices, info.arcs
+        graph.is_directed, graph.is_weighted = info.kind == _DIRECTED, bool(info.is_weighted)
+        graph._coloured = info.columns if info.kind == _MATRIX else info.vertices
+        return graph
+
+    @classmethod
+    def open(
+        cls,
+        path: PathLike,
+        *,
+        directed: bool | None = None,
+        as_matrix: bool = False,
+        weighted: bool = True,
+        format: str | None = None,  # noqa: A002
+        fields: str | None = None,
+        header: bool | None = None,
+        names: bool = False,
+        device: DeviceLike = None,
+        progress: Progress = False,
+    ) -> "Graph":
+        """Reads any file that `raddle graph` does. The last options settle an edge list that could be read two ways."""
+        return cls._make(
+            lib.raddle_graph_open,
+            device,
+            text(path),
+            progress=progress,
+            kind=_kind(directed, as_matrix),
+            ignores_weights=not weighted,
+            format=text(format),
+            fields=text(fields),
+            header=None if header is None else 1 if header else 2,
+            has_names=bool(names),
+        )
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Tensor,
+        targets: Tensor = None,
+        *,
+        weights: Tensor = None,
+        vertices: int | None = None,
+        directed: bool = False,
+        device: DeviceLike = None,
+    ) -> "Graph":
+        """From rows of (source, target), or from an array of sources and one of `targets`."""
+        if targets is None:
+            pairs = host_array(edges)
+            if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2):
+                raise InvalidError(f"the edges have shape {pairs.shape}; give rows of two, or sources and targets")
+            edges, targets = pairs.reshape(-1, 2).T
+        ends = column(edges, "sources", "int64"), column(targets, "targets", "int64")
+        count = max(int(end.max(initial=-1)) for end in ends) + 1 if vertices is None else vertices
+        if c_int64(count).value != count:
+            raise InvalidError(f"vertices cannot be {count}")
+        arrays = map(_view, (*ends, _column(weights, "weights", "float64")))
+        return cls._make(
+            lib.raddle_graph_from_arcs, device, c_int64(count), *arrays, progress=False, kind=_kind(directed)
+        )
+
+    @classmethod
+    def from_csr(
+        cls,
+        offsets: Tensor,
+        neighbours: Tensor,
+        weights: Tensor = None,
+        *,
+        directed: bool = True,
+        device: DeviceLike = None,
+    ) -> "Graph":
+        return cls._from_csr(offsets, neighbours, weights, device, kind=_kind(directed))
+
+    @classmethod
+    def _from_csr(
+        cls, offsets: Tensor, neighbours: Tensor, weights: Tensor, device: DeviceLike, **fields: Any
+    ) -> "Graph":
+        arrays = column(offsets, "offsets", "int64"), column(neighbours, "neighbours", "int64")
+        views = map(_view, (*arrays, _column(weights, "weights", "float64")))
+        return cls._make(lib.raddle_graph_from_csr, device, *views, progress=False, **fields)
+
+    @classmethod
+    def from_scipy(
+        cls,
+        matrix: Any,
+        *,
+        directed: bool = True,
+        weighted: bool = True,
+        as_matrix: bool = False,
+        device: DeviceLike = None,
+    ) -> "Graph":
+        """From a sparse matrix of any format. As in scipy.sparse.csgraph, each stored entry is an arc, zeros too."""
+        if not hasattr(matrix, "tocsr"):
+            raise InvalidError(f"{type(matrix).__name__} is no sparse matrix: convert it with scipy.sparse.csr_array")
+        if matrix.ndim != 2 or (matrix.shape[0] != matrix.shape[1] and not as_matrix):
+            raise InvalidError(f"the matrix has shape {matrix.shape}; that of a graph is square")
+        rows = matrix.tocsr()
+        if not rows.has_canonical_format:
+            rows = rows.copy()
+            rows.sum_duplicates()
+        weights = rows.data if weighted and not as_matrix else None
+        columns = matrix.shape[1] if as_matrix else None
+        return cls._from_csr(
+            rows.indptr, rows.indices, weights, device, kind=_kind(directed, as_matrix), columns=columns
+        )
+
+    def __repr__(self) -> str:
+        return f"<raddle.graph.Graph of {self.vertices} vertices and {self.arcs} arcs, on {self.device.name}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        with scratch_file() as path:
+            self.save(file := path.with_suffix(".raddle"))
+            return {"file": file.read_bytes(), "device": self.device.name}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with scratch_file() as path:
+            (file := path.with_suffix(".raddle")).write_bytes(state["file"])
+            vars(self).update(vars(Graph.open(file, device=device_or_default(state["device"]))))
+
+    def save(self, path: PathLike, *, progress: Progress = False) -> None:
+        """In the format that the name's ending asks for. It warns of anything that the format cannot hold."""
+        left_out = c_char_p()
+        options = sized(_structs.GraphSaveOptions, left_out=pointer(left_out))
+        long_call(lib.raddle_graph_save, self._handle, text(path), byref(options), options=options, progress=progress)
+        if left_out.value:
+            warnings.warn(f"the file leaves out {left_out.value.decode()}", stacklevel=2)
+
+    def to_csr(self) -> Csr:
+        weights = np.empty(self.arcs) if self.is_weighted else None
+        csr = Csr(np.empty(self.vertices + 1, np.int64), np.empty(self.arcs, np.int32), weights)
+        check(lib.raddle_graph_to_csr(self._handle, *map(_view, csr)))
+        return csr
+
+    def label(self, vertex: int) -> int | str:
+        """The id or the name that the file gave a vertex."""
+        number, name = c_int64(), c_char_p()
+        check(lib.raddle_graph_label(self._handle, c_int64(vertex), byref(number), byref(name)))
+        return number.value if name.value is None else name.value.decode(errors="surrogateescape")
+
+    def find(self, label: int | str) -> int:
+        """The vertex that has this id or name in the file."""
+        vertex = c_int64()
+        check(lib.raddle_graph_find(self._handle, text(str(label)), byref(vertex)))
+        return vertex.value
+
+    def _run(
+        self,
+        algorithm: int,
+        values: NDArray[Any],
+        progress: Progress,
+        before: NDArray[Any] | None = None,
+        **fields: Any,
+    ) -> NDArray[Any]:
+        task = sized(_structs.GraphTask, algorithm=algorithm, **fields)
+        is_long = self.arcs + self.vertices > _SMALL_GRAPH or algorithm >= _PAGERANK
+        arguments = self._handle, byref(task), _view(values), _view(before), None
+        long_call(lib.raddle_graph_run, *arguments, options=task, progress=progress, is_long=is_long)
+        return values
+
+    def color(
+        self, method: str = "largest-first", *, distance: int = 1, improve: bool = False, progress: Progress = False
+    ) -> NDArray[np.int32]:
+        """Colours from 0 that differ within `distance` of 1 or 2. The other methods are "max" and "max-min"."""
+        code = choice("method", method, ("largest-first", "max", "max-min"))
+        colors = np.empty(self._coloured, np.int32)
+        return self._run(_COLORING, colors, progress, method=code, distance=distance, improves=bool(improve))
+
+    def independent_set(self, *, progress: Progress = False) -> NDArray[np.bool_]:
+        """Whether each vertex is in a maximal independent set."""
+        return self._run(_INDEPENDENT_SET, np.empty(self.vertices, np.uint8), progress).view(np.bool_)
+
+    def components(self, *, progress: Progress = False) -> NDArray[np.int32]:
+        """The lowest vertex of each one's component. Direction is ignored."""
+        return self._run(_COMPONENTS, np.empty(self.vertices, np.int32), progress)
+
+    def bfs(self, source: int, *, progress: Progress = False) -> Paths:
+        """The fewest arcs from the source to each vertex, or -1."""
+        paths = Paths(np.empty(self.vertices, np.int32), np.empty(self.vertices, np.int32))
+        self._run(_BFS, paths.distances, progress, paths.predecessors, source=source)
+        return paths
+
+    def shortest_paths(self, source: int, *, progress: Progress = False) -> Paths:
+        """The distance from the source to each vertex, or infinity. Weights may be negative, but no cycle."""
+        paths = Paths(np.empty(self.vertices), np.empty(self.vertices, np.int32))
+        self._run(_SHORTEST_PATHS, paths.distances, progress, paths.predecessors, source=source)
+        return paths
+
+    def pagerank(
+        self,
+        damping: float = 0.85,
+        *,
+        tolerance: float | None = None,
+        most_rounds: int | None = None,
+        teleports: Tensor = None,
+        weighted: bool = False,
+        progress: Progress = False,
+    ) -> NDArray[np.float64]:
+        """Ranks that sum to 1. `teleports` is each vertex's share of the jumps."""
+        if not damping > 0:
+            raise InvalidError(f"damping is {damping}; it must be above 0")
+        shares = None if teleports is None else host_view(column(teleports, "teleports", "float64"))
+        fields = {"damping": damping, "tolerance": tolerance, "most_rounds": most_rounds, "teleports": shares}
+        return self._run(_PAGERANK, np.empty(self.vertices), progress, None, is_weighted=bool(weighted), **fields)
+
+    def betweenness(
+        self, sources: Tensor = None, *, samples: int | None = None, seed: int = 0, progress: Progress = False
+    ) -> NDArray[np.float64]:
+        """Unweighted, summed over ordered pairs: from all vertices, from `sources`, or scaled up from `samples`."""
+        listed = None if sources is None else host_view(column(sources, "sources", "int64"))
+        return self._run(_BETWEENNESS, np.empty(self.vertices), progress, sources=listed, samples=samples, seed=seed)
+
+    def all_pairs(self, *, progress: Progress = False) -> NDArray[np.float64]:
+        """A row of distances from each vertex."""
+        return self._run(_ALL_PAIRS, np.empty((self.vertices, self.vertices)), progress)

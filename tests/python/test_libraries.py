@@ -1,0 +1,202 @@
+"""Arrays of PyTorch, CuPy and JAX, on the CPU and on the GPU."""
+
+import contextlib
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from helpers import device_or_skip, in_new_process, same, vectors
+
+import raddle
+import raddle.faiss as faiss
+from raddle import _libraries, blas
+
+BASE, QUERIES = vectors(3000, 40), vectors(50, 40, 1)
+
+
+def torch_on(place):
+    torch = pytest.importorskip("torch")
+    return SimpleNamespace(
+        put=lambda x: torch.from_numpy(np.array(x)).to(place),
+        get=lambda x: x.cpu().numpy(),
+        side_stream=lambda: torch.cuda.stream(torch.cuda.Stream()),
+        wait=torch.cuda.synchronize,
+    )
+
+
+def cupy_on(_place):
+    cupy = pytest.importorskip("cupy")
+    return SimpleNamespace(
+        put=cupy.asarray,
+        get=cupy.asnumpy,
+        side_stream=lambda: cupy.cuda.Stream(non_blocking=True),
+        wait=cupy.cuda.runtime.deviceSynchronize,
+    )
+
+
+def jax_on(place):
+    jax = pytest.importorskip("jax")
+    if place != "cpu" and jax.default_backend() == "cpu":
+        pytest.skip("this JAX has no GPU")
+    return SimpleNamespace(
+        put=lambda x: jax.device_put(x, jax.devices(place.partition(":")[0])[0]),
+        get=np.asarray,
+        side_stream=contextlib.nullcontext,
+        wait=lambda: None,
+    )
+
+
+def library_named(name):
+    module, place = name.split()
+    place = device_or_skip(place)
+    library = {"torch": torch_on, "cupy": cupy_on, "jax": jax_on}[module](place)
+    library.place, library.is_mutable = place, module != "jax"
+    return library
+
+
+@pytest.fixture(params=["torch cpu", "jax cpu", "torch cuda", "cupy cuda", "jax cuda"])
+def library(request):
+    return library_named(request.param)
+
+
+@pytest.fixture(params=["torch cuda", "cupy cuda", "jax cuda"])
+def on_gpu(request, monkeypatch):
+    """Here, a copy to or from the host is a failure."""
+    for kind in _libraries.Torch, _libraries.CuPy, _libraries.Jax:
+        monkeypatch.setattr(kind, "to_host", None)
+        monkeypatch.setattr(kind, "from_host", None)
+    return library_named(request.param)
+
+
+def expect(library, found, expected):
+    model = library.put(QUERIES)
+    assert all(type(it) is type(model) and it.device == model.device for it in found)
+    same(map(library.get, found), expected)
+
+
+@pytest.mark.parametrize("device", [None, "cpu"])
+def test_results_are_of_the_same_library_and_place(library, device):
+    base, queries, expected = library.put(BASE), library.put(QUERIES), raddle.knn(BASE, QUERIES, device="cpu")
+    expect(library, raddle.knn(base, queries, device=device), expected)
+    expect(library, raddle.knn(BASE, queries[3], device=device), (it[3] for it in expected))
+    expect(library, raddle.kmeans(base, 5, device=device)[:2], raddle.kmeans(BASE, 5, device="cpu")[:2])
+    expect(library, raddle.knn_graph(base, 3, device=device), raddle.knn_graph(BASE, 3, device="cpu"))
+    ids = np.arange(3000, dtype=np.int32)[::-1]
+    index = raddle.Index.build(base, "IVF8,SQ8", ids=library.put(ids), device=device)
+    expect(library, index.search_range(queries, 50), index.search_range(QUERIES, 50))
+    expect(library, [index.reconstruct(library.put(ids[:3]))], [index.reconstruct(ids[:3])])
+    assert library.get(base[raddle.knn(base, queries, 2, device=device).ids]).shape == (50, 2, 40)
+
+
+@pytest.mark.parametrize("kind", ["float16", "float64", "uint8", "int32"])
+def test_types_and_strides(library, kind):
+    base, queries = (np.abs(x * 20).astype(kind) for x in (BASE, QUERIES))
+    found = raddle.knn(library.put(base.T).T, library.put(queries)[::2])
+    expect(library, found, raddle.knn(base, queries[::2], device="cpu"))
+
+
+def test_the_blas(library):
+    a, b = BASE[:70].round(), QUERIES.round()
+    x, y = library.put(a), library.put(b)
+    found = blas.gemm(x, y.T), blas.gemm(a, y.T), blas.gemv(y, x[0]), blas.dot(x[:, 1], x[:, 2]), blas.iamax(x[0])
+    expect(library, found, (a @ b.T, a @ b.T, b @ a[0], a[:, 1] @ a[:, 2], np.abs(a[0]).argmax()))
+    expect(library, [blas.trsm(y[:40], y[:40], unit_diagonal=True)[-1], y], [b[39], b])
+    if library.is_mutable:
+        blas.axpy(2, y, x[10:60])
+        a[10:60] += 2 * b
+        expect(library, [x], [a])
+    else:
+        with pytest.raises(ValueError, match="writable"):
+            blas.scal(2, x)
+
+
+@pytest.mark.parametrize("place", ["cpu", "cuda"])
+def test_tensors_with_gradients_and_of_bfloat16(place):
+    torch, library = pytest.importorskip("torch"), library_named(f"torch {place}")
+    base = library.put(BASE).to(torch.bfloat16).requires_grad_()
+    wide = library.get(base.detach().float())
+    expect(library, raddle.knn(base, base[:9]), raddle.knn(wide, wide[:9], device="cpu"))
+    assert raddle.Index(4, storage=torch.bfloat16, device=base.device).storage == "bfloat16"
+
+
+@pytest.mark.parametrize("factory", ["Flat", "HNSW16", "SQfp16"])
+def test_searches_make_no_copy_through_the_host(on_gpu, factory):
+    index = raddle.Index.build(on_gpu.put(BASE), factory)
+    for k in 10, 3100:
+        expect(on_gpu, index.search(on_gpu.put(QUERIES), k), index.search(QUERIES, k))
+    theirs = faiss.GpuIndexFlatL2(faiss.StandardGpuResources(), 40)
+    theirs.add(on_gpu.put(BASE))
+    expect(on_gpu, theirs.search(on_gpu.put(QUERIES), 3100), faiss.knn(QUERIES, BASE, 3100))
+
+
+@pytest.mark.parametrize("name", ["torch cuda", "cupy cuda", "jax cuda"])
+def test_an_id_map_on_the_gpu(name):
+    library = library_named(name)
+    index = faiss.index_cpu_to_gpu(None, 0, faiss.index_factory(40, "IDMap,Flat"))
+    for first in 0, 1000:
+        index.add_with_ids(library.put(BASE[first : first + 1000]), np.arange(first, first + 1000) * 7)
+        expect(library, index.search(library.put(QUERIES), 1500), index.search(QUERIES, 1500))
+
+
+def test_autograd_notices_a_change_in_place():
+    torch = pytest.importorskip("torch")
+    loss = (torch.ones(3, requires_grad=True) * (y := torch.ones(3))).sum()
+    blas.scal(5, y)
+    with pytest.raises(RuntimeError, match="modified by an inplace"):
+        loss.backward()
+
+
+def test_work_follows_the_current_stream(on_gpu):
+    busy, base, queries = on_gpu.put(np.eye(8192, dtype=np.float32)), on_gpu.put(BASE), on_gpu.put(QUERIES)
+    source = "RD_KERNEL(64) void twice(i32 n, RD_GLOBAL float *x) { RD_FOR_GRID (i, n) x[i] *= 2; }"
+    kernel, index = raddle.Kernel("twice", source, device=on_gpu.place), raddle.Index(40, device=on_gpu.place)
+
+    def late(x, factor):
+        return x * ((busy @ busy)[0, 0] * factor)
+
+    for factor in 1, 2:  # the first round compiles, which would hide a missing wait
+        index.remove(range(10**6))
+        index.set_ids([])
+        on_gpu.wait()
+        with on_gpu.side_stream():
+            index.add(late(base, factor))
+            found = index.search(late(queries, factor))
+            product = blas.gemm(late(queries, factor).round(), base.round().T) + 1
+            doubled = late(queries, factor)
+            if on_gpu.is_mutable:
+                kernel(8, QUERIES.size, doubled)
+            doubled = doubled * (1 if on_gpu.is_mutable else 2)
+        on_gpu.wait()
+        expect(on_gpu, found, raddle.knn(BASE * factor, QUERIES * factor, device="cpu"))
+        expect(on_gpu, [product, doubled], [(QUERIES * factor).round() @ BASE.round().T + 1, QUERIES * 2 * factor])
+
+
+def test_faiss_gives_numpy_for_tensors_until_asked():
+    pytest.importorskip("torch")
+    output = in_new_process("""
+        import torch, raddle.faiss
+        raddle.faiss.install()
+        import faiss
+        index = faiss.IndexFlatL2(3)
+        index.add(torch.eye(3))
+        print(type(index.search(torch.eye(3), 1)[1]).__name__)
+        import faiss.contrib.torch_utils
+        print(type(index.search(torch.eye(3), 1)[1]).__name__)
+    """)
+    assert output.split() == ["ndarray", "Tensor"]
+
+
+@pytest.mark.parametrize("order", ["ours, theirs", "theirs, ours"])
+def test_beside_pytorch_in_either_order(order):
+    pytest.importorskip("torch")
+    in_new_process(f"""
+        def ours():
+            import raddle
+            assert raddle.knn([[0, 0], [3, 3]], [2, 2], 1).ids == [1]
+        def theirs():
+            import torch
+            x = torch.ones(300, 300, device="cuda" if torch.cuda.is_available() else "cpu")
+            assert (x @ x).mean() == 300
+        for work in {order}, {order}:
+            work()
+    """)

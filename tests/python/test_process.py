@@ -1,0 +1,144 @@
+"""Progress, interruption, the GIL and forks."""
+
+import os
+import signal
+import sys
+import threading
+
+import numpy as np
+import pytest
+from helpers import device_or_skip, in_new_process, vectors
+
+import raddle
+
+BASE = vectors(20000, 32)
+
+
+def test_progress_rises_to_the_end(capsys):
+    seen = []
+    raddle.Index.build(BASE, "IVF64,Flat", progress=seen.append)
+    assert seen == sorted(seen)
+    assert 0 < seen[len(seen) // 2] < seen[-1] == 1
+    raddle.kmeans(BASE, 4, progress=True)
+    assert capsys.readouterr().err.endswith("100%\n")
+
+
+def test_an_exception_in_the_callback_cancels_and_is_raised():
+    index = raddle.Index(32, "HNSW8")
+    with pytest.raises(ZeroDivisionError):
+        index.add(BASE, progress=lambda _: 1 / 0)
+    assert len(index) == 0
+
+
+LONG_CALLS = {
+    "search": "index.search(base, 100)",
+    "range": "index.search_range(base, 1)",
+    "add": "raddle.Index(128, 'HNSW64', device='cpu').add(base)",
+    "kmeans": "raddle.kmeans(base, 20000, rounds=10**6, device='cpu')",
+    "faiss": "raddle.faiss.knn(base, base, 100)",
+    "replicas": "replicas.search(base, 100)",
+    "graph": "ring.betweenness()",
+}
+
+
+@pytest.mark.parametrize("call", LONG_CALLS)
+def test_ctrl_c_stops_a_call_that_would_take_minutes(call):
+    output = in_new_process(f"""
+        import os, signal, threading, numpy as np, raddle
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        base = np.random.default_rng(0).random((10**6, 128), np.float32)[: 10**6 if "{call}" != "graph" else 9]
+        index = raddle.Index.build(base, "Flat", device="cpu")
+        replicas = raddle.faiss.IndexReplicas(128)
+        if "{call}" == "replicas":
+            replicas.addIndex(raddle.faiss.IndexFlatL2(128))
+            replicas.add(base)
+        ring = raddle.graph.Graph.from_edges(np.arange(10**6), np.arange(1, 10**6 + 1), device="cpu")
+        threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        signal.alarm(60)
+        try:
+            {LONG_CALLS[call]}
+        except KeyboardInterrupt:
+            print("stopped", index.search(base[5], 1).ids[0])
+    """)
+    assert output == "stopped 5\n"
+
+
+def test_an_interrupted_addition_changes_nothing():
+    index, interrupted = raddle.Index(32, "HNSW8"), threading.Event()
+
+    def interrupt(_number, _frame):
+        interrupted.set()
+        raise TimeoutError
+
+    def signal_once(_done):
+        if not interrupted.is_set():
+            os.kill(os.getpid(), signal.SIGUSR1)
+            interrupted.wait()
+
+    before = signal.signal(signal.SIGUSR1, interrupt)
+    with pytest.raises(TimeoutError):
+        index.add(BASE, progress=signal_once)
+    signal.signal(signal.SIGUSR1, before)
+    assert len(index) == 0
+
+
+def test_a_short_search_lets_other_threads_run():
+    index, go, ran = raddle.Index.build(BASE, "Flat"), threading.Event(), []
+    index.search(BASE[:30])
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so that only a call that lets go of the GIL lets the other thread in
+    thread = threading.Thread(target=lambda: ran.append(go.wait()))
+    thread.start()
+    go.set()
+    for _ in range(2000):
+        if ran:
+            break
+        index.search(BASE[:30])
+    has_run = bool(ran)
+    sys.setswitchinterval(before)
+    thread.join()
+    assert has_run
+
+
+@pytest.mark.parametrize("back_end", ["cpu", "opencl", "cuda"])
+def test_children_of_a_fork_search_on_the_cpu(back_end):
+    output = in_new_process(
+        f"""
+        import multiprocessing, numpy as np, raddle
+        base = np.random.default_rng(0).random((5000, 32))
+        index = raddle.Index.build(base, "IVF8,Flat", device="cpu")
+        raddle.knn(base[:9], base[:1], 1)
+        elsewhere = raddle.Index(32, device="{device_or_skip(back_end)}")
+        def work(row):
+            try:
+                elsewhere.add(base[0])
+                assert "{back_end}" == "cpu"
+            except raddle.Error as failure:
+                assert "fork" in str(failure)
+            return int(index.search(base[row], 1).ids[0]), int(raddle.knn(base, base[row], 1).ids[0])
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map(work, range(3)))
+    """,
+        RADDLE_DEVICE="",
+    )
+    assert output == "[(0, 0), (1, 1), (2, 2)]\n"
+
+
+def test_an_index_can_be_saved_as_python_exits(tmp_path):
+    in_new_process(f"""
+        import atexit, signal, raddle
+        signal.alarm(60)
+        class Keeper:
+            index = raddle.Index(4, device="cpu")
+            def __del__(self):
+                self.index.save("{tmp_path}/last")
+        keeper = Keeper()
+        atexit.register(keeper.index.save, "{tmp_path}/first")
+    """)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "last"]
+
+
+def test_a_device_can_limit_its_threads():
+    device = raddle.Device("cpu", threads=1)
+    assert device.info.compute_units == 1
+    assert np.array_equal(raddle.knn(BASE, BASE[:3], 1, device=device).ids, [[0], [1], [2]])
