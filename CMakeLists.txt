@@ -25,6 +25,8 @@ add_compile_definitions(_GNU_SOURCE)
 if(RADDLE_SANITIZE)
     # Instrumented kernels take seven times as long to compile at -O3, and are not vectorised either way.
     add_compile_options(-fsanitize=${RADDLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+    # Without this GCC leaves out vzeroupper, and on Intel CPUs the SSE code after a kernel runs several times slower.
+    add_compile_options($<$<C_COMPILER_ID:GNU>:-fexpensive-optimizations>)
     add_link_options(-fsanitize=${RADDLE_SANITIZE})
 endif()
 
@@ -38,7 +40,8 @@ target_compile_definitions(raddle_objects PRIVATE RD_VERSION_TEXT="${PROJECT_VER
 target_link_libraries(raddle_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 include(cmake/kernels.cmake)
 foreach(folder base io device tune graph graph/formats blas blas/level3 search search/formats search/product search/transform search/graph search/lists
-        search/pipeline search/faiss search/choose search/tuning)
+        search/pipeline search/faiss search/choose search/tuning
+        track track/events ordering ordering/litmus)
     include(src/${folder}/sources.cmake OPTIONAL)
 endforeach()
 
@@ -51,8 +54,12 @@ target_include_directories(raddle PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 set_target_properties(raddle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 include(cli/sources.cmake OPTIONAL)
-include(compat/sources.cmake OPTIONAL)
-include(cmake/install.cmake OPTIONAL)
+if(SKBUILD)
+    include(cmake/wheel.cmake)
+else()
+    include(compat/sources.cmake OPTIONAL)
+    include(cmake/install.cmake OPTIONAL)
+endif()
 
 if(RADDLE_TESTS)
     enable_testing()

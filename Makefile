@@ -12,10 +12,12 @@ compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $
 run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(2)
 SANITIZE = -DRADDLE_SANITIZE=address,undefined
 # Tests whose time goes into a driver's compiler, or into more arithmetic on paths that other tests take too.
-UNSANITIZED = compile|^tuning_shipped.opencl|^large|^(bound|list_bounds|hard_inputs|cluster|product)[.](opencl|cpu.baseline)
+SLOW_TO_COMPILE = compile|^(atomics|litmus|tuning_shipped|bound|list_bounds|hard_inputs|cluster|product|index_.*|graph_(walks|changes))[.]opencl
+REPEATING = ^large|[.]cpu[.]baseline|^(bound|list_bounds|choose|tuning_shipped)[.]cpu|^cli[.](pieces|terminal)
+UNSANITIZED = $(SLOW_TO_COMPILE)|$(REPEATING)
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
-.PHONY: all demo test test-faiss sanitize test-arm lint format install clean
+.PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize test-arm lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -29,16 +31,31 @@ demo:
 	@scripts/demo.sh $(BUILD)
 
 test:
-	@scripts/packages.sh build test
+	@scripts/packages.sh build test python
 	$(call configure,$(BUILD))
 	$(call compile,$(BUILD))
 	$(call run_tests,$(BUILD))
+	@tests/python/run.sh $(BUILD) usual tests/python tests/search/faiss
 
-test-faiss:
-	@scripts/packages.sh build python
+test-torch:
+	@scripts/packages.sh build test python
 	$(call configure,$(BUILD))
 	$(call compile,$(BUILD),--target raddle)
-	@tests/search/faiss/run.sh $(BUILD)
+	@tests/python/run.sh $(BUILD) torch tests/python/test_libraries.py tests/python/test_examples.py
+
+wheel:
+	@scripts/packages.sh build python
+	@scripts/wheel.sh $(BUILD)
+
+test-install:
+	@scripts/packages.sh build python install
+	@tests/python/install.sh $(BUILD)
+
+test-amdgpu:
+	@scripts/packages.sh build test amdgpu
+	$(call configure,$(BUILD))
+	$(call compile,$(BUILD),--target test_amdgpu_audit test_amdgpu_link)
+	$(call run_tests,$(BUILD),--build-config amdgpu --tests-regex '^amdgpu')
 
 sanitize:
 	@scripts/packages.sh build test

@@ -11,12 +11,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from binding import LIBRARY, Device, Vectors
 from blas_contenders import Call, Contender, Raddle, UnsupportedError, peers
 from blas_work import WORKS, Work, decoded, random_values
+from common import Vectors
+
+from raddle import Device
 
 COMPARED = 4096
 
@@ -78,7 +79,6 @@ def main() -> None:
     parser.add_argument("works", nargs="*", metavar="WORK", help=f"default: all that have a target; {', '.join(WORKS)}")
     parser.add_argument("--device", action="append", help="give it again for each")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--library", type=Path, default=LIBRARY)
     parser.add_argument("--size", type=int, action="append", help="of a side; vectors alone have its square")
     parser.add_argument("--seconds", type=float, default=0.15, help="to spend on each row of the table")
     parser.add_argument("--turns", type=int, default=3)
@@ -87,12 +87,12 @@ def main() -> None:
     if unknown := set(args.works) - WORKS.keys():
         parser.error(f"there is no work called {', '.join(unknown)}")
 
-    devices = [Device(args.library, name, args.threads) for name in args.device or [""]]
+    devices = [Device(name, args.threads) for name in args.device or [""]]
     contenders: list[Contender] = [Raddle(device) for device in devices]
     for device in devices:
-        print(f"{device.name} ({device.model}), {args.threads} threads", file=sys.stderr)
+        print(f"{device.name} ({device.info.model}), {args.threads} threads", file=sys.stderr)
         contenders += [] if args.alone else peers(device, args.threads)
-    on_gpu = devices[0].is_gpu
+    on_gpu = devices[0].info.is_gpu
     usual = [name for name, work in WORKS.items() if work.is_usual and (on_gpu or not work.needs_matrix_units)]
     print("work\tsize\tcontender\tms\trate\tunit\ttimes_first\tdifference")
     for name in args.works or usual:

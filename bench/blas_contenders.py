@@ -11,9 +11,12 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from binding import SIZE, Device, Vectors, sized
 from blas_work import DTYPES, Work
-from common import installed
+from common import Vectors, installed
+
+from raddle import Device
+from raddle._native import check, lib
+from raddle._structs import BlasOptions, Matrix, Scalar, sized
 
 Call = Callable[[], Any]
 COLUMN_MAJOR, AS_STORED = 102, 111  # in CBLAS and CLBlast alike; one more is the transpose
@@ -84,41 +87,23 @@ class Contender(ABC):
             self.free(self.operands.pop())
 
 
-class Scalar(c.Structure):
-    _fields_ = (("real", c.c_double), ("imaginary", c.c_double))
-
-
-class Matrix(c.Structure):
-    _fields_ = (
-        SIZE,
-        ("type", c.c_int),
-        ("data", c.c_void_p),
-        ("buffer", c.c_void_p),
-        *((name, c.c_int64) for name in ("offset", "rows", "columns", "row_step", "column_step")),
-    )
-
-
-class BlasOptions(c.Structure):
-    _fields_ = (SIZE, ("flags", c.c_uint32))
-
-
 class Raddle(Contender):
     def __init__(self, device: Device) -> None:
         super().__init__()
         self.name, self.device, self.queue = f"raddle {device.name}", device, c.c_void_p()
-        self.pause_seconds = 0 if device.is_gpu else 0.1  # a peer's threads spin for a while after their work
-        self.call("queue_create", device.handle, c.byref(self.queue))
+        self.pause_seconds = 0 if device.info.is_gpu else 0.1  # a peer's threads spin for a while after their work
+        self.call("queue_create", device._handle, c.byref(self.queue))
 
     def call(self, name: str, *arguments: Any) -> None:
-        self.device.check(getattr(self.device.api, f"raddle_{name}")(*wide(*arguments)))
+        check(getattr(lib, f"raddle_{name}")(*wide(*arguments)))
 
     def allocate(self, size: int) -> Any:
         buffer = c.c_void_p()
-        self.call("buffer_create", self.device.handle, size, c.byref(buffer))
+        self.call("buffer_create", self.device._handle, size, c.byref(buffer))
         return buffer
 
     def free(self, memory: Any) -> None:
-        self.device.api.raddle_buffer_free(memory)
+        lib.raddle_buffer_free(memory)
 
     def write(self, memory: Any, offset: int, values: Vectors) -> None:
         self.call("buffer_write", self.queue, memory, offset, values.ctypes.data, values.nbytes)
@@ -141,10 +126,10 @@ class Raddle(Contender):
             c.pointer(Matrix(c.sizeof(Matrix), kind, None, memory, 0, *shape))
             for memory, shape in zip(operands, shapes, strict=True)
         )
-        function = self.device.api.raddle_blas_add if work.routine == "axpy" else self.device.api.raddle_blas_multiply
-        beta, options = Scalar(work.routine in ("axpy", "ger")), sized(BlasOptions, flags=2 * work.is_split)
+        function = lib.raddle_blas_add if work.routine == "axpy" else lib.raddle_blas_multiply
+        beta, options = Scalar(work.routine in ("axpy", "ger")), c.pointer(sized(BlasOptions, flags=2 * work.is_split))
         call = partial(function, self.queue, Scalar(1), *inputs, beta, result, options)
-        return lambda: self.device.check(call())
+        return lambda: check(call())
 
     def finish(self) -> None:
         self.call("queue_finish", self.queue)
@@ -312,7 +297,7 @@ def peers(device: Device, threads: int) -> list[Contender]:
     if backend == "cuda":
         return [CuBlas(cupy, int(number))] if (cupy := installed("cupy")) else []
     try:
-        return [OpenBlas(threads) if backend == "cpu" else ClBlast(device.model)]
+        return [OpenBlas(threads) if backend == "cpu" else ClBlast(device.info.model)]
     except OSError as absence:
         print(f"a peer is not timed: {absence}", file=sys.stderr)
         return []

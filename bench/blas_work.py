@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from binding import Vectors
+from common import Vectors
 
 # By a routine's first letter. NumPy has no bfloat16, so its bits are held as integers.
 DTYPES = {"s": "float32", "d": "float64", "c": "complex64", "z": "complex128", "h": "float16", "b": "uint16"}

@@ -6,9 +6,16 @@ import os
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
-from binding import LIBRARY, Device, Floats
+from numpy.typing import NDArray
+
+from raddle import Device
+
+Vectors = NDArray[Any]
+Floats = NDArray[np.float32]
+Ids = NDArray[np.int64]
 
 
 def new_parser(description: str | None) -> argparse.ArgumentParser:
@@ -16,13 +23,12 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("base", type=Path, help="an .fbin file; `raddle convert` makes one")
     parser.add_argument("--device", default="")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--library", type=Path, default=LIBRARY)
     return parser
 
 
 def open_device(args: argparse.Namespace) -> Device:
-    device = Device(args.library, args.device, args.threads)
-    print(f"{device.name} ({device.model}), {args.threads} threads", file=sys.stderr)
+    device = Device(args.device, args.threads)
+    print(f"{device.name} ({device.info.model}), {args.threads} threads", file=sys.stderr)
     return device
 
 

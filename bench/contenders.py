@@ -3,12 +3,15 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from binding import Device, Floats, Ids, Index
-from common import find_faiss, installed
+from bare_calls import search_into
+from common import Floats, Ids, find_faiss, installed
+
+from raddle import Device, Index
 
 Settings = dict[str, float]
 Search = Callable[[Floats, Ids, Floats, Settings], None]
@@ -23,7 +26,6 @@ class Built:
     seconds: float
     search: Search
     own_settings: Settings = field(default_factory=dict)
-    close: Callable[[], None] = lambda: None
 
     @property
     def dial(self) -> str | None:
@@ -35,13 +37,11 @@ class Built:
         return "RFlat" in self.factory or "Refine" in self.factory
 
 
-def build_raddle(device: Device, base: Floats, metric: str, factory: str, **aims: float) -> Built:
+def build_raddle(device: Device, base: Floats, metric: str, factory: str, **aims: Any) -> Built:
     start = time.perf_counter()
-    index = Index.build(device, base, metric, factory, **aims) if aims else Index.of(device, base, metric, factory)
+    index = Index.build(base, factory, metric, device=device, **aims)
     seconds = time.perf_counter() - start
-    info = index.describe()
-    own = {name: getattr(info, name) for name in ("probes", "breadth", "refine_factor") if getattr(info, name)}
-    return Built("raddle", info.factory.decode(), seconds, index.search_into, own, index.close)
+    return Built("raddle", index.factory, seconds, partial(search_into, index), index.settings)
 
 
 def build_faiss(faiss: ModuleType, base: Floats, metric: str, factory: str, build_breadth: int | None = None) -> Built:

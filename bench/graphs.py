@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from binding import LIBRARY, Vectors, view
-from common import installed, open_device
-from graph_binding import ALGORITHMS, Graph
+from bare_calls import ALGORITHMS, run_graph
+from common import Vectors, installed, open_device
+
+from raddle._arrays import host_view
+from raddle.graph import Graph
 
 Calls = dict[str, Callable[[], object]]
 
@@ -37,7 +39,7 @@ def median_seconds(call: Callable[[], object], budget: float) -> float:
 
 def arcs_of(graph: Graph) -> tuple[Vectors, Vectors, Vectors | None]:
     """An edge only once."""
-    offsets, ends, weights = graph.csr()
+    offsets, ends, weights = graph.to_csr()
     starts = np.repeat(np.arange(graph.vertices), np.diff(offsets))
     kept = slice(None) if graph.is_directed else starts < ends
     return starts[kept], ends[kept].astype(np.int64), None if weights is None else weights[kept]
@@ -95,10 +97,10 @@ def networkit_calls(graph: Graph, sources: list[int], threads: int) -> Calls:
 def time_a_round(graph: Graph, budget: float) -> None:
     """One round of PageRank in f32, beside one product with the same matrix."""
     ranks = np.empty(graph.vertices, np.float32)
-    runs = [graph.run("pagerank", ranks, most_rounds=ROUNDS, tolerance=1e-300) for _ in range(5)]
+    runs = [run_graph(graph, "pagerank", ranks, most_rounds=ROUNDS, tolerance=1e-300) for _ in range(5)]
     print(f"  a round of PageRank in f32: {1e3 * statistics.median(run.seconds / run.count for run in runs):.4g}")
     if cupy := installed("cupy"):
-        offsets, neighbours, _ = graph.csr()
+        offsets, neighbours, _ = graph.to_csr()
         arrays = (cupy.ones(graph.arcs, "f4"), cupy.asarray(neighbours), cupy.asarray(offsets, "i4"))
         sparse: Any = installed("cupyx.scipy.sparse")
         matrix, vector = sparse.csr_matrix(arrays, shape=(graph.vertices,) * 2), cupy.asarray(ranks)
@@ -116,11 +118,11 @@ def time_ours(graph: Graph, algorithm: str, sources: list[int], args: argparse.N
     is_whole = algorithm in {"color", "mis", "components", "bfs"}
     values = np.zeros((graph.vertices,) * (2 if algorithm == "apsp" else 1), np.int32 if is_whole else np.float64)
     listed = np.array(sources)
-    fields: dict[str, Any] = {"source": sources[0], "sources": view(listed)}
-    first = median_seconds(lambda: graph.run(algorithm, values, **fields), 1e-9)
+    fields: dict[str, Any] = {"source": sources[0], "sources": host_view(listed)}
+    first = median_seconds(lambda: run_graph(graph, algorithm, values, **fields), 1e-9)
     alone: list[float] = []
-    call = median_seconds(lambda: alone.append(graph.run(algorithm, values, **fields).seconds), args.seconds)
-    count = graph.run(algorithm, values, args.verify, **fields).count
+    call = median_seconds(lambda: alone.append(run_graph(graph, algorithm, values, **fields).seconds), args.seconds)
+    count = run_graph(graph, algorithm, values, args.verify, **fields).count
     times = "".join(f"{1e3 * seconds:10.4g}" for seconds in (first, statistics.median(alone), call))
     print(f"  {algorithm:12}{count:10}{times}", end="")
     return call
@@ -132,7 +134,6 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=ALGORITHMS, default=ALGORITHMS)
     parser.add_argument("--device", default="")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--library", type=Path, default=LIBRARY)
     parser.add_argument("--seconds", type=float, default=0.5, help="for each timing")
     parser.add_argument("--verify", action="store_true")
     parser.add_argument("--no-peers", action="store_true")
@@ -140,11 +141,11 @@ def main() -> None:
     device = open_device(args)
     ratios = []
     for path in args.graphs:
-        graph = Graph(device, path)
-        connected = np.flatnonzero(np.diff(graph.csr()[0]))
+        graph = Graph.open(path, device=device)
+        connected = np.flatnonzero(np.diff(graph.to_csr()[0]))
         sources = connected[np.arange(SOURCES) * len(connected) // SOURCES].tolist()
         peers = {}
-        if not (args.no_peers or device.is_gpu):
+        if not (args.no_peers or device.info.is_gpu):
             peers = {"igraph": igraph_calls(graph, sources), "networkit": networkit_calls(graph, sources, args.threads)}
         print(f"{path.name}: {graph.vertices:,} vertices, {graph.arcs:,} arcs")
         print(" " * 14 + "".join(f"{title:>10}" for title in ("count", "first", "alone", "call", *peers)))
@@ -161,9 +162,9 @@ def main() -> None:
                 ratios.append(min(theirs) / ours)
                 print(f"  {ratios[-1]:.3g} times the quicker", end="")
             print(flush=True)
-        if device.is_gpu and "pagerank" in args.only and not args.no_peers:
+        if device.info.is_gpu and "pagerank" in args.only and not args.no_peers:
             time_a_round(graph, args.seconds)
-        graph.close()
+        del graph
     if ratios:
         print(f"geometric mean {statistics.geometric_mean(ratios):.3g}, least {min(ratios):.3g}")
 

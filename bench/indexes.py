@@ -24,10 +24,11 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from binding import LIBRARY, Device, Floats, Index
-from common import find_faiss, new_parser, open_device, read_fbin
+from common import Floats, find_faiss, new_parser, open_device, read_fbin
 from contenders import Built, Settings, build_faiss, build_peer, build_raddle
 from recall import Judge, Point, true_neighbours
+
+from raddle import Device, Index
 
 RECALL_TOLERANCE = 0.005
 SCRATCH_BYTES = 512 << 20
@@ -87,7 +88,7 @@ class Bench:
     def ours(self, factory: str, **aims: float) -> Built:
         """On a GPU the first build compiles kernels, so a second is timed."""
         if self.device.name != "cpu":
-            build_raddle(self.device, self.base, self.args.metric, factory, **aims).close()
+            build_raddle(self.device, self.base, self.args.metric, factory, **aims)
         return build_raddle(self.device, self.base, self.args.metric, factory, **aims)
 
     def rate(self, point: Point) -> float:
@@ -113,14 +114,14 @@ def table(bench: Bench) -> None:
             for wanted in bench.args.recall:
                 built = bench.ours(factory, recall=wanted, k=bench.args.k)
                 bench.report(built, bench.judge.measure(built, built.own_settings), wanted)
-                built.close()
+                del built
             continue
         built = bench.ours(factory)
         for settings in choices:
             bench.report(built, bench.judge.measure(built, settings))
         for wanted in [] if choices else bench.args.recall:
             bench.report(built, bench.judge.fastest(built, wanted), wanted)
-        built.close()
+        del built
 
 
 def peers(bench: Bench) -> None:
@@ -140,7 +141,6 @@ def peers(bench: Bench) -> None:
             if point:
                 result = bench.rate(point), f"{built.library} {factory}", built.seconds
                 best[wanted, not library] = max(result, best.get((wanted, not library), result))
-        built.close()
         del built  # before the next is made
     for wanted in args.recall:
         if (ours := best.get((wanted, True))) and (theirs := best.get((wanted, False))):
@@ -167,8 +167,7 @@ def types(bench: Bench) -> None:
             ]
             matches = our_point.recall >= their_point.recall - RECALL_TOLERANCE
             row(factory, *cells, f"{their_point.seconds / our_point.seconds:.2f}" if matches else "lower recall")
-        ours.close()
-        del theirs
+        del ours, theirs
 
 
 def resident_bytes(field: str) -> int:
@@ -178,12 +177,12 @@ def resident_bytes(field: str) -> int:
 
 def measure_memory(args: argparse.Namespace, spec: str) -> None:
     """For a process of its own. What the interpreter and the device hold beforehand is not counted."""
-    device = Device(args.library, args.device, args.threads)
+    device = Device(args.device, args.threads)
     before = resident_bytes("VmRSS")
     base = read_fbin(args.base, args.rows)
     factory = read_spec(spec, base)[0]
-    index = (Index.build if factory == "Auto" else Index.of)(device, base, args.metric, factory)
-    peak, held = resident_bytes("VmHWM") - before, index.describe().memory_bytes
+    index = Index.build(base, factory, args.metric, device=device)
+    peak, held = resident_bytes("VmHWM") - before, index.memory_bytes
     allowed = base.nbytes + 2 * held + SCRATCH_BYTES
     args.cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=args.cache) as folder:
@@ -191,10 +190,11 @@ def measure_memory(args: argparse.Namespace, spec: str) -> None:
         index.save(path)
         times = []
         for _ in range(5):
-            index.close()
+            del index  # outside the time
             start = time.perf_counter()
-            index = Index.open(device, path)
+            index = Index.open(path, device=device)
             times.append(1e3 * (time.perf_counter() - start))
+        factory = index.factory
         megabytes = [f"{size / 1e6:.0f}" for size in (base.nbytes, held, peak, allowed, path.stat().st_size)]
     row(factory, *megabytes, f"{statistics.median(times):.2f}")
 
@@ -218,7 +218,12 @@ def main() -> None:
     parser.add_argument("--rows", type=int, help="use only so many vectors of the base")
     parser.add_argument("--most-queries", type=int, default=10000)
     parser.add_argument("--seconds", type=float, default=1, help="to spend on each timing")
-    parser.add_argument("--cache", type=Path, default=LIBRARY.parent / "bench-cache", help="for the true neighbours")
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        default=Path(__file__).parents[1] / "build" / "bench-cache",
+        help="for the true neighbours",
+    )
     args = parser.parse_args()
     args.index = args.index or DEFAULT_INDEXES[args.part]
     if args.part in ("peers", "types"):

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from common import find_faiss, new_parser, open_device, read_fbin
 
+import raddle
+
 
 def report(name: str, cluster: Callable[[], float], repeats: int) -> None:
     times = []
@@ -26,7 +28,7 @@ def main() -> None:
     base, device = read_fbin(args.base), open_device(args)
     on_gpu = device.name != "cpu"
     print("contender\tmedian_ms\tobjective")
-    report("raddle", lambda: device.kmeans(base, args.k, args.rounds), args.repeats)
+    report("raddle", lambda: raddle.kmeans(base, args.k, rounds=args.rounds, device=device).objective, args.repeats)
     if faiss := find_faiss(on_gpu, args.threads):
         theirs = faiss.Kmeans(base.shape[1], args.k, niter=args.rounds, max_points_per_centroid=len(base), gpu=on_gpu)
         report(f"faiss {faiss.__version__}", lambda: float(theirs.train(base)), args.repeats)

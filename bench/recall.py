@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from binding import Device, Floats, Ids, Index
+from common import Floats, Ids
 from contenders import Built, Settings
+
+from raddle import Device, knn
 
 EXTRA_FOR_TIES = 22
 MOST_EFFORT = 4096
@@ -32,9 +34,7 @@ def true_neighbours(device: Device, base: Floats, queries: Floats, metric: str, 
     digest.update(queries.data)
     path = cache / f"truth-{digest.hexdigest()[:16]}.npy"
     if not path.exists():
-        exact = Index.of(device, base, metric)
-        ids, distances = exact.search(queries, k + EXTRA_FOR_TIES)
-        exact.close()
+        distances, ids = knn(base, queries, k + EXTRA_FOR_TIES, metric, device=device)
         ids[:, k:][distances[:, k:] != distances[:, k - 1 : k]] = -2
         cache.mkdir(parents=True, exist_ok=True)
         np.save(path, ids)

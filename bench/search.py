@@ -7,12 +7,15 @@ Every contender gets the same threads, the same f32 queries in ordinary memory, 
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
-from binding import Floats, Ids, Index
-from common import find_faiss, installed, new_parser, open_device, read_fbin
+from bare_calls import search_into
+from common import Floats, Ids, find_faiss, installed, new_parser, open_device, read_fbin
+
+from raddle import Index
 
 Search = Callable[[Floats, Ids, Floats], None]
 
@@ -79,8 +82,9 @@ def main() -> None:
 
     base, queries = read_fbin(args.base), read_fbin(args.queries)
     device = open_device(args)
-    ours = f"raddle {device.best_variant}", Index.of(device, base, args.metric).search_into
-    contenders = [ours, *peers(base, args.metric, device.name != "cpu", args.threads)]
+    index = Index.build(base, "Flat", args.metric, device=device)
+    ours = f"raddle {index._info().variant.decode()}", partial(search_into, index)
+    contenders: list[tuple[str, Search]] = [ours, *peers(base, args.metric, device.name != "cpu", args.threads)]
     print("k\tbatch\tcontender\tcalls\tmedian_ms\tp99_ms\ttimes_raddle\tagreement")
     for k in args.k:
         for batch in (min(size, len(queries)) for size in args.batch):

@@ -4,7 +4,7 @@
 
 #include "outcome.h"
 
-enum { CLI_MAX_OPTIONS = 48, CLI_MAX_GROUPS = 8, CLI_MAX_LIST = 32 };
+enum { CLI_MAX_OPTIONS = 48, CLI_MAX_GROUPS = 12, CLI_MAX_LIST = 32 };
 
 /* A list of these ends with one that has no name. */
 typedef struct {
@@ -34,7 +34,9 @@ struct cli_call {
 };
 
 extern const cli_command cli_devices, cli_search, cli_convert, cli_info, cli_bench, cli_kmeans, cli_knn_graph,
-    cli_graph, cli_build, cli_tune;
+    cli_graph, cli_track, cli_build, cli_tune;
+
+extern const cli_command cli_ordering;
 
 /* Parses the arguments, of which the first is the command's name, and runs the command or prints its help. */
 cli_outcome cli_run(const cli_command *command, int count, char **arguments);

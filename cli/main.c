@@ -5,8 +5,9 @@
 #include "command.h"
 #include "report.h"
 
-static const cli_command *const commands[] = {&cli_search, &cli_build,   &cli_kmeans, &cli_knn_graph, &cli_graph,
-                                              &cli_bench,  &cli_convert, &cli_info,   &cli_tune,      &cli_devices};
+static const cli_command *const commands[] = {&cli_search, &cli_build, &cli_kmeans,   &cli_knn_graph,
+                                              &cli_graph,  &cli_track, &cli_bench,    &cli_convert,
+                                              &cli_info,   &cli_tune,  &cli_ordering, &cli_devices};
 
 static void print_commands(FILE *to) {
     (void)fputs("Nearest-neighbour search on any CPU or GPU.\n\nUsage: raddle COMMAND [ARGUMENTS] [OPTIONS]\n\n", to);

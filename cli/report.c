@@ -7,14 +7,19 @@
 #include "json.h"
 #include "progress.h"
 
-static bool as_json, header_printed;
+static bool as_json, header_printed, is_partial;
 
 cli_outcome cli_report_begin(bool json) {
     as_json = json;
     return json ? cli_json_begin() : CLI_OK;
 }
 
-cli_outcome cli_report_end(cli_outcome outcome) { return as_json ? cli_json_end(outcome) : outcome; }
+cli_outcome cli_report_end(cli_outcome outcome) {
+    if (as_json) outcome = cli_json_end(outcome);
+    return outcome == CLI_OK && is_partial ? CLI_FAILED : outcome;
+}
+
+void cli_report_partial(void) { is_partial = true; }
 
 bool cli_report_is_json(void) { return as_json; }
 

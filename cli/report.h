@@ -26,6 +26,9 @@ cli_outcome cli_report_begin(bool json);
 /* Prints the JSON object, if the command succeeded. Gives the first failure. */
 cli_outcome cli_report_end(cli_outcome outcome);
 
+/* The command has told of a failure and gone on. Its report is printed, and it still ends with that status. */
+void cli_report_partial(void);
+
 bool cli_report_is_json(void);
 
 /* One row. In JSON, it is an object in the array called `list`. */

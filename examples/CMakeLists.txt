@@ -18,3 +18,6 @@ target_link_libraries(duplicates PRIVATE raddle::raddle)
 
 add_executable(least_squares least_squares.c)
 target_link_libraries(least_squares PRIVATE raddle::raddle)
+
+add_executable(tracks tracks.c)
+target_link_libraries(tracks PRIVATE raddle::raddle)

@@ -13,15 +13,6 @@ sources() {
     done
 }
 
-# Fixed versions, so that everyone gets the same findings.
-install_python_tools() {
-    cmp -s scripts/lint-requirements.txt "$tools/installed.txt" && return
-    echo "Installing into $tools: $(xargs <scripts/lint-requirements.txt)"
-    python3 -m venv "$tools"
-    "$tools/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt
-    cp scripts/lint-requirements.txt "$tools/installed.txt"
-}
-
 compiled_in() { jq -r '.[].file' "$1/compile_commands.json" | xargs realpath --relative-base=. | sort -u; }
 
 # Pairs of a build folder and a file. Kernels are reached through the generated files that include them. The Arm build
@@ -41,14 +32,22 @@ tidy_jobs() {
 tidy_one() {
     local exempt="" findings
     [[ $2 != */generated/* ]] || exempt=-bugprone-macro-parentheses,-bugprone-implicit-widening-of-multiplication-result,-readability-non-const-parameter
-    findings=$(clang-tidy --quiet --config-file=.clang-tidy --checks="$exempt" -p "$1" "$2" 2>&1) && return
+    findings=$(clang-tidy --quiet --config-file=.clang-tidy --checks="$exempt" -p "$1/lint" "$2" 2>&1) && return
     echo "$findings"
     return 1
 }
 export -f tidy_one
 
 # A kernel with types is checked in f32 for each instruction set, and in each other type for the lowest.
-tidy() { tidy_jobs "$1" | grep -Ev '[.](f64|c32|c64|f16|bf16)[.](avx|neon)[^/]*$' | xargs -P "${JOBS:-1}" -L 1 bash -c 'tidy_one "$@"' tidy_one; }
+tidy() {
+    local folder
+    for folder in "$build" "$1"; do # Clang refuses this option of GCC's
+        mkdir -p "$folder/lint"
+        sed 's/-fno-loop-unroll-and-jam//' "$folder/compile_commands.json" >"$folder/lint/compile_commands.json"
+    done
+    tidy_jobs "$1" | grep -Ev '[.](f64|c32|c64|f16|bf16)[.](avx|neon)[^/]*$' |
+        xargs -P "${JOBS:-1}" -L 1 bash -c 'tidy_one "$@"' tidy_one
+}
 
 failed=()
 step() {
@@ -59,7 +58,7 @@ step() {
 }
 
 git rev-parse --git-dir >/dev/null # without a list of files, nothing would be checked
-install_python_tools
+scripts/venv.sh "$tools" scripts/lint-requirements.txt # fixed versions, so that everyone gets the same findings
 mapfile -t c_files < <(sources '*.c' '*.h' '*.cl')
 mapfile -t shell_files < <(sources '*.sh' .ci/run)
 if [ "$action" = format ]; then
@@ -70,7 +69,7 @@ else
     step shellcheck shellcheck --external-sources --source-path=SCRIPTDIR "${shell_files[@]}"
     step "ruff format" "$tools/bin/ruff" format --quiet --diff
     step "ruff check" "$tools/bin/ruff" check --quiet
-    step mypy "$tools/bin/mypy" --strict --ignore-missing-imports bench
+    step mypy "$tools/bin/mypy" --strict --ignore-missing-imports python/raddle bench examples
     step clang-tidy tidy "$3"
 fi
 if [ ${#failed[@]} -gt 0 ]; then

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that the named groups need and this machine lacks.
-# Usage: packages.sh build|test|strict|demo|arm|lint|python...
+# Usage: packages.sh build|test|strict|amdgpu|demo|arm|lint|python|install...
 set -eu
 
 packages_of() {
@@ -9,12 +9,14 @@ packages_of() {
     test) echo libcmocka-dev pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers g++ pkg-config locales jq \
         xz-utils zstd bzip2 liblapack-dev libblas-dev libblas-test liblapack-test libclblast-dev python3-numpy ;;
     strict) echo clang oclgrind ;;
+    amdgpu) echo clang-14 clang-19 clang-22 lld-19 ;;
     demo) echo dataset-fashion-mnist ;;
     arm)
         echo qemu-user
         [ "$(uname -m)" = aarch64 ] || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross
         ;;
     python) echo python3-venv ;;
+    install) echo git ccache ;;
     lint) echo clang-format clang-tidy shellcheck python3-venv git jq ;;
     *)
         echo "packages.sh: there is no group \"$1\"" >&2

@@ -66,20 +66,21 @@ function(raddle_device_test name)
 endfunction()
 
 # A small test program that runs under Oclgrind, which watches its kernels for races and stray accesses.
-# It ends with status 0 whatever it finds, so its words decide.
+# It ends with status 0 whatever it finds, so its words decide. It also remarks on each harmless index into a
+# flattened array, which must not use up the number of things that it will report.
 find_library(OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 function(raddle_race_test name)
     raddle_test_program(${name} ${ARGN})
     if(OCLGRIND_DRIVER AND NOT RADDLE_SANITIZE)
         add_test(NAME ${name} COMMAND test_${name})
-        set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "[Dd]ata race;Invalid;divergence;OCLGRIND" ENVIRONMENT
-            "OCL_ICD_VENDORS=${OCLGRIND_DRIVER};OCLGRIND_DATA_RACES=1;RADDLE_DEVICE=opencl;RADDLE_CACHE=;RADDLE_TUNING=")
+        set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "[Dd]ata race;Invalid;divergence;OCLGRIND;suppressing" ENVIRONMENT
+            "OCL_ICD_VENDORS=${OCLGRIND_DRIVER};OCLGRIND_DATA_RACES=1;OCLGRIND_MAX_ERRORS=1000000;RADDLE_DEVICE=opencl;RADDLE_CACHE=;RADDLE_TUNING=")
     else()
         raddle_skipped_test(${name} "this needs Oclgrind, and a build without sanitizers")
     endif()
 endfunction()
 
 foreach(folder base io device parallel tune graph graph/formats blas blas/level3 compat search search/formats search/product search/transform search/graph
-        search/lists search/indexes search/faiss search/choose cli)
+        search/lists search/indexes search/faiss search/choose track track/events ordering ordering/litmus cli)
     include(${folder}/tests.cmake OPTIONAL)
 endforeach()

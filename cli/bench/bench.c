@@ -5,12 +5,16 @@
 #include "saved.h"
 #include "scans.h"
 #include "settings.h"
+#include "track/source.h"
+#include "tracking.h"
 
 static const cli_option options[] = {{"seconds", 0, "S", "how long to repeat each case (default: 1)"}, {0}};
 
+static const cli_option batch_options[] = {
+    {"batch", 0, "LIST", "queries in one call (default: 1,16,256,10000; with --index, 10000), or events"}, {0}};
+
 static const cli_option search_options[] = {
     {"k", 'k', "LIST", "neighbours to find, such as 10,1000 (default: 10)"},
-    {"batch", 0, "LIST", "queries in one call, at most all (default: 1,16,256,10000; with --index, 10000)"},
     CLI_METRIC_OPTION,
     {"variant", 0, "NAME|all", "the scan to time (default: the device's fastest)"},
     {0}};
@@ -20,8 +24,9 @@ static cli_outcome read_operands(const cli_call *call, char *const **paths) {
     const int count = call->operand_count;
     const bool names_family = count > 0 && strcmp(call->operands[0], "search") == 0;
     if (count % 2 && !names_family && (count == 3 || cli_file_bytes(call->operands[0]) == 0))
-        return cli_misuse("\"%s\" is no family of benchmarks; there are `blas`, and `search` with two files or none",
-                          call->operands[0]);
+        return cli_misuse(
+            "\"%s\" is no family of benchmarks; there are `blas`, `track`, and `search` with two files or none",
+            call->operands[0]);
     if (count - names_family == 1) return cli_misuse("bench needs both BASE and QUERIES, or neither");
     *paths = count < 2 ? NULL : call->operands + names_family;
     return CLI_OK;
@@ -30,6 +35,8 @@ static cli_outcome read_operands(const cli_call *call, char *const **paths) {
 static cli_outcome measure_search(const cli_call *call, cli_workload *work) {
     char *const *paths;
     CLI_TRY(cli_forbid(call, cli_blas_options, "is for `bench blas`"));
+    CLI_TRY(cli_forbid(call, cli_detector_options, "is for `bench track`"));
+    CLI_TRY(cli_forbid(call, cli_tracking_options, "is for `bench track`"));
     CLI_TRY(read_operands(call, &paths));
     const bool of_indexes = cli_value(call, "index") || (paths && cli_is_saved(paths[0]));
     if (of_indexes) {
@@ -46,11 +53,24 @@ static cli_outcome measure_search(const cli_call *call, cli_workload *work) {
     return of_indexes ? cli_bench_indexes(call, paths, work) : cli_bench_scans(call, paths, work);
 }
 
+static cli_outcome forbid_others(const cli_call *call, const cli_option *const *own) {
+    for (const cli_option *const *group = cli_bench.options + 1; group < cli_bench.options + CLI_MAX_GROUPS && *group;
+         group++) {
+        const cli_option *const *at = own;
+        while (*at && *at != *group) at++;
+        const bool is_tracking = *group == cli_detector_options || *group == cli_tracking_options;
+        if (!*at)
+            CLI_TRY(cli_forbid(call, *group,
+                               *group == cli_blas_options ? "is for `bench blas`"
+                               : is_tracking              ? "is for `bench track`"
+                                                          : "is for `bench search`"));
+    }
+    return CLI_OK;
+}
+
 static cli_outcome measure_blas(const cli_call *call, cli_workload *work) {
     if (call->operand_count > 1) return cli_misuse("unexpected argument \"%s\"", call->operands[1]);
-    for (const cli_option *const *group = cli_bench.options; group < cli_bench.options + CLI_MAX_GROUPS; group++)
-        if (*group && *group != options && *group != cli_blas_options)
-            CLI_TRY(cli_forbid(call, *group, "is for `bench search`"));
+    CLI_TRY(forbid_others(call, (const cli_option *const[]){cli_blas_options, NULL}));
     CLI_TRY(cli_open_device(call, &work->device));
     return cli_bench_blas(call, work->device, work->seconds);
 }
@@ -58,8 +78,12 @@ static cli_outcome measure_blas(const cli_call *call, cli_workload *work) {
 static cli_outcome measure(const cli_call *call, cli_workload *work) {
     CLI_TRY(cli_real(call, "seconds", &work->seconds));
     if (work->seconds < 0) return cli_misuse("--seconds cannot be negative");
-    const bool is_blas = call->operand_count > 0 && strcmp(call->operands[0], "blas") == 0;
-    return is_blas ? measure_blas(call, work) : measure_search(call, work);
+    const char *family = call->operand_count > 0 ? call->operands[0] : "";
+    if (strcmp(family, "blas") == 0) return measure_blas(call, work);
+    if (strcmp(family, "track") != 0) return measure_search(call, work);
+    CLI_TRY(forbid_others(
+        call, (const cli_option *const[]){batch_options, cli_detector_options, cli_tracking_options, NULL}));
+    return cli_bench_tracking(call, work->seconds);
 }
 
 static cli_outcome run(const cli_call *call) {
@@ -70,10 +94,10 @@ static cli_outcome run(const cli_call *call) {
 }
 
 const cli_command cli_bench = {.name = "bench",
-                               .operands = "blas | [search] [BASE QUERIES]",
-                               .summary = "Time the BLAS or searches, or draw recall against speed.",
+                               .operands = "blas | track [EVENTS] | [search] [BASE QUERIES]",
+                               .summary = "Time the BLAS, tracking or searches, or draw recall against speed.",
                                .most_operands = 3,
-                               .options = {options, search_options, cli_scan_options, cli_index_options,
+                               .options = {options, batch_options, search_options, cli_scan_options, cli_index_options,
                                            cli_setting_list_options, cli_generator_options, cli_text_options,
-                                           cli_blas_options},
+                                           cli_blas_options, cli_detector_options, cli_tracking_options},
                                .run = run};

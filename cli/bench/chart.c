@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "text_file.h"
+
 enum { WIDTH = 860, LEFT = 84, RIGHT = 830, TOP = 72, BOTTOM = 472, KEY_TOP = BOTTOM + 72, KEY_STEP = 20 };
 
 #define LEAST_MISSED 5e-4 /* keeps a recall of 1 on the page */
@@ -84,29 +86,9 @@ static void fit(canvas *page, const cli_chart *chart) {
     for (page->last_step = page->first_step + 2; rate_mark(page->last_step) < 1.05 * fastest;) page->last_step++;
 }
 
-/* The bytes of the UTF-8 character at `text`, or 0 if there is none that XML allows. */
-static int character_bytes(const unsigned char *text) {
-    if (*text < 0x80) return *text >= ' ';
-    const int bytes = __builtin_clz(~((unsigned)*text << 24));
-    if (*text < 0xc2 || *text > 0xf4) return 0;
-    for (int i = 1; i < bytes; i++)
-        if ((text[i] & 0xc0) != 0x80) return 0;
-    return bytes;
-}
-
-/* A file's name may hold any bytes. */
-static void put_text(const canvas *page, const char *text) {
-    while (*text) {
-        const int bytes = character_bytes((const unsigned char *)text);
-        if (strchr("<>&", *text)) put(page, "&#%d;", *text);
-        else put(page, "%.*s", bytes ? bytes : 1, bytes ? text : "?");
-        text += bytes ? bytes : 1;
-    }
-}
-
 static void put_label(const canvas *page, int x, int y, const char *attributes, const char *text) {
     put(page, "<text x='%d' y='%d' %s>", x, y, attributes);
-    put_text(page, text);
+    cli_put_markup(page->file, text);
     put(page, "</text>\n");
 }
 

@@ -34,10 +34,11 @@ static int64_t largest(const cli_list *list) {
 static raddle_status train_and_add(const cli_workload *work, const raddle_index_options *kind, const raddle_array *base,
                                    cli_subject *out) {
     const raddle_change_options changing = {.size = sizeof changing, .progress = cli_progress};
+    const raddle_train_options training = {.size = sizeof training, .progress = cli_progress};
     const double start = cli_seconds();
     raddle_status status = raddle_index_create(work->device, kind, &out->index);
     cli_progress_span(0, 0.5);
-    if (status == RADDLE_OK) status = raddle_index_train(out->index, base, &changing);
+    if (status == RADDLE_OK) status = raddle_index_train(out->index, base, &training);
     out->train_seconds = cli_seconds() - start;
     cli_progress_span(0.5, 1);
     if (status == RADDLE_OK) status = raddle_index_add(out->index, base, NULL, &changing);

@@ -21,9 +21,9 @@ cli_outcome cli_graph_of_neighbours(raddle_device *device, const raddle_array *i
         if (id != RADDLE_NO_ID)
             arcs[count++] = (arc){at / ids->columns, id, distances ? ((const float *)distances->data)[at] : 1};
     }
-    const raddle_array from = {sizeof from, RADDLE_I64, &arcs->from, count, 1, sizeof *arcs};
-    const raddle_array to = {sizeof to, RADDLE_I64, &arcs->to, count, 1, sizeof *arcs};
-    const raddle_array weights = {sizeof weights, RADDLE_F32, &arcs->weight, count, 1, sizeof *arcs};
+    const raddle_array from = {sizeof from, RADDLE_I64, &arcs->from, count, 1, .row_bytes = sizeof *arcs};
+    const raddle_array to = {sizeof to, RADDLE_I64, &arcs->to, count, 1, .row_bytes = sizeof *arcs};
+    const raddle_array weights = {sizeof weights, RADDLE_F32, &arcs->weight, count, 1, .row_bytes = sizeof *arcs};
     const raddle_status status =
         raddle_graph_from_arcs(device, ids->rows, &from, &to, distances ? &weights : NULL, options, out);
     free(arcs);

@@ -1,17 +1,14 @@
 /* The results of `raddle graph`: rows under the file's own ids, or an array. */
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "files.h"
 #include "graph/graph_file.h"
 #include "graph/job.h"
 #include "progress.h"
 #include "report.h"
+#include "text_file.h"
 
 static const char *const headings[] = {[RADDLE_COLORING] = "color",          [RADDLE_INDEPENDENT_SET] = "in_set",
                                        [RADDLE_COMPONENTS] = "component",    [RADDLE_BFS] = "distance",
@@ -108,56 +105,11 @@ static cli_outcome print_rows(const printer *out) {
     return CLI_OK;
 }
 
-static bool has_ending(const char *path, const char *ending) {
-    const char *last = strrchr(path, '.');
-    return last && strcasecmp(last, ending) == 0;
-}
-
 static bool names_text(const char *path) {
-    return has_ending(path, ".csv") || has_ending(path, ".tsv") || has_ending(path, ".txt");
+    return cli_has_ending(path, ".csv") || cli_has_ending(path, ".tsv") || cli_has_ending(path, ".txt");
 }
 
 static bool names_array(const char *path) { return !names_text(path) && cli_names_vectors(path); }
-
-/* A regular file is written under another name, so that a failure leaves the old one. */
-typedef struct {
-    char *path, *temporary;
-    FILE *stream;
-} new_file;
-
-static cli_outcome cannot_write(const char *path) { return cli_fail("%s: cannot write: %s", path, strerror(errno)); }
-
-static bool is_written_in_place(const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 &&
-           (!S_ISREG(about.st_mode) || strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0);
-}
-
-static cli_outcome open_file(const char *path, new_file *out) {
-    *out = (new_file){0};
-    if (is_written_in_place(path)) out->stream = fopen(path, "ae");
-    else {
-        out->path = realpath(path, NULL); /* a link keeps pointing at the file */
-        if (!out->path) out->path = strdup(path);
-        char *temporary;
-        if (!out->path || asprintf(&temporary, "%s.%d.part", out->path, (int)getpid()) < 0) return cannot_write(path);
-        out->temporary = temporary;
-        out->stream = fopen(temporary, "we");
-    }
-    return out->stream ? CLI_OK : cannot_write(path);
-}
-
-static cli_outcome close_file(const char *path, new_file *file, cli_outcome outcome) {
-    if (file->stream) {
-        const bool has_failed = ferror(file->stream);
-        if ((fclose(file->stream) || has_failed) && outcome == CLI_OK) outcome = cannot_write(path);
-        if (file->temporary && outcome == CLI_OK && rename(file->temporary, file->path)) outcome = cannot_write(path);
-        if (file->temporary && outcome != CLI_OK) (void)unlink(file->temporary);
-    }
-    free(file->path);
-    free(file->temporary);
-    return outcome;
-}
 
 cli_outcome cli_check_graph_results(const char *path, const char *input) {
     if (!path) return CLI_OK;
@@ -165,12 +117,12 @@ cli_outcome cli_check_graph_results(const char *path, const char *input) {
         return cli_misuse("%s: results are not compressed; send the rows through a pipe", path);
     if (names_array(path)) return cli_check_output(path, &input, 1);
     CLI_TRY(cli_check_distinct(path, &input, 1));
-    if (is_written_in_place(path)) return CLI_OK;
+    if (cli_is_written_in_place(path)) return CLI_OK;
     if (!names_text(path) && cli_names_graph(path))
         return cli_misuse("%s is a name for a graph; results go to .tsv, .csv or .npy", path);
-    new_file file;
-    const cli_outcome outcome = open_file(path, &file);
-    (void)close_file(path, &file, CLI_FAILED);
+    cli_text_file file;
+    const cli_outcome outcome = cli_text_file_open(path, &file);
+    (void)cli_text_file_close(&file, CLI_FAILED);
     return outcome;
 }
 
@@ -180,11 +132,12 @@ cli_outcome cli_write_graph_results(const cli_graph_job *job, const char *path) 
         return cli_flush_rows();
     }
     if (names_array(path)) return cli_file_write(path, &job->values, NULL);
-    new_file file;
+    cli_text_file file;
     cli_progress_begin("writing");
-    cli_outcome outcome = open_file(path, &file);
-    if (outcome == CLI_OK) outcome = print_rows(&(printer){job, file.stream, has_ending(path, ".csv") ? ',' : '\t'});
-    outcome = close_file(path, &file, outcome);
+    cli_outcome outcome = cli_text_file_open(path, &file);
+    if (outcome == CLI_OK)
+        outcome = print_rows(&(printer){job, file.stream, cli_has_ending(path, ".csv") ? ',' : '\t'});
+    outcome = cli_text_file_close(&file, outcome);
     cli_progress_end();
     return outcome;
 }

@@ -2,7 +2,7 @@
 #ifndef RADDLE_ARRAY_H
 #define RADDLE_ARRAY_H
 
-#include <raddle/base.h>
+#include <raddle/queue.h>
 
 typedef enum {
     RADDLE_F32 = 0,
@@ -25,11 +25,16 @@ typedef struct {
     int64_t rows;
     int64_t columns;
     int64_t row_bytes; /* from the start of one row to the start of the next; 0 if the rows are packed */
+
+    /* In place of `data`, for the calls that say so: packed rows of the first five types, or a search's ids, `offset`
+     * bytes into a buffer of the call's device. Work that uses them must have finished, as the call's has on return. */
+    raddle_buffer *buffer;
+    int64_t offset;
 } raddle_array;
 
 /* A view of packed rows in host memory. */
 static inline raddle_array raddle_host_array(const void *data, raddle_type type, int64_t rows, int64_t columns) {
-    raddle_array array = {sizeof(raddle_array), type, (void *)data, rows, columns, 0};
+    raddle_array array = {sizeof(raddle_array), type, (void *)data, rows, columns, 0, 0, 0};
     return array;
 }
 

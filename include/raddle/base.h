@@ -31,6 +31,7 @@ typedef enum {
     RADDLE_IO_FAILED = 5,     /* a file could not be opened, read or written */
     RADDLE_BAD_FILE = 6,      /* a file's content is damaged, ambiguous or of another format */
     RADDLE_CANCELLED = 7,     /* a progress callback asked to stop */
+    RADDLE_TOO_BUSY = 8,      /* an event has more in it than tracking can take */
     RADDLE_STATUS_MAX_ENUM = 0x7fffffff
 } raddle_status;
 

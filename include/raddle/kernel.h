@@ -38,6 +38,18 @@ RADDLE_API raddle_status raddle_kernel_create(raddle_device *device, const char 
 /* Its work must have finished. */
 RADDLE_API void raddle_kernel_free(raddle_kernel *kernel);
 
+/* Owned by the kernel. The library may add fields at the end. */
+typedef struct {
+    const char *name;
+    const char
+        *type; /* of the value or a buffer's elements, as the dialect spells it; NULL for one of the file's own */
+    int32_t is_buffer;
+    int32_t is_const; /* the kernel does not write the buffer */
+} raddle_argument_info;
+
+/* What the kernel takes as argument `number`, from 0; NULL past the last. */
+RADDLE_API const raddle_argument_info *raddle_kernel_argument(const raddle_kernel *kernel, int32_t number);
+
 /* The value in use of one of the file's RD_TUNE or RD_SETTING parameters. */
 RADDLE_API raddle_status raddle_kernel_parameter(const raddle_kernel *kernel, const char *name, int64_t *value);
 

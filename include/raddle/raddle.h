@@ -11,9 +11,12 @@
 #include <raddle/graph.h>
 #include <raddle/graph_task.h>
 #include <raddle/kernel.h>
+#include <raddle/ordering.h>
 #include <raddle/queue.h>
 #include <raddle/saved_file.h>
 #include <raddle/search.h>
+#include <raddle/track.h>
+#include <raddle/track_reader.h>
 #include <raddle/tune.h>
 #include <raddle/vector_file.h>
 

@@ -57,6 +57,7 @@ typedef struct {
     int64_t lists;           /* inverted lists; 0 if it has none */
     int64_t probes, breadth; /* its own settings; 0 where it has no use for one */
     double refine_factor;
+    int64_t centroid_dim; /* the dimension after any transforms; 0 if it has no lists */
 } raddle_index_info;
 
 typedef enum {
@@ -88,6 +89,14 @@ typedef struct {
     uint32_t reserved; /* must be 0 */
     raddle_progress_fn progress;
     void *progress_context;
+    const raddle_array *centroids; /* for the lists, as raddle_index_centroids gives them; default: by k-means */
+} raddle_train_options;
+
+typedef struct {
+    uint32_t size;
+    uint32_t reserved; /* must be 0 */
+    raddle_progress_fn progress;
+    void *progress_context;
     const raddle_id_set *filter; /* only these ids are returned; default: all */
     int64_t *distances_computed; /* receives how many full distances were computed; it varies between releases */
     const raddle_search_settings *settings; /* for this call alone */
@@ -112,7 +121,11 @@ typedef struct {
     raddle_progress_fn progress;
     void *progress_context;
     raddle_index_format format;
-    uint32_t reserved; /* must be 0 */
+
+    /* For Faiss: 1 or 2 puts an IDMap or an IDMap2 round the index, whose own ids must be the numbers from 0. In the
+     * file, each stands for that row of `mapped_ids`, which is one packed column of i64. */
+    uint32_t id_map;
+    const raddle_array *mapped_ids;
 } raddle_index_save_options;
 
 typedef struct {
@@ -147,12 +160,16 @@ RADDLE_API raddle_status raddle_index_open(raddle_device *device, const char *pa
 /* Learns an empty index's centroids, codebooks and transforms from `vectors`, or from a sample of them. An index with
  * any of those takes no vectors until then; for the others this does nothing. */
 RADDLE_API raddle_status raddle_index_train(raddle_index *index, const raddle_array *vectors,
-                                            const raddle_change_options *options);
+                                            const raddle_train_options *options);
+
+/* Fills `centroids` (f32) with a row of `centroid_dim` for each inverted list. Binary ones are zeros and ones. */
+RADDLE_API raddle_status raddle_index_centroids(const raddle_index *index, const raddle_array *centroids);
 
 /* Changes the index's own settings, which are saved with it. */
 RADDLE_API raddle_status raddle_index_configure(raddle_index *index, const raddle_search_settings *settings);
 
-/* Copies `vectors`, one a row, into the index. `ids` is one column of i64 or i32, with any values but RADDLE_NO_ID.
+/* Copies `vectors`, one a row, into the index; they may be in a buffer.
+ * `ids` is one column of i64 or i32, with any values but RADDLE_NO_ID.
  * Without `ids`, a vector's id is the number of vectors added before it, removed ones included.
  * Ids need not be unique: vectors that share one are separate results, and are filtered and removed together. */
 RADDLE_API raddle_status raddle_index_add(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
@@ -162,6 +179,18 @@ RADDLE_API raddle_status raddle_index_add(raddle_index *index, const raddle_arra
 RADDLE_API raddle_status raddle_index_remove(raddle_index *index, const raddle_id_set *ids, int64_t *removed,
                                              const raddle_change_options *options);
 
+/* Adds the vectors of `other`, with their ids and their codes as they are. The two must be of one kind and have the
+ * same training, as copies of one trained index do. Their devices may differ. RaBitQ is not merged. */
+RADDLE_API raddle_status raddle_index_merge(raddle_index *index, const raddle_index *other,
+                                            const raddle_change_options *options);
+
+/* Gives the number of vectors, and as many of their ids as `ids` (one column of i64) has rows for. Until a removal they
+ * are in the order of adding. */
+RADDLE_API raddle_status raddle_index_ids(const raddle_index *index, const raddle_array *ids, int64_t *count);
+
+/* Replaces every id, in the order of raddle_index_ids. A vector that is then added without one follows the highest. */
+RADDLE_API raddle_status raddle_index_set_ids(raddle_index *index, const raddle_array *ids);
+
 /* Writes the vector that the index holds for each of `ids`, which is one column of i64 or i32, as a row of `vectors`:
  * f32, or u8 for binary vectors. An absent id is an error, and a shared one gives one of its vectors. */
 RADDLE_API raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_array *ids,
@@ -169,7 +198,8 @@ RADDLE_API raddle_status raddle_index_reconstruct(const raddle_index *index, con
                                                   const raddle_reconstruct_options *options);
 
 /* Finds the `k` nearest vectors to each row of `queries`, nearest first; equal distances go to the lower id.
- * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL. */
+ * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL.
+ * Any of the three may be in a buffer. */
 RADDLE_API raddle_status raddle_index_search(const raddle_index *index, const raddle_array *queries, int64_t k,
                                              const raddle_array *ids, const raddle_array *distances,
                                              const raddle_search_options *options);

@@ -29,7 +29,7 @@ const char *raddle_type_name(raddle_type type) { return is_type(type) ? types[ty
 
 int64_t raddle_type_bytes(raddle_type type) { return is_type(type) ? types[type].bytes : 0; }
 
-raddle_status rd_array_read(const raddle_array *given, const char *what, raddle_array *out) {
+raddle_status rd_array_read_anywhere(const raddle_array *given, const char *what, raddle_array *out) {
     if (!given) return rd_fail(RADDLE_INVALID, "the array of %s is NULL", what);
     RD_TRY(rd_read_sized(out, sizeof *out, given, "raddle_array"));
     if (!is_type(out->type)) return rd_fail(RADDLE_INVALID, "the %s have unknown type %d", what, (int)out->type);
@@ -44,30 +44,47 @@ raddle_status rd_array_read(const raddle_array *given, const char *what, raddle_
     if (out->row_bytes < packed)
         return rd_fail(RADDLE_INVALID, "the %s have row_bytes %" PRId64 ", but a row takes %" PRId64, what,
                        out->row_bytes, packed);
-    if (!out->data && out->rows > 0 && packed > 0) return rd_fail(RADDLE_INVALID, "the %s have NULL data", what);
+    if (out->buffer ? out->data != NULL : out->offset != 0)
+        return rd_fail(RADDLE_INVALID, "the %s must have either data, or a buffer and an offset", what);
+    if (!out->data && !out->buffer && out->rows > 0 && packed > 0)
+        return rd_fail(RADDLE_INVALID, "the %s have NULL data", what);
     return RADDLE_OK;
+}
+
+raddle_status rd_array_read(const raddle_array *given, const char *what, raddle_array *out) {
+    RD_TRY(rd_array_read_anywhere(given, what, out));
+    return out->buffer ? rd_fail(RADDLE_INVALID, "this call takes the %s only in host memory", what) : RADDLE_OK;
+}
+
+static raddle_status check_shape(const raddle_array *array, const char *what, int64_t rows, int64_t columns) {
+    if (array->rows == rows && array->columns == columns) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "the %s are %" PRId64 " by %" PRId64 "; they must be %" PRId64 " by %" PRId64, what,
+                   array->rows, array->columns, rows, columns);
+}
+
+raddle_status rd_array_check_result(const raddle_array *array, const char *what, raddle_type type, int64_t rows,
+                                    int64_t columns) {
+    RD_TRY(check_shape(array, what, rows, columns));
+    if (array->type == type) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "the %s are %s; they must be %s", what, types[array->type].name, types[type].name);
 }
 
 raddle_status rd_array_read_shaped(const raddle_array *given, const char *what, int64_t rows, int64_t columns,
                                    raddle_array *out) {
     RD_TRY(rd_array_read(given, what, out));
-    if (out->rows != rows || out->columns != columns)
-        return rd_fail(RADDLE_INVALID, "the %s are %" PRId64 " by %" PRId64 "; they must be %" PRId64 " by %" PRId64,
-                       what, out->rows, out->columns, rows, columns);
-    return RADDLE_OK;
+    return check_shape(out, what, rows, columns);
 }
 
 raddle_status rd_array_read_result(const raddle_array *given, const char *what, raddle_type type, int64_t rows,
                                    int64_t columns, raddle_array *out) {
-    RD_TRY(rd_array_read_shaped(given, what, rows, columns, out));
-    if (out->type != type)
-        return rd_fail(RADDLE_INVALID, "the %s are %s; they must be %s", what, types[out->type].name, types[type].name);
-    return RADDLE_OK;
+    RD_TRY(rd_array_read(given, what, out));
+    return rd_array_check_result(out, what, type, rows, columns);
 }
 
 raddle_array rd_array_rows(const raddle_array *array, int64_t first, int64_t count) {
     raddle_array piece = *array;
-    if (first) piece.data = (char *)array->data + first * array->row_bytes;
+    if (array->buffer) piece.offset += first * array->row_bytes;
+    else if (first) piece.data = (char *)array->data + first * array->row_bytes;
     piece.rows = count;
     return piece;
 }

@@ -9,11 +9,18 @@
 /* Checks `given` and copies it, with row_bytes filled in. `what` names it in messages. */
 raddle_status rd_array_read(const raddle_array *given, const char *what, raddle_array *out);
 
-/* The same for an array that must have this shape, and for a result, which must also have this type. */
+/* The same, but it may be in a buffer, which the caller checks. */
+raddle_status rd_array_read_anywhere(const raddle_array *given, const char *what, raddle_array *out);
+
+/* rd_array_read for an array that must have this shape, and for a result, which must also have this type. */
 raddle_status rd_array_read_shaped(const raddle_array *given, const char *what, int64_t rows, int64_t columns,
                                    raddle_array *out);
 raddle_status rd_array_read_result(const raddle_array *given, const char *what, raddle_type type, int64_t rows,
                                    int64_t columns, raddle_array *out);
+
+/* Those tests alone. */
+raddle_status rd_array_check_result(const raddle_array *array, const char *what, raddle_type type, int64_t rows,
+                                    int64_t columns);
 
 /* Rows `first` to `first + count` of an array that rd_array_read gave. */
 raddle_array rd_array_rows(const raddle_array *array, int64_t first, int64_t count);

@@ -86,6 +86,12 @@ struct rd_backend {
     raddle_status (*copy)(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset, int64_t bytes);
     raddle_status (*fill)(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes);
 
+    /* Optional, as a set: without them host memory is plain, and upload and download serve. pin is told the size. */
+    raddle_status (*pin)(raddle_device *device, rd_pinned *pinned);
+    void (*unpin)(raddle_device *device, const rd_pinned *pinned);
+    raddle_status (*send)(rd_queue *queue, void *to, const void *from, int64_t bytes);
+    raddle_status (*receive)(rd_queue *queue, void *to, void *from, int64_t bytes);
+
     /* `defines` is the text that goes between the dialect and the source. */
     raddle_status (*load_program)(raddle_device *device, const rd_source *source, const char *defines, bool is_cached,
                                   void **handle);

@@ -88,4 +88,20 @@ raddle_status rd_copy(rd_queue *queue, const rd_buffer *to, int64_t to_offset, c
                       int64_t from_offset, int64_t bytes);
 raddle_status rd_fill(rd_queue *queue, const rd_buffer *to, int64_t offset, uint8_t value, int64_t bytes);
 
+/* Host memory that the device copies from and to by itself, while the host goes on. All zeros is an empty one. */
+typedef struct {
+    char *data;
+    int64_t bytes;
+    void *handle;
+} rd_pinned;
+
+/* Makes it hold at least `bytes`, of which the first `kept` stay. No copy may be under way, here or when it is freed.
+ */
+raddle_status rd_pinned_reserve(raddle_device *device, rd_pinned *pinned, int64_t bytes, int64_t kept);
+void rd_pinned_free(raddle_device *device, rd_pinned *pinned);
+
+/* These queue a copy between the starts of the two. The host leaves its memory alone until the queue has finished. */
+raddle_status rd_send(rd_queue *queue, const rd_buffer *to, const rd_pinned *from, int64_t bytes);
+raddle_status rd_receive(rd_queue *queue, const rd_pinned *to, const rd_buffer *from, int64_t bytes);
+
 #endif

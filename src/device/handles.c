@@ -1,6 +1,7 @@
 /* The public queues and buffers. */
 #include "device/handles.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "device/backend.h"
@@ -110,4 +111,17 @@ raddle_status raddle_buffer_read(raddle_queue *queue, void *to, const raddle_buf
     RD_REQUIRE_POINTER(from);
     RD_TRY(check_transfer(queue, from));
     return rd_download(queue->inner, to, &from->inner, offset, bytes);
+}
+
+raddle_status rd_array_read_on(const raddle_device *device, const raddle_array *given, const char *what,
+                               raddle_array *out) {
+    RD_TRY(rd_array_read_anywhere(given, what, out));
+    if (!out->buffer) return RADDLE_OK;
+    if (out->buffer->device != device)
+        return rd_fail(RADDLE_INVALID, "the buffer of the %s was made on another raddle_device", what);
+    if (!rd_array_is_packed(out)) return rd_fail(RADDLE_INVALID, "the %s are in a buffer, so must be packed", what);
+    const int64_t bytes = out->rows * out->columns * raddle_type_bytes(out->type), room = out->buffer->inner.bytes;
+    if (out->offset >= 0 && out->offset <= room - bytes) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "the %s take %" PRId64 " bytes from %" PRId64 " on, and their buffer has %" PRId64,
+                   what, bytes, out->offset, room);
 }

@@ -2,7 +2,7 @@
 #ifndef RD_DEVICE_HANDLES_H
 #define RD_DEVICE_HANDLES_H
 
-#include <raddle/queue.h>
+#include <raddle/array.h>
 
 #include "device/device.h"
 
@@ -15,5 +15,9 @@ struct raddle_buffer {
     rd_buffer inner;
     bool is_adopted;
 };
+
+/* rd_array_read for an array that may be in a buffer of this device. */
+raddle_status rd_array_read_on(const raddle_device *device, const raddle_array *given, const char *what,
+                               raddle_array *out);
 
 #endif

@@ -22,6 +22,9 @@ rd_compression rd_compression_of_content(const rd_bytes *bytes);
 /* Replaces `bytes` by what they expand to, unless they are RD_UNCOMPRESSED. A failure leaves them as they were. */
 raddle_status rd_decompress(const char *path, rd_compression compression, rd_bytes *bytes);
 
+/* Expands one zlib stream, which must give exactly `bytes`. */
+raddle_status rd_inflate(const char *path, const void *packed, int64_t packed_bytes, void *to, int64_t bytes);
+
 /* Expands `packed` a piece at a time. It and `path` must outlive the expander. */
 typedef struct rd_expander rd_expander;
 raddle_status rd_expander_start(const char *path, rd_compression compression, const rd_bytes *packed,

@@ -11,6 +11,11 @@ static raddle_status unavailable(const char *path, rd_compression compression) {
                    rd_compression_name(compression));
 }
 
+raddle_status rd_inflate(const char *path, const void *packed, int64_t packed_bytes, void *to, int64_t bytes) {
+    (void)packed, (void)packed_bytes, (void)to, (void)bytes;
+    return unavailable(path, RD_GZIP);
+}
+
 raddle_status rd_expander_start(const char *path, rd_compression compression, const rd_bytes *packed,
                                 rd_expander **out) {
     (void)packed;

@@ -8,10 +8,13 @@ static inline int64_t rd_columns_of(const rd_recipe *recipe) {
     return recipe->metric == RADDLE_HAMMING ? recipe->dim / 8 : recipe->dim;
 }
 
-/* `what` names them in messages. */
-raddle_status rd_read_vectors(const rd_recipe *recipe, const raddle_array *given, const char *what, raddle_array *out);
+/* `what` names them in messages. They may be in a buffer of `device`, unless that is NULL. */
+raddle_status rd_read_vectors(const rd_recipe *recipe, const raddle_device *device, const raddle_array *given,
+                              const char *what, raddle_array *out);
 
 raddle_status rd_read_ids(const raddle_array *given, int64_t count, raddle_array *out);
+
+raddle_status rd_read_centroids(const rd_recipe *recipe, const raddle_array *given, raddle_array *out);
 
 /* NULL gives zeros. */
 raddle_status rd_read_settings(const raddle_search_settings *given, raddle_search_settings *out);

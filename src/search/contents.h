@@ -24,6 +24,7 @@ typedef struct {
     bool is_trained;
     int64_t count;
     int64_t *ids;
+    const int64_t *mapped_ids; /* for Faiss, and not its own: what the ids, which are then places, stand for */
     float *matrices[RD_MOST_TRANSFORMS], *biases[RD_MOST_TRANSFORMS];
     float *centroids;
     uint32_t *centroid_links; /* if NULL, the graph is built */

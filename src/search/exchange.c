@@ -10,34 +10,52 @@
 
 enum { ROWS_SLOT, DECODED_SLOT };
 
-static raddle_status fill_store(rd_store *store, rd_queue *queue, const rd_contents *contents) {
+static raddle_status fill_store(rd_store *store, rd_queue *queue, const rd_contents *contents,
+                                const raddle_change_options *options) {
     const rd_codec_spec *codec = &contents->recipe.codec;
     const raddle_array vectors = rd_packed_array(contents->body.codes, codec->storage, contents->count, codec->dim);
     const raddle_array ids = rd_packed_array(contents->ids, RADDLE_I64, contents->count, 1);
     if (contents->count == 0) return RADDLE_OK;
-    return rd_store_add(store, queue, &vectors, contents->ids ? &ids : NULL, 0, &(raddle_change_options){0});
+    return rd_store_add(store, queue, &vectors, contents->ids ? &ids : NULL, 0, options);
 }
 
 raddle_status rd_index_assemble(raddle_device *device, const rd_contents *contents, const char *variant,
                                 raddle_index **out) {
     RD_TRY(rd_index_new(device, &contents->recipe, &(raddle_index_options){.variant = variant}, out));
     raddle_index *index = *out;
-    index->ever_added = contents->count; /* or more, so that no id is given out twice */
-    for (int64_t row = 0; row < contents->count && contents->ids; row++)
-        if (contents->ids[row] < RD_MOST_EVER_ADDED / 2)
-            index->ever_added = rd_max(index->ever_added, contents->ids[row] + 1);
+    index->ever_added = contents->count;
+    for (int64_t row = 0; row < contents->count && contents->ids; row++) rd_index_pass_id(index, contents->ids[row]);
     rd_queue *queue;
     RD_TRY(rd_queue_take(device, &queue));
-    return rd_queue_return(queue, index->is_flat ? fill_store(&index->store, queue, contents)
-                                                 : rd_pipeline_assemble(&index->pipeline, queue, contents));
+    return rd_queue_return(queue, index->is_flat
+                                      ? fill_store(&index->store, queue, contents, &(raddle_change_options){0})
+                                      : rd_pipeline_assemble(&index->pipeline, queue, contents));
+}
+
+raddle_status rd_index_merge(raddle_index *index, const rd_contents *contents, const raddle_change_options *options) {
+    if (!rd_recipes_store_alike(&index->recipe, &contents->recipe))
+        return rd_fail(
+            RADDLE_INVALID,
+            "an index \"%s\" cannot be merged into an index \"%s\": they differ in kind, dimension, metric or storage",
+            contents->recipe.name, index->recipe.name);
+    if (index->recipe.codec.kind == RD_RABITQ) /* contents lack the scale of each row */
+        return rd_fail(RADDLE_UNAVAILABLE, "indexes with RaBitQ codes cannot be merged");
+    if (contents->count == 0) return RADDLE_OK;
+    const rd_progress progress = rd_progress_of(options->progress, options->progress_context);
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_return(queue, index->is_flat ? fill_store(&index->store, queue, contents, options)
+                                                 : rd_pipeline_merge(&index->pipeline, queue, contents, &progress)));
+    index->ever_added += contents->count;
+    return RADDLE_OK;
 }
 
 /* Contents hold what follows the transforms, which for cosines is unit vectors. */
-static raddle_status empty_store(const rd_store *store, rd_queue *queue, rd_contents *out) {
+static raddle_status empty_store(const rd_store *store, rd_queue *queue, bool to_leave, rd_contents *out) {
     const rd_lists rows = rd_rows_of_store(store);
     out->is_trained = true;
     RD_TRY(rd_lists_copy_out(&rows, queue, &out->body, NULL));
-    if (store->space.metric != RD_COSINE) return RADDLE_OK;
+    if (store->space.metric != RD_COSINE || !to_leave) return RADDLE_OK;
     float *units = rd_allocate(store->count, store->dim * (int64_t)sizeof(float));
     if (!units) return RADDLE_NO_MEMORY;
     const raddle_array held = rd_packed_array(out->body.codes, rows.spec.storage, store->count, store->dim);
@@ -49,20 +67,20 @@ static raddle_status empty_store(const rd_store *store, rd_queue *queue, rd_cont
     return status;
 }
 
-static raddle_status take_apart(const raddle_index *index, rd_queue *queue, rd_contents *out) {
+static raddle_status take_apart(const raddle_index *index, rd_queue *queue, bool to_leave, rd_contents *out) {
     out->recipe = index->recipe;
     out->count = rd_index_count(index);
     out->ids = rd_allocate(out->count, sizeof *out->ids);
     if (!out->ids) return RADDLE_NO_MEMORY;
     RD_TRY(rd_download(queue, out->ids, rd_index_ids(index), 0, out->count * (int64_t)sizeof *out->ids));
-    return index->is_flat ? empty_store(&index->store, queue, out)
+    return index->is_flat ? empty_store(&index->store, queue, to_leave, out)
                           : rd_pipeline_take_apart(&index->pipeline, queue, out);
 }
 
-raddle_status rd_index_take_apart(const raddle_index *index, rd_contents *out) {
+raddle_status rd_index_take_apart(const raddle_index *index, bool to_leave, rd_contents *out) {
     rd_queue *queue;
     RD_TRY(rd_queue_take(index->device, &queue));
-    return rd_queue_return(queue, take_apart(index, queue, out));
+    return rd_queue_return(queue, take_apart(index, queue, to_leave, out));
 }
 
 static void pack_bits(const float *values, const raddle_array *to) {

@@ -102,3 +102,12 @@ raddle_status rd_find_rows(rd_queue *queue, const rd_buffer *ids, int64_t held, 
     free(room);
     return status;
 }
+
+raddle_status rd_replace_ids(rd_queue *queue, rd_buffer *ids, const raddle_array *given) {
+    rd_buffer next;
+    RD_TRY(rd_buffer_create(queue->device, ids->bytes, 1, &next));
+    const raddle_status status = rd_queue_settle(queue, rd_write_ids(queue, &next, 0, given->rows, given, 0));
+    rd_buffer_free(queue->device, status == RADDLE_OK ? ids : &next);
+    if (status == RADDLE_OK) *ids = next;
+    return status;
+}

@@ -14,4 +14,7 @@ raddle_status rd_write_ids(rd_queue *queue, const rd_buffer *ids, int64_t first,
 raddle_status rd_find_rows(rd_queue *queue, const rd_buffer *ids, int64_t held, const raddle_array *wanted,
                            uint32_t *rows);
 
+/* Puts the checked array `given` in a new buffer of the same size. */
+raddle_status rd_replace_ids(rd_queue *queue, rd_buffer *ids, const raddle_array *given);
+
 #endif

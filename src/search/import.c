@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "device/handles.h"
 #include "search/variants.h"
 
 #define PIECE_BYTES (32 * RD_MIB)
@@ -15,7 +16,8 @@ static raddle_type type_in_transit(const raddle_array *rows) {
 
 int64_t rd_import_scratch_per_row(const raddle_array *rows, const rd_import_target *target) {
     const raddle_type type = type_in_transit(rows);
-    return type == target->type && rows->columns == target->depth ? 0 : rows->columns * raddle_type_bytes(type);
+    const bool is_ready = type == target->type && rows->columns == target->depth && !target->from_bits;
+    return is_ready ? 0 : rows->columns * raddle_type_bytes(type);
 }
 
 typedef struct {
@@ -34,6 +36,7 @@ static void pack_piece(void *context, int64_t task) {
 static raddle_status upload_packed(rd_queue *queue, const raddle_array *rows, const rd_buffer *to, int64_t offset) {
     const raddle_type type = type_in_transit(rows);
     const int64_t row_bytes = rows->columns * raddle_type_bytes(type), bytes = rows->rows * row_bytes;
+    if (rows->buffer) return rd_copy(queue, to, offset, &rows->buffer->inner, rows->offset, bytes);
     if (type == rows->type && rd_array_is_packed(rows)) return rd_upload(queue, to, offset, rows->data, bytes);
     packing job = {rows, raddle_host_array(rd_allocate_aligned(bytes), type, rows->rows, rows->columns),
                    rd_divide_up(128 * RD_KIB, row_bytes)};
@@ -47,7 +50,8 @@ static raddle_status upload_packed(rd_queue *queue, const raddle_array *rows, co
 
 raddle_status rd_import_rows(rd_queue *queue, const raddle_array *rows, const rd_buffer *scratch,
                              const rd_import_target *target, int64_t first) {
-    const i32 type = (i32)type_in_transit(rows), dim = (i32)rows->columns, size = (i32)raddle_type_bytes(target->type);
+    const i32 type = target->from_bits ? RD_BITS : (i32)type_in_transit(rows);
+    const i32 dim = (i32)rows->columns * (target->from_bits ? 8 : 1), size = (i32)raddle_type_bytes(target->type);
     const i32 bytes = dim * size, padded_bytes = target->depth * size;
     if (!rd_import_scratch_per_row(rows, target))
         return upload_packed(queue, rows, target->buffer, first * padded_bytes);
@@ -77,8 +81,16 @@ raddle_status rd_import_all(rd_queue *queue, const raddle_array *rows, const rd_
     return rd_report_progress(progress, progress_context, 1);
 }
 
-raddle_status rd_read_collection(const raddle_array *given, raddle_array *out) {
-    RD_TRY(rd_array_read(given, "vectors", out));
+raddle_status rd_read_rows(const raddle_device *device, const raddle_array *given, const char *what,
+                           raddle_array *out) {
+    RD_TRY(device ? rd_array_read_on(device, given, what, out) : rd_array_read(given, what, out));
+    if (!out->buffer || out->type == type_in_transit(out)) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "the %s are %s; in a buffer they must be f32, f16, bf16, u8 or i8", what,
+                   raddle_type_name(out->type));
+}
+
+raddle_status rd_read_collection(const raddle_device *device, const raddle_array *given, raddle_array *out) {
+    RD_TRY(rd_read_rows(device, given, "vectors", out));
     if (out->columns < 1 || out->columns > RADDLE_MAX_DIM)
         return rd_fail(RADDLE_INVALID, "the dimension is %" PRId64 "; it must be from 1 to %d", out->columns,
                        RADDLE_MAX_DIM);

@@ -4,7 +4,9 @@
 #include "base/array.h"
 #include "base/memory.h"
 #include "search/arguments.h"
+#include "search/exchange.h"
 #include "search/id_set.h"
+#include "search/ids.h"
 
 raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,
                            raddle_index **out) {
@@ -71,6 +73,7 @@ static raddle_index_info info_of(const raddle_index *index) {
                               .mapped_bytes = rd_store_borrowed_bytes(&index->store),
                               .is_trained = index->is_flat || pipeline->is_trained,
                               .lists = recipe->lists,
+                              .centroid_dim = recipe->lists ? recipe->codec.dim : 0,
                               .probes = pipeline->settings.probes,
                               .breadth = pipeline->settings.breadth,
                               .refine_factor = pipeline->settings.refine_factor};
@@ -101,23 +104,25 @@ raddle_status raddle_index_configure(raddle_index *index, const raddle_search_se
     return end_change(index, RADDLE_OK);
 }
 
-static raddle_status train(raddle_index *index, const raddle_array *vectors, const rd_progress *progress) {
+static raddle_status train(raddle_index *index, const raddle_array *vectors, const raddle_array *centroids,
+                           const rd_progress *progress) {
     if (index->is_flat) return RADDLE_OK;
     rd_queue *queue;
     RD_TRY(rd_queue_take(index->device, &queue));
-    return rd_queue_return(queue, rd_pipeline_train(&index->pipeline, queue, vectors, progress));
+    return rd_queue_return(queue, rd_pipeline_train(&index->pipeline, queue, vectors, centroids, progress));
 }
 
 raddle_status raddle_index_train(raddle_index *index, const raddle_array *given_vectors,
-                                 const raddle_change_options *given) {
+                                 const raddle_train_options *given) {
     RD_REQUIRE_POINTER(index);
-    raddle_change_options options;
-    raddle_array vectors;
-    RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_change_options"));
-    RD_TRY(rd_read_vectors(&index->recipe, given_vectors, "vectors", &vectors));
+    raddle_train_options options;
+    raddle_array vectors, centroids;
+    RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_train_options"));
+    RD_TRY(rd_read_vectors(&index->recipe, NULL, given_vectors, "vectors", &vectors));
+    if (options.centroids) RD_TRY(rd_read_centroids(&index->recipe, options.centroids, &centroids));
     const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
     RD_TRY(rd_lock_to_write(&index->lock));
-    return end_change(index, train(index, &vectors, &progress));
+    return end_change(index, train(index, &vectors, options.centroids ? &centroids : NULL, &progress));
 }
 
 static raddle_status add(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
@@ -140,7 +145,7 @@ raddle_status raddle_index_add(raddle_index *index, const raddle_array *given_ve
     raddle_change_options options;
     raddle_array vectors, ids;
     RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_change_options"));
-    RD_TRY(rd_read_vectors(&index->recipe, given_vectors, "vectors", &vectors));
+    RD_TRY(rd_read_vectors(&index->recipe, index->device, given_vectors, "vectors", &vectors));
     if (storage != RADDLE_F32 && vectors.type != storage)
         return rd_fail(RADDLE_INVALID, "the vectors are %s, but the index stores %s: convert them first",
                        raddle_type_name(vectors.type), raddle_type_name(storage));
@@ -173,4 +178,41 @@ raddle_status raddle_index_remove(raddle_index *index, const raddle_id_set *ids,
     RD_TRY(rd_id_set_read(ids, &set));
     RD_TRY(rd_lock_to_write(&index->lock));
     return end_change(index, remove_ids(index, &set, removed, &options));
+}
+
+static raddle_status set_ids(raddle_index *index, const raddle_array *given) {
+    raddle_array ids;
+    rd_queue *queue;
+    RD_TRY(rd_read_ids(given, rd_index_count(index), &ids));
+    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_return(queue, rd_replace_ids(queue, (rd_buffer *)rd_index_ids(index), &ids)));
+    index->ever_added = ids.rows;
+    for (int64_t row = 0; row < ids.rows; row++) {
+        int64_t id = 0;
+        const raddle_array one = rd_array_rows(&ids, row, 1), wide = rd_packed_array(&id, RADDLE_I64, 1, 1);
+        (void)raddle_array_convert(&one, &wide); /* they have been read once */
+        rd_index_pass_id(index, id);
+    }
+    return RADDLE_OK;
+}
+
+raddle_status raddle_index_set_ids(raddle_index *index, const raddle_array *ids) {
+    RD_REQUIRE_POINTER(index);
+    RD_TRY(rd_lock_to_write(&index->lock));
+    return end_change(index, set_ids(index, ids));
+}
+
+/* One lock is held at a time, so that two indexes can be merged into each other at once. */
+raddle_status raddle_index_merge(raddle_index *index, const raddle_index *other, const raddle_change_options *given) {
+    RD_REQUIRE_POINTER(index);
+    RD_REQUIRE_POINTER(other);
+    raddle_change_options options;
+    RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_change_options"));
+    rd_contents contents = {0};
+    RD_TRY(rd_lock_to_read(rd_lock_of(other)));
+    raddle_status status = rd_unlock(rd_lock_of(other), rd_index_take_apart(other, false, &contents));
+    if (status == RADDLE_OK) status = rd_lock_to_write(&index->lock);
+    if (status == RADDLE_OK) status = end_change(index, rd_index_merge(index, &contents, &options));
+    rd_contents_free(&contents);
+    return status;
 }

@@ -28,6 +28,11 @@ static inline const rd_buffer *rd_index_ids(const raddle_index *index) {
     return index->is_flat ? &index->store.arrays[RD_IDS] : &index->pipeline.ids;
 }
 
+/* Sees to it that no vector that is added without an id gets this one. */
+static inline void rd_index_pass_id(raddle_index *index, int64_t id) {
+    if (id < RD_MOST_EVER_ADDED / 2 && id >= index->ever_added) index->ever_added = id + 1;
+}
+
 /* An empty index with nothing learnt. Of the options, only the capacity, variant and seed count. rd_index_hand_over
  * must follow, even after a failure. */
 raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,

@@ -1,6 +1,7 @@
 /* Saving and opening an index, in Raddle's format or in Faiss's. */
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "search/exchange.h"
 #include "search/faiss/faiss.h"
@@ -24,10 +25,22 @@ static raddle_status save_sections(const void *context, rd_saver *saver) {
     return index->is_flat ? rd_store_save(&index->store, saver, "") : rd_pipeline_save(&index->pipeline, saver);
 }
 
-static raddle_status save_for_faiss(const raddle_index *index, const char *path, const rd_progress *progress) {
+static raddle_status map_ids(const raddle_index_save_options *options, rd_contents *contents) {
+    static const int64_t none;
+    raddle_array ids;
+    RD_TRY(rd_array_read_result(options->mapped_ids, "mapped ids", RADDLE_I64, contents->count, 1, &ids));
+    if (!rd_array_is_packed(&ids)) return rd_fail(RADDLE_INVALID, "the mapped ids must be packed");
+    contents->recipe.id_map = (int)options->id_map;
+    contents->mapped_ids = ids.data ? ids.data : &none;
+    return RADDLE_OK;
+}
+
+static raddle_status save_for_faiss(const raddle_index *index, const char *path,
+                                    const raddle_index_save_options *options, const rd_progress *progress) {
     rd_contents contents = {0};
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
-    raddle_status status = rd_unlock(rd_lock_of(index), rd_index_take_apart(index, &contents));
+    raddle_status status = rd_unlock(rd_lock_of(index), rd_index_take_apart(index, true, &contents));
+    if (status == RADDLE_OK && options->id_map) status = map_ids(options, &contents);
     if (status == RADDLE_OK) status = rd_faiss_write(index->device, path, &contents, progress);
     rd_contents_free(&contents);
     return status;
@@ -38,13 +51,14 @@ raddle_status raddle_index_save(const raddle_index *index, const char *path, con
     RD_REQUIRE_POINTER(path);
     raddle_index_save_options options;
     RD_TRY(rd_read_sized(&options, sizeof options, given, "raddle_index_save_options"));
-    if (options.reserved) return rd_fail(RADDLE_INVALID, "raddle_index_save_options: reserved must be 0");
+    if (options.id_map > (options.format == RADDLE_FAISS_FORMAT ? 2U : 0U) || !options.id_map != !options.mapped_ids)
+        return rd_fail(RADDLE_INVALID, "an id_map is 1 or 2, goes with mapped_ids, and is for Faiss's format only");
     if ((unsigned)options.format > RADDLE_FAISS_FORMAT)
         return rd_fail(RADDLE_INVALID, "index format %d is unknown", (int)options.format);
     if (options.format == RADDLE_FAISS_FORMAT) RD_TRY(rd_faiss_check(&index->recipe));
     if (options.check_only) return rd_container_check_path(path);
     const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
-    if (options.format == RADDLE_FAISS_FORMAT) return save_for_faiss(index, path, &progress);
+    if (options.format == RADDLE_FAISS_FORMAT) return save_for_faiss(index, path, &options, &progress);
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
     rd_container_writer writer;
     const raddle_status status =

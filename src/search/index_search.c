@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 #include "base/half.h"
+#include "base/memory.h"
+#include "device/handles.h"
 #include "search/arguments.h"
 #include "search/exchange.h"
 #include "search/id_set.h"
@@ -16,9 +18,9 @@ typedef struct {
     raddle_search_settings settings;
 } request;
 
-static raddle_status read_request(const raddle_index *index, const raddle_array *queries,
+static raddle_status read_request(const raddle_index *index, const raddle_device *device, const raddle_array *queries,
                                   const raddle_search_options *options, request *out) {
-    RD_TRY(rd_read_vectors(&index->recipe, queries, "queries", &out->queries));
+    RD_TRY(rd_read_vectors(&index->recipe, device, queries, "queries", &out->queries));
     RD_TRY(rd_read_sized_reserved(&out->options, sizeof out->options, options, "raddle_search_options"));
     if (out->options.distances_computed) *out->options.distances_computed = 0;
     RD_TRY(rd_read_settings(out->options.settings, &out->settings));
@@ -29,6 +31,13 @@ static raddle_status read_request(const raddle_index *index, const raddle_array 
     return RADDLE_OK;
 }
 
+static raddle_status read_results(const raddle_index *index, const raddle_array *given, const char *what,
+                                  raddle_type type, int64_t rows, int64_t k, raddle_array *out) {
+    if (!given) return RADDLE_OK;
+    RD_TRY(rd_array_read_on(index->device, given, what, out));
+    return rd_array_check_result(out, what, type, rows, k);
+}
+
 raddle_status raddle_index_search(const raddle_index *index, const raddle_array *queries, int64_t k,
                                   const raddle_array *given_ids, const raddle_array *given_distances,
                                   const raddle_search_options *options) {
@@ -36,10 +45,9 @@ raddle_status raddle_index_search(const raddle_index *index, const raddle_array 
     if (k < 1) return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be at least 1", k);
     request asked;
     raddle_array ids, distances;
-    RD_TRY(read_request(index, queries, options, &asked));
-    if (given_ids) RD_TRY(rd_array_read_result(given_ids, "result ids", RADDLE_I64, asked.queries.rows, k, &ids));
-    if (given_distances)
-        RD_TRY(rd_array_read_result(given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
+    RD_TRY(read_request(index, index->device, queries, options, &asked));
+    RD_TRY(read_results(index, given_ids, "result ids", RADDLE_I64, asked.queries.rows, k, &ids));
+    RD_TRY(read_results(index, given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
     const rd_results out = {given_ids ? &ids : NULL, given_distances ? &distances : NULL, k,
                             (int)rd_plain_metric(&index->recipe)};
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
@@ -56,7 +64,7 @@ raddle_status raddle_index_search_range(const raddle_index *index, const raddle_
     RD_REQUIRE_POINTER(index);
     if (isnan(radius)) return rd_fail(RADDLE_INVALID, "the radius is NaN");
     request asked;
-    RD_TRY(read_request(index, queries, options, &asked));
+    RD_TRY(read_request(index, NULL, queries, options, &asked));
     const uint32_t cutoff = rd_key_of(rd_float_to_bits(radius), (int)rd_plain_metric(&index->recipe));
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
     return rd_unlock(rd_lock_of(index),
@@ -87,4 +95,43 @@ raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_a
                                 rd_columns_of(&index->recipe), &vectors));
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
     return rd_unlock(rd_lock_of(index), reconstruct(index, &ids, &vectors, &progress));
+}
+
+/* `from` has rows of `row_bytes`. */
+static raddle_status copy_out(const raddle_index *index, const rd_buffer *from, int64_t row_bytes,
+                              const raddle_array *to) {
+    raddle_array copy = rd_packed_array(NULL, to->type, to->rows, to->columns);
+    copy.row_bytes = row_bytes;
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(index->device, &queue));
+    copy.data = rd_allocate(to->rows, row_bytes);
+    raddle_status status = copy.data ? rd_download(queue, copy.data, from, 0, to->rows * row_bytes) : RADDLE_NO_MEMORY;
+    if (status == RADDLE_OK) status = raddle_array_convert(&copy, to);
+    free(copy.data);
+    return rd_queue_return(queue, status);
+}
+
+raddle_status raddle_index_ids(const raddle_index *index, const raddle_array *given, int64_t *count) {
+    RD_REQUIRE_POINTER(index);
+    RD_REQUIRE_POINTER(count);
+    raddle_array ids;
+    RD_TRY(rd_array_read(given, "ids", &ids));
+    RD_TRY(rd_array_check_result(&ids, "ids", RADDLE_I64, ids.rows, 1));
+    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
+    *count = rd_index_count(index);
+    ids.rows = rd_min(ids.rows, *count);
+    return rd_unlock(rd_lock_of(index), copy_out(index, rd_index_ids(index), sizeof(int64_t), &ids));
+}
+
+raddle_status raddle_index_centroids(const raddle_index *index, const raddle_array *given) {
+    RD_REQUIRE_POINTER(index);
+    raddle_array centroids;
+    RD_TRY(rd_read_centroids(&index->recipe, given, &centroids));
+    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
+    const rd_store *store = &index->pipeline.centroids.store;
+    return rd_unlock(
+        rd_lock_of(index),
+        index->pipeline.is_trained
+            ? copy_out(index, &store->arrays[RD_VECTORS], store->space.depth * (int64_t)sizeof(float), &centroids)
+            : rd_fail(RADDLE_INVALID, "index \"%s\" has no centroids until it is trained", index->recipe.name));
 }

@@ -71,20 +71,25 @@ static void keep_on_sphere(const kmeans *job, int64_t cluster) {
     if (job->options.spherical) rd_normalise(job->centroids + cluster * job->vectors.columns, job->vectors.columns);
 }
 
-static void place_centroid(const kmeans *job, int64_t cluster, int64_t vector) {
+static raddle_status place_centroid(const kmeans *job, int64_t cluster, int64_t vector) {
     const raddle_array all = centroid_array(job), from = rd_array_rows(&job->vectors, vector, 1),
                        to = rd_array_rows(&all, cluster, 1);
-    (void)raddle_array_convert(&from, &to); /* every type converts to f32 */
+    const int64_t padded_bytes = job->store.space.depth * (int64_t)sizeof(float);
+    RD_TRY(from.buffer ? rd_download(job->queue, to.data, &job->assignment.vectors, vector * padded_bytes,
+                                     to.columns * (int64_t)sizeof(float))
+                       : raddle_array_convert(&from, &to));
     keep_on_sphere(job, cluster);
+    return RADDLE_OK;
 }
 
 /* Knuth's selection sampling: every set of k different rows is as likely. */
-static void choose_first_centroids(const kmeans *job) {
+static raddle_status choose_first_centroids(const kmeans *job) {
     const int64_t k = job->partition.clusters, count = job->vectors.rows;
     const uint64_t stream = rd_mix(job->options.seed + 1);
     for (int64_t vector = 0, chosen = 0; chosen < k; vector++)
         if (rd_mix(stream + (uint64_t)vector) % (uint64_t)(count - vector) < (uint64_t)(k - chosen))
-            place_centroid(job, chosen++, vector);
+            RD_TRY(place_centroid(job, chosen++, vector));
+    return RADDLE_OK;
 }
 
 static int report_within_round(void *context, double done) {
@@ -102,7 +107,7 @@ static float distance_of(const kmeans *job, int64_t vector) {
 static raddle_status name_bad_vector(const kmeans *job) {
     for (int64_t vector = 0; vector < job->vectors.rows; vector++) {
         if (isfinite(distance_of(job, vector))) continue;
-        place_centroid(job, 0, vector);
+        RD_TRY(place_centroid(job, 0, vector));
         for (int64_t j = 0; j < job->vectors.columns; j++)
             if (!isfinite(job->centroids[j]))
                 return rd_fail(RADDLE_INVALID,
@@ -181,7 +186,7 @@ static raddle_status finish(kmeans *job, int64_t refilled) {
     for (int repair = 0; refilled; repair++) {
         for (int64_t vector = 0; vector < job->vectors.rows; vector++)
             if (job->partition.sizes[job->partition.labels[vector]] == 1)
-                place_centroid(job, job->partition.labels[vector], vector);
+                RD_TRY(place_centroid(job, job->partition.labels[vector], vector));
         if (repair == LAST_REPAIRS) break; /* copies of a vector have been shared out */
         RD_TRY(assign(job, &refilled));
     }
@@ -189,10 +194,10 @@ static raddle_status finish(kmeans *job, int64_t refilled) {
 }
 
 static raddle_status run(kmeans *job) {
-    const rd_import_target target = {&job->assignment.vectors, RADDLE_F32, job->store.space.depth};
+    const rd_import_target target = {&job->assignment.vectors, RADDLE_F32, job->store.space.depth, false};
     int64_t refilled;
     RD_TRY(rd_import_all(job->queue, &job->vectors, &target, 0, NULL, NULL));
-    choose_first_centroids(job);
+    RD_TRY(choose_first_centroids(job));
     RD_TRY(assign(job, &refilled));
     for (job->round = 1; job->round <= job->options.rounds; job->round++) {
         RD_TRY(move_centroids(job));
@@ -221,7 +226,7 @@ raddle_status raddle_kmeans(raddle_device *device, const raddle_array *vectors, 
     kmeans job = {0};
     raddle_array centroids, labels;
     RD_TRY(rd_read_sized(&job.options, sizeof job.options, options, "raddle_kmeans_options"));
-    RD_TRY(rd_read_collection(vectors, &job.vectors));
+    RD_TRY(rd_read_collection(device, vectors, &job.vectors));
     if (k < 1 || k > job.vectors.rows)
         return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be from 1 to the number of vectors, %" PRId64, k,
                        job.vectors.rows);

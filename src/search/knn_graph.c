@@ -78,7 +78,7 @@ raddle_status raddle_knn_graph(raddle_device *device, const raddle_array *vector
     RD_REQUIRE_POINTER(device);
     graph job = {.k = k};
     RD_TRY(rd_read_sized(&job.options, sizeof job.options, options, "raddle_knn_graph_options"));
-    RD_TRY(rd_read_collection(vectors, &job.vectors));
+    RD_TRY(rd_read_collection(device, vectors, &job.vectors));
     if (k < 1 || k > RD_MAX_ROWS)
         return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be from 1 to %" PRId64, k, RD_MAX_ROWS);
     if (ids) RD_TRY(rd_array_read_result(ids, "result ids", RADDLE_I64, job.vectors.rows, k, &job.ids));

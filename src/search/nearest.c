@@ -53,8 +53,10 @@ static raddle_status rank_everything(const rd_store *store, const raddle_array *
         const raddle_array one = rd_array_rows(queries, query, 1);
         raddle_matches *all;
         RD_TRY(rd_search_within(store, &one, RD_NO_CUTOFF, &quiet, &all));
-        rd_results_set(out, query, rd_min(all->offsets[1], out->k), all->ids, all->distances);
+        const raddle_status status =
+            rd_results_set(out, query, rd_min(all->offsets[1], out->k), all->ids, all->distances);
         raddle_matches_free(all);
+        RD_TRY(status);
     }
     return RADDLE_OK;
 }
@@ -65,7 +67,7 @@ raddle_status rd_search_nearest(const rd_store *store, const raddle_array *queri
     const int64_t length = rd_min(k, store->count);
     if (is_full_ranking(length, store->count)) return rank_everything(store, queries, &out, options);
     for (int64_t query = 0; query < queries->rows && length < k; query++)
-        rd_results_set(&out, query, length, NULL, NULL);
+        RD_TRY(rd_results_set(&out, query, length, NULL, NULL));
     if (length == 0 || queries->rows == 0) return RADDLE_OK;
     rd_scan scan;
     raddle_status status = rd_scan_open(&scan, store, queries, length, options);

@@ -77,7 +77,7 @@ static int64_t bits_bytes(const rd_scan *scan) {
 static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_SLOTS]) {
     const rd_store *store = scan->store;
     const int64_t depth = store->space.depth, k = scan->sink.k, queries = scan->query_count;
-    const rd_import_target target = {NULL, RADDLE_F32, store->space.depth};
+    const rd_import_target target = {NULL, RADDLE_F32, store->space.depth, false};
     const int64_t raw = scan->queries ? rd_import_scratch_per_row(scan->queries, &target) : 0;
     const int64_t wide = scan->queries ? depth * (int64_t)sizeof(float) : 0;
     const int64_t per_query =

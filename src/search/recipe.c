@@ -164,8 +164,8 @@ static raddle_status take_lists(reader *in) {
 
 static bool take_id_map(reader *in) {
     if (!take(in, "IDMap")) return false;
-    (void)take(in, "2");
-    return in->recipe->has_id_map = true;
+    in->recipe->id_map = take(in, "2") ? 2 : 1;
+    return true;
 }
 
 static raddle_status take_refiner(reader *in) {
@@ -266,4 +266,20 @@ raddle_status rd_recipe_read(const raddle_index_options *options, rd_recipe *out
 bool rd_recipe_is_flat(const rd_recipe *recipe) {
     return recipe->transform_count == (recipe->metric == RADDLE_COSINE) && !recipe->lists && !recipe->links &&
            !recipe->has_refiner && recipe->codec.kind == RD_WHOLE && !strstr(recipe->name, "SQ");
+}
+
+static bool code_alike(const rd_codec_spec *one, const rd_codec_spec *other) {
+    return one->kind == other->kind && one->dim == other->dim && one->fields == other->fields &&
+           one->bits == other->bits && one->storage == other->storage && one->by_residual == other->by_residual;
+}
+
+bool rd_recipes_store_alike(const rd_recipe *one, const rd_recipe *other) {
+    if (one->transform_count != other->transform_count || one->has_refiner != other->has_refiner) return false;
+    for (int i = 0; i < one->transform_count; i++) {
+        const rd_transform_spec *mine = &one->transforms[i], *theirs = &other->transforms[i];
+        if (mine->dim_out != theirs->dim_out || (mine->kind == RD_NORMALISE) != (theirs->kind == RD_NORMALISE))
+            return false;
+    }
+    return one->dim == other->dim && one->metric == other->metric && one->lists == other->lists &&
+           code_alike(&one->codec, &other->codec) && (!one->has_refiner || code_alike(&one->refiner, &other->refiner));
 }

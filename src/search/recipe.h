@@ -34,7 +34,7 @@ typedef struct {
     int32_t dim;
     raddle_metric metric;
     raddle_type storage;
-    bool has_id_map; /* every index takes ids; only a file for Faiss tells these apart */
+    int id_map; /* 1 for IDMap, 2 for IDMap2. Every index takes ids: only a file for Faiss tells these apart. */
     /* Cosines put an unnamed RD_NORMALISE first, and RaBitQ an unnamed RD_ROTATE last unless a rotation is there. */
     int transform_count;
     rd_transform_spec transforms[RD_MOST_TRANSFORMS];
@@ -48,6 +48,9 @@ typedef struct {
 
 /* Checks the options' dim, metric, storage and factory string, and that they suit each other. */
 raddle_status rd_recipe_read(const raddle_index_options *options, rd_recipe *out);
+
+/* Whether, trained alike, they would give a vector the same codes and the same list. */
+bool rd_recipes_store_alike(const rd_recipe *one, const rd_recipe *other);
 
 /* True for the exact index, which is a store and no pipeline. */
 bool rd_recipe_is_flat(const rd_recipe *recipe);

@@ -7,21 +7,49 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/sizes.h"
+#include "device/handles.h"
 #include "search/kernels/keys.h"
 
-static char *cell(const raddle_array *array, int64_t row, int64_t column) {
-    return (char *)array->data + row * array->row_bytes + column * raddle_type_bytes(array->type);
+static int64_t place_of(const raddle_array *array, int64_t row, int64_t column) {
+    return array->offset + row * array->row_bytes + column * raddle_type_bytes(array->type);
 }
 
-void rd_results_set(const rd_results *out, int64_t query, int64_t found, const int64_t *ids, const float *distances) {
-    const int64_t no_id = RADDLE_NO_ID;
-    const uint32_t worst = rd_distance_bits_of(RD_WORST_KEY, out->metric);
-    if (ids && out->ids) memcpy(cell(out->ids, query, 0), ids, (size_t)found * sizeof *ids);
-    if (ids && out->distances) memcpy(cell(out->distances, query, 0), distances, (size_t)found * sizeof *distances);
-    for (int64_t rank = found; rank < out->k && (out->ids || out->distances); rank++) {
-        if (out->ids) memcpy(cell(out->ids, query, rank), &no_id, sizeof no_id);
-        if (out->distances) memcpy(cell(out->distances, query, rank), &worst, sizeof worst);
+static raddle_status write_cells(const raddle_array *array, int64_t row, int64_t column, const void *values,
+                                 int64_t count) {
+    if (!array || !count) return RADDLE_OK;
+    const int64_t at = place_of(array, row, column), bytes = count * raddle_type_bytes(array->type);
+    if (!array->buffer) {
+        memcpy((char *)array->data + at, values, (size_t)bytes);
+        return RADDLE_OK;
     }
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(array->buffer->device, &queue));
+    return rd_queue_return(queue, rd_upload(queue, &array->buffer->inner, at, values, bytes));
+}
+
+raddle_status rd_results_set(const rd_results *out, int64_t query, int64_t found, const int64_t *ids,
+                             const float *distances) {
+    if (ids) RD_TRY(write_cells(out->ids, query, 0, ids, found));
+    if (ids) RD_TRY(write_cells(out->distances, query, 0, distances, found));
+    int64_t no_ids[256];
+    uint32_t worst[RD_COUNT(no_ids)];
+    const int64_t most = rd_min(RD_COUNT(no_ids), out->k - found);
+    for (int64_t i = 0; i < most; i++)
+        no_ids[i] = RADDLE_NO_ID, worst[i] = rd_distance_bits_of(RD_WORST_KEY, out->metric);
+    for (int64_t rank = found; rank < out->k && (out->ids || out->distances); rank += most) {
+        RD_TRY(write_cells(out->ids, query, rank, no_ids, rd_min(most, out->k - rank)));
+        RD_TRY(write_cells(out->distances, query, rank, worst, rd_min(most, out->k - rank)));
+    }
+    return RADDLE_OK;
+}
+
+static raddle_status copy_to_buffer(rd_queue *queue, const rd_buffer *lists, const raddle_array *target) {
+    const int64_t copies = rd_array_is_packed(target) ? 1 : target->rows;
+    const int64_t bytes = target->rows / copies * target->columns * raddle_type_bytes(target->type);
+    for (int64_t i = 0; i < copies; i++)
+        RD_TRY(rd_copy(queue, &target->buffer->inner, place_of(target, i, 0), lists, i * bytes, bytes));
+    return rd_queue_finish(queue);
 }
 
 static raddle_status download(rd_queue *queue, const rd_buffer *lists, const raddle_array *all, int64_t first_query,
@@ -29,6 +57,7 @@ static raddle_status download(rd_queue *queue, const rd_buffer *lists, const rad
     if (!all) return RADDLE_OK;
     raddle_array target = rd_array_rows(all, first_query, queries);
     target.columns = length;
+    if (target.buffer) return copy_to_buffer(queue, lists, &target);
     const int64_t bytes = queries * length * raddle_type_bytes(target.type);
     if (rd_array_is_packed(&target)) return rd_download(queue, target.data, lists, 0, bytes);
     const raddle_array packed = raddle_host_array(rd_allocate_aligned(bytes), target.type, queries, length);

@@ -13,7 +13,8 @@ typedef struct {
 } rd_results;
 
 /* Copies a query's first `found` results from the host, unless `ids` is NULL, and pads the rest. */
-void rd_results_set(const rd_results *out, int64_t query, int64_t found, const int64_t *ids, const float *distances);
+raddle_status rd_results_set(const rd_results *out, int64_t query, int64_t found, const int64_t *ids,
+                             const float *distances);
 
 /* The device's lists have `length` columns, which may be fewer than the caller's. */
 raddle_status rd_results_download(const rd_results *out, rd_queue *queue, int64_t first_query, int64_t queries,

@@ -29,7 +29,7 @@ raddle_status rd_batch_start(const rd_scan *scan, rd_queue *queue, int64_t first
                        .tiles = (u32)rd_divide_up(store->count, RD_TILE_ROWS),
                        .tile_step = scan->tile_step,
                        .queries = (u32)count}};
-    const rd_import_target target = {queries_of(scan, queue), RADDLE_F32, store->space.depth};
+    const rd_import_target target = {queries_of(scan, queue), RADDLE_F32, store->space.depth, false};
     const u32 first = scan->queries ? 0 : (u32)first_query;
     if (scan->queries) {
         const raddle_array queries = rd_array_rows(scan->queries, first_query, count);

@@ -141,7 +141,8 @@ raddle_status rd_store_encode(const rd_store *store, rd_queue *queue, int64_t fi
  * costs a constant for each row. */
 static raddle_status append(rd_store *store, rd_queue *queue, const raddle_array *vectors, const raddle_array *ids,
                             int64_t first_id, const raddle_change_options *options) {
-    const rd_import_target target = {&store->arrays[RD_VECTORS], (raddle_type)store->space.storage, store->space.depth};
+    const rd_import_target target = {&store->arrays[RD_VECTORS], (raddle_type)store->space.storage, store->space.depth,
+                                     false};
     RD_TRY(rd_write_ids(queue, &store->arrays[RD_IDS], store->count, vectors->rows, ids, first_id));
     RD_TRY(rd_import_all(queue, vectors, &target, store->count, options->progress, options->progress_context));
 

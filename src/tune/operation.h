@@ -42,7 +42,7 @@ typedef struct {
 
 struct rd_operation {
     const char *name;                  /* for `raddle tune NAME`, and for rd_tuned_variant */
-    const char *family;                /* "blas", "search" or "graph", which select too */
+    const char *family;                /* "blas", "search", "graph" or "track", which select too */
     double weight;                     /* 1 for a minor kernel, 4 for GER, 16 for GEMM; complex types count a quarter */
     uint32_t types;                    /* RD_TYPE_BITs; 0 if its kernels are asked for without a precision */
     const rd_size_class *size_classes; /* ends with a NULL name */

@@ -30,6 +30,9 @@ TEST(a_transposing_copy_and_a_solution) {
     OK(raddle_blas_add(queue, one, &a.view, zero, &copy.view, NULL));
     memcpy(copy.values, a.values, sizeof *a.values * 70 * 70);
     expect_values(&copy, "a copy");
+    OK(raddle_blas_add(queue, one, &x.view, zero, &b.view, NULL));
+    memcpy(b.values, x.values, sizeof *x.values * 70);
+    expect_values(&b, "a plain copy");
     multiply_values(&one, &a, &x, &zero, &b, false);
     store_values(&b, false);
     OK(raddle_blas_solve(queue, one, &a.view, &b.view, NULL));

@@ -31,6 +31,8 @@ examples/build/duplicates base.csv 2.1 >out
 holds out '0 2 3'
 examples/build/least_squares >out
 holds out 'y = 1.00 + 2.00 t'
+examples/build/tracks >out
+[ "$(grep -c '^[1-9] vertices, .* [1-9][0-9]* with momentum' out)" = 5 ] || fail "the example finds no tracks"
 export LSAN_OPTIONS="suppressions=$tests/../support/driver_leaks.txt"
 if $RADDLE devices --device opencl >/dev/null 2>&1; then
     RADDLE_DEVICE=opencl RADDLE_TUNING='' examples/build/own_kernel examples/row_norms.cl >out

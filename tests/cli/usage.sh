@@ -5,7 +5,7 @@
 
 ok --version
 grep -qx 'raddle [0-9]*\.[0-9]*\.[0-9]*' out || fail "no version"
-for command in search build bench convert info devices; do
+for command in search build track bench convert info devices; do
     ok --help
     grep -q "^  $command " out || fail "$command is not listed"
     ok "$command" --help

@@ -72,9 +72,8 @@ static raddle_status compile_statement(const char *statement, rd_bytes *ptx) {
 TEST(a_release_covers_what_its_operand_wrote) {
     rd_bytes ptx;
     OK(compile_statement("rd_atomic_store(flag, *data = 7, RD_RELEASE, RD_DEVICE)", &ptx));
-    const char *data = strstr(ptx.data, "st.global"), *fence = strstr(ptx.data, "membar.gl"),
+    const char *data = strstr(ptx.data, "st.global"), *fence = strstr(ptx.data, "fence.acq_rel.gpu"),
                *flag = strstr(ptx.data, "st.volatile");
-    if (!fence) fence = strstr(ptx.data, "fence.sc.gpu");
     assert_true(data && fence && flag && data < fence && fence < flag);
     rd_bytes_release(&ptx);
 }

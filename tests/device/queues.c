@@ -45,6 +45,27 @@ TEST(queues_and_buffers_keep_their_device) {
     raddle_buffer_free(buffer);
 }
 
+TEST(pinned_memory_grows_and_goes_both_ways) {
+    rd_queue *queue;
+    rd_buffer buffer;
+    rd_pinned sent = {0}, received = {0};
+    OK(rd_queue_take(device, &queue));
+    OK(rd_buffer_create(device, BYTES, 1, &buffer));
+    OK(rd_pinned_reserve(device, &sent, BYTES, 0));
+    memcpy(sent.data, letters, BYTES);
+    OK(rd_pinned_reserve(device, &sent, 1 << 20, BYTES));
+    OK(rd_pinned_reserve(device, &received, BYTES, 0));
+    OK(rd_send(queue, &buffer, &sent, BYTES));
+    OK(rd_fill(queue, &buffer, 1, 'X', 2));
+    OK(rd_receive(queue, &received, &buffer, BYTES));
+    FAILS(rd_send(queue, &buffer, &sent, BYTES + 1), RADDLE_INVALID, "do not lie in");
+    OK(rd_queue_return(queue, RADDLE_OK));
+    assert_string_equal(received.data, "aXXdefghijklmno");
+    rd_pinned_free(device, &sent);
+    rd_pinned_free(device, &received);
+    rd_buffer_free(device, &buffer);
+}
+
 TEST(bad_arguments_are_named) {
     raddle_device *other;
     raddle_queue *queue;
@@ -140,6 +161,7 @@ TEST(adopted_objects_stay_the_callers) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queues_and_buffers_keep_their_device),
+        cmocka_unit_test(pinned_memory_grows_and_goes_both_ways),
         cmocka_unit_test(bad_arguments_are_named),
         cmocka_unit_test(a_child_can_use_only_the_cpu),
         cmocka_unit_test(adopted_objects_stay_the_callers),

@@ -9,7 +9,7 @@
 
 #define COLUMN(type, ...)                                                                                              \
     (&(raddle_array){sizeof(raddle_array), RADDLE_##type, (type[]){__VA_ARGS__},                                       \
-                     sizeof((type[]){__VA_ARGS__}) / sizeof(type), 1, 0})
+                     sizeof((type[]){__VA_ARGS__}) / sizeof(type), .columns = 1})
 #define KIND(name) (&(raddle_graph_options){.size = sizeof(raddle_graph_options), .kind = RADDLE_##name})
 
 typedef int32_t I32;
@@ -46,9 +46,10 @@ static void expect_arcs(const rd_csr *csr, arc *arcs, int64_t count) {
 
 static raddle_graph *graph_of(const arc *arcs, int64_t count, int64_t vertices, bool is_weighted,
                               const raddle_graph_options *options) {
-    const raddle_array from = {sizeof from, RADDLE_I64, (void *)&arcs->from, count, 1, sizeof *arcs};
-    const raddle_array to = {sizeof to, RADDLE_I64, (void *)&arcs->to, count, 1, sizeof *arcs};
-    const raddle_array weights = {sizeof weights, RADDLE_F64, (void *)&arcs->weight, count, 1, sizeof *arcs};
+    const raddle_array from = {sizeof from, RADDLE_I64, (void *)&arcs->from, count, 1, .row_bytes = sizeof *arcs};
+    const raddle_array to = {sizeof to, RADDLE_I64, (void *)&arcs->to, count, 1, .row_bytes = sizeof *arcs};
+    const raddle_array weights = {sizeof weights, RADDLE_F64, (void *)&arcs->weight,
+                                  count,          1,          .row_bytes = sizeof *arcs};
     raddle_graph *graph;
     OK(raddle_graph_from_arcs(device, vertices, &from, &to, is_weighted ? &weights : NULL, options, &graph));
     return graph;

@@ -55,10 +55,38 @@ TEST(lists) {
     }
 }
 
+TEST(rows_go_in_and_come_back) {
+    uint8_t bytes[4][3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}};
+    float back[DIM];
+    int64_t id = 2;
+    const raddle_array all = raddle_host_array(bytes, RADDLE_U8, 4, 3), one = raddle_host_array(back, RADDLE_F32, 1, 3),
+                       ids = raddle_host_array(&id, RADDLE_I64, 1, 1);
+    const raddle_index_options narrow = {.size = sizeof narrow, .dim = 3, .storage = RADDLE_U8};
+    raddle_index *index;
+    OK(raddle_index_create(device, &narrow, &index));
+    OK(raddle_index_add(index, &all, NULL, NULL));
+    OK(raddle_index_reconstruct(index, &ids, &one, NULL));
+    for (int j = 0; j < 3; j++) assert_true(back[j] == bytes[id][j]);
+    raddle_index_free(index);
+
+    const raddle_array few = raddle_host_array(vectors, RADDLE_F32, 20, DIM),
+                       row = raddle_host_array(back, RADDLE_F32, 1, DIM);
+    const raddle_index_options coded = {.size = sizeof coded, .dim = DIM, .factory = "IVF2,SQ8"};
+    OK(raddle_index_create(device, &coded, &index));
+    OK(raddle_index_train(index, &few, NULL));
+    OK(raddle_index_add(index, &few, NULL, NULL));
+    OK(raddle_index_reconstruct(index, &ids, &row, NULL));
+    for (int j = 0; j < DIM; j++) assert_float_equal(back[j], vectors[id * DIM + j], 0.05);
+    const raddle_index_save_options as_faiss = {.size = sizeof as_faiss, .format = RADDLE_FAISS_FORMAT};
+    OK(raddle_index_save(index, "races.faiss", &as_faiss));
+    assert_int_equal(remove("races.faiss"), 0);
+    raddle_index_free(index);
+}
+
 int main(void) {
     uint64_t seed = 1;
     fill_normal(&seed, vectors, RD_COUNT(vectors));
     const struct CMUnitTest tests[] = {cmocka_unit_test(search_filter_and_remove), cmocka_unit_test(cluster),
-                                       cmocka_unit_test(lists)};
+                                       cmocka_unit_test(lists), cmocka_unit_test(rows_go_in_and_come_back)};
     RUN_ON_DEVICE(tests);
 }

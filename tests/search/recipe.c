@@ -67,7 +67,7 @@ TEST(lists_graphs_refiners_and_id_maps) {
         assert_int_equal(recipe.list_links, cases[i].list_links);
         assert_int_equal(recipe.links, cases[i].links);
         assert_int_equal(recipe.has_refiner, cases[i].has_refiner);
-        assert_int_equal(recipe.has_id_map, cases[i].has_id_map);
+        assert_int_equal(recipe.id_map != 0, cases[i].has_id_map);
     }
 }
 

@@ -37,22 +37,33 @@ static raddle_status load_from(const char *file) {
     return RADDLE_OK;
 }
 
+/* `folders` are separated by colons. An empty one stands for the loader's path. */
+static raddle_status load_from_any(const char *folders, int major) {
+    for (const char *folder = folders;; folder += strcspn(folder, ":") + 1) {
+        const int length = (int)strcspn(folder, ":");
+        char *file = rd_format("%.*s%slibnvrtc.so.%d%s", length, folder, length ? "/" : "", major,
+                               major == OLDEST_MAJOR ? ".2" : "");
+        const raddle_status status = file ? load_from(file) : RADDLE_NO_MEMORY;
+        free(file);
+        if (status != RADDLE_UNAVAILABLE || !folder[length]) return status;
+    }
+}
+
 /* Runtime-only installs have no plain libnvrtc.so, and the toolkit's folder is often not on the loader's path. */
 static raddle_status find_nvrtc(int driver_major) {
     const char *chosen = secure_getenv("RADDLE_NVRTC"), *home = secure_getenv("CUDA_HOME");
+    const char *more = secure_getenv("RADDLE_NVRTC_PATH");
     if (chosen && *chosen) return load_from(chosen);
-    const char *const roots[] = {"", home && *home ? home : "/opt/cuda", "/usr/local/cuda"};
-    for (int major = driver_major; major >= OLDEST_MAJOR; major--)
-        for (int i = 0; i < RD_COUNT(roots); i++) {
-            char *file = rd_format("%s%slibnvrtc.so.%d%s", roots[i], *roots[i] ? "/lib64/" : "", major,
-                                   major == OLDEST_MAJOR ? ".2" : "");
-            if (!file) return RADDLE_NO_MEMORY;
-            const raddle_status status = load_from(file);
-            free(file);
-            if (status == RADDLE_OK) return status;
-        }
+    char *folders =
+        rd_format("%s::%s/lib64:/usr/local/cuda/lib64", more ? more : "", home && *home ? home : "/opt/cuda");
+    raddle_status status = folders ? RADDLE_UNAVAILABLE : RADDLE_NO_MEMORY;
+    for (int major = driver_major; major >= OLDEST_MAJOR && status == RADDLE_UNAVAILABLE; major--)
+        status = load_from_any(folders, major);
+    free(folders);
+    if (status != RADDLE_UNAVAILABLE) return status;
     return rd_fail(RADDLE_UNAVAILABLE,
-                   "NVRTC was not found (libnvrtc.so.%d or older): install the CUDA toolkit's cuda-nvrtc package, or "
+                   "NVRTC was not found (libnvrtc.so.%d or older): install the CUDA toolkit's cuda-nvrtc package or "
+                   "pip's raddle[cuda], or "
                    "name the library in RADDLE_NVRTC",
                    driver_major);
 }

@@ -46,5 +46,9 @@ raddle_status rd_cuda_download(rd_queue *queue, void *to, void *from, int64_t of
 raddle_status rd_cuda_copy(rd_queue *queue, void *to, int64_t to_offset, void *from, int64_t from_offset,
                            int64_t bytes);
 raddle_status rd_cuda_fill(rd_queue *queue, void *to, int64_t offset, uint8_t value, int64_t bytes);
+raddle_status rd_cuda_pin(raddle_device *device, rd_pinned *pinned);
+void rd_cuda_unpin(raddle_device *device, const rd_pinned *pinned);
+raddle_status rd_cuda_send(rd_queue *queue, void *to, const void *from, int64_t bytes);
+raddle_status rd_cuda_receive(rd_queue *queue, void *to, void *from, int64_t bytes);
 
 #endif

@@ -151,3 +151,23 @@ raddle_status rd_cuda_fill(rd_queue *queue, void *to, int64_t offset, uint8_t va
         queue->device, "fill",
         rd_cuda.cuMemsetD8Async(rd_cuda_address(to, offset), value, (size_t)bytes, rd_cuda_stream(queue)));
 }
+
+raddle_status rd_cuda_pin(raddle_device *device, rd_pinned *pinned) {
+    RD_TRY(RD_CUDA_IN(device, "pin host memory", rd_cuda.cuMemHostAlloc(&pinned->handle, (size_t)pinned->bytes, 0)));
+    pinned->data = pinned->handle;
+    return RADDLE_OK;
+}
+
+void rd_cuda_unpin(raddle_device *device, const rd_pinned *pinned) {
+    (void)RD_CUDA_IN(device, "free host memory", rd_cuda.cuMemFreeHost(pinned->handle));
+}
+
+raddle_status rd_cuda_send(rd_queue *queue, void *to, const void *from, int64_t bytes) {
+    return RD_CUDA_IN(queue->device, "upload",
+                      rd_cuda.cuMemcpyHtoDAsync_v2(rd_cuda_address(to, 0), from, (size_t)bytes, rd_cuda_stream(queue)));
+}
+
+raddle_status rd_cuda_receive(rd_queue *queue, void *to, void *from, int64_t bytes) {
+    return RD_CUDA_IN(queue->device, "download",
+                      rd_cuda.cuMemcpyDtoHAsync_v2(to, rd_cuda_address(from, 0), (size_t)bytes, rd_cuda_stream(queue)));
+}

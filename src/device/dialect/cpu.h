@@ -64,71 +64,10 @@ RD_FUNCTION void rd_prefetch(const void *start, int bytes) {
     for (int at = 0; at < bytes; at += 64) __builtin_prefetch((const char *)start + at);
 }
 
-typedef struct {
-    u32 value;
-} rd_atomic;
-
-#define RD_TARGET_OFFERS(order, scope) 1
-
-RD_FUNCTION void rd_target_fence(int order, int scope) {
-    if (scope > RD_GROUP) __atomic_thread_fence(order == RD_SEQ_CST ? __ATOMIC_SEQ_CST : __ATOMIC_ACQ_REL);
-}
-
-#define rd_target_load(pointer, scope) __atomic_load_n(&(pointer)->value, __ATOMIC_RELAXED)
-
-RD_FUNCTION void rd_target_store(rd_atomic *atomic, u32 word, int scope) {
-    if (scope > RD_GROUP) __atomic_store_n(&atomic->value, word, __ATOMIC_RELAXED);
-    else atomic->value = word;
-}
-
-RD_FUNCTION u32 rd_target_add(rd_atomic *atomic, u32 word, int scope) {
-    if (scope > RD_GROUP) return __atomic_fetch_add(&atomic->value, word, __ATOMIC_RELAXED);
-    atomic->value += word;
-    return atomic->value - word;
-}
-
-RD_FUNCTION u32 rd_target_or(rd_atomic *atomic, u32 word, int scope) {
-    if (scope > RD_GROUP) return __atomic_fetch_or(&atomic->value, word, __ATOMIC_RELAXED);
-    const u32 old = atomic->value;
-    atomic->value = old | word;
-    return old;
-}
-
-RD_FUNCTION u32 rd_target_exchange(rd_atomic *atomic, u32 word, int scope) {
-    if (scope > RD_GROUP) return __atomic_exchange_n(&atomic->value, word, __ATOMIC_RELAXED);
-    const u32 old = atomic->value;
-    atomic->value = word;
-    return old;
-}
-
-RD_FUNCTION u32 rd_target_compare_swap(rd_atomic *atomic, u32 expected, u32 word, int scope) {
-    if (scope > RD_GROUP) {
-        (void)__atomic_compare_exchange_n(&atomic->value, &expected, word, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-        return expected;
-    }
-    const u32 old = atomic->value;
-    if (old == expected) atomic->value = word;
-    return old;
-}
-
-#define RD_HAS_ATOMIC_I64
-
-typedef struct {
-    i64 value;
-} rd_atomic_i64;
-
-#define rd_relaxed_load_i64(pointer) __atomic_load_n(&(pointer)->value, __ATOMIC_RELAXED)
-
-RD_FUNCTION i64 rd_relaxed_min_i64(rd_atomic_i64 *atomic, i64 value, int scope) {
-    i64 old = rd_relaxed_load_i64(atomic);
-    if (scope <= RD_GROUP && value < old) atomic->value = value;
-    while (scope > RD_GROUP && value < old &&
-           !__atomic_compare_exchange_n(&atomic->value, &old, value, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-    return old;
-}
+#include "device/dialect/atomics_cpu.h"
 
 #include "device/dialect/atomics.h"
 #include "device/dialect/common.h"
+#include "device/dialect/idioms.h"
 
 #endif

@@ -60,46 +60,9 @@ RD_FUNCTION u16 rd_to_f16(float value) {
 #include "device/dialect/dp4a.cl"
 #endif
 
-typedef struct {
-    u32 value;
-} rd_atomic;
-
-#if __CUDA_ARCH__ >= 600
-#define RD_TARGET_OFFERS(order, scope) 1
-#define RD_SCOPED(function, scope, ...)                                                                                \
-    ((scope) <= RD_GROUP    ? function##_block(__VA_ARGS__)                                                            \
-     : (scope) == RD_DEVICE ? function(__VA_ARGS__)                                                                    \
-                            : function##_system(__VA_ARGS__))
-#else
-#define RD_TARGET_OFFERS(order, scope) ((scope) != RD_SYSTEM)
-#define RD_SCOPED(function, scope, ...) function(__VA_ARGS__)
-#endif
-
-/* These fences are sequentially consistent, so they serve for every order. */
-RD_FUNCTION void rd_target_fence(int order, int scope) {
-    if (scope <= RD_GROUP) __threadfence_block();
-    else if (scope == RD_DEVICE) __threadfence();
-    else __threadfence_system();
-}
-
-/* PTX gives a volatile access the meaning of a relaxed one at system scope. */
-#define rd_target_load(pointer, scope) ((u32) * (volatile u32 *)&(pointer)->value)
-#define rd_target_store(pointer, word, scope) ((void)(*(volatile u32 *)&(pointer)->value = (word)))
-#define rd_target_add(pointer, word, scope) RD_SCOPED(atomicAdd, scope, &(pointer)->value, (u32)(word))
-#define rd_target_or(pointer, word, scope) RD_SCOPED(atomicOr, scope, &(pointer)->value, (u32)(word))
-#define rd_target_exchange(pointer, word, scope) RD_SCOPED(atomicExch, scope, &(pointer)->value, (u32)(word))
-#define rd_target_compare_swap(pointer, expected, word, scope)                                                         \
-    RD_SCOPED(atomicCAS, scope, &(pointer)->value, (u32)(expected), (u32)(word))
-
-#define RD_HAS_ATOMIC_I64
-
-typedef struct {
-    long long value;
-} rd_atomic_i64;
-
-#define rd_relaxed_load_i64(pointer) ((i64) * (volatile long long *)&(pointer)->value)
-#define rd_relaxed_min_i64(pointer, number, scope)                                                                     \
-    ((i64)RD_SCOPED(atomicMin, scope, &(pointer)->value, (long long)(number)))
+#define RD_PTX (__CUDA_ARCH__ / 10)
+#include "device/dialect/atomics_cuda.cl"
 
 #include "device/dialect/atomics.h"
 #include "device/dialect/common.h"
+#include "device/dialect/idioms.h"

@@ -69,90 +69,25 @@ RD_FUNCTION u64 rd_as_u64(double value) { return as_ulong(value); }
 #define rd_dot4(a, b, sum) ((sum) + dot_4x8packed_ss_int(a, b))
 #endif
 
+#if defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define RD_HAS_ATOMIC_64
+#endif
+
+#define RD_IN_EACH_SPACE(define, atomic, type, bits)                                                                   \
+    define(volatile __global atomic *, type, bits) define(volatile __local atomic *, type, bits)
+#define RD_OVERLOAD(name, type) __attribute__((overloadable)) name
+#define RD_PICK(name, pointer) name
+
 #if !defined(RD_PTX) && (__OPENCL_C_VERSION__ == 200 ||                                                                \
                          (defined(__opencl_c_atomic_order_acq_rel) && defined(__opencl_c_atomic_order_seq_cst) &&      \
                           defined(__opencl_c_atomic_scope_device)))
-
-typedef atomic_uint rd_atomic;
-
-#define RD_TARGET_OFFERS(order, scope) ((scope) != RD_SYSTEM)
-#define RD_CL_SCOPE(scope) ((scope) <= RD_GROUP ? memory_scope_work_group : memory_scope_device)
-
-RD_FUNCTION void rd_target_fence(int order, int scope) {
-    atomic_work_item_fence(RD_ALL_MEMORY, order == RD_SEQ_CST ? memory_order_seq_cst : memory_order_acq_rel,
-                           RD_CL_SCOPE(scope));
-}
-
-#define rd_target_load(pointer, scope) atomic_load_explicit(pointer, memory_order_relaxed, RD_CL_SCOPE(scope))
-#define rd_target_store(pointer, word, scope)                                                                          \
-    atomic_store_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
-#define rd_target_add(pointer, word, scope)                                                                            \
-    atomic_fetch_add_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
-#define rd_target_or(pointer, word, scope)                                                                             \
-    atomic_fetch_or_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
-#define rd_target_exchange(pointer, word, scope)                                                                       \
-    atomic_exchange_explicit(pointer, (u32)(word), memory_order_relaxed, RD_CL_SCOPE(scope))
-
-/* The standard's own form writes through a pointer to the expected value, so it cannot be an expression. */
-#define RD_DEFINE_COMPARE_SWAP(space)                                                                                  \
-    RD_FUNCTION __attribute__((overloadable)) u32 rd_target_compare_swap(space rd_atomic *atomic, u32 expected,        \
-                                                                         u32 word, int scope) {                        \
-        (void)atomic_compare_exchange_strong_explicit(atomic, &expected, word, memory_order_relaxed,                   \
-                                                      memory_order_relaxed, RD_CL_SCOPE(scope));                       \
-        return expected;                                                                                               \
-    }
-RD_DEFINE_COMPARE_SWAP(__global)
-RD_DEFINE_COMPARE_SWAP(__local)
-
+#include "device/dialect/atomics_opencl2.cl"
 #else
-
-typedef struct {
-    volatile u32 value;
-} rd_atomic;
-
-#ifdef RD_PTX
-#define RD_TARGET_OFFERS(order, scope) ((scope) != RD_SYSTEM)
-
-RD_FUNCTION void rd_target_fence(int order, int scope) {
-    if (scope <= RD_GROUP) asm volatile("membar.cta;" ::: "memory");
-    else asm volatile("membar.gl;" ::: "memory");
-}
-
-#define rd_target_load(pointer, scope) ((u32)(pointer)->value)
-#define rd_target_store(pointer, word, scope) ((void)((pointer)->value = (word)))
-#else
-/* OpenCL 1.2 orders nothing between groups. */
-#define RD_TARGET_OFFERS(order, scope) ((scope) <= RD_GROUP || ((order) == RD_RELAXED && (scope) == RD_DEVICE))
-
-RD_FUNCTION void rd_target_fence(int order, int scope) { mem_fence(RD_ALL_MEMORY); }
-
-#define rd_target_load(pointer, scope) atomic_or(&(pointer)->value, 0U)
-#define rd_target_store(pointer, word, scope) ((void)atomic_xchg(&(pointer)->value, (u32)(word)))
-#endif
-
-#define rd_target_add(pointer, word, scope) atomic_add(&(pointer)->value, (u32)(word))
-#define rd_target_or(pointer, word, scope) atomic_or(&(pointer)->value, (u32)(word))
-#define rd_target_exchange(pointer, word, scope) atomic_xchg(&(pointer)->value, (u32)(word))
-#define rd_target_compare_swap(pointer, expected, word, scope)                                                         \
-    atomic_cmpxchg(&(pointer)->value, (u32)(expected), (u32)(word))
-
-#endif
-
-#ifdef cl_khr_int64_extended_atomics
-#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
-#define RD_HAS_ATOMIC_I64
-
-typedef struct {
-    volatile i64 value;
-} rd_atomic_i64;
-
-#ifdef RD_PTX
-#define rd_relaxed_load_i64(pointer) ((i64)(pointer)->value)
-#else
-#define rd_relaxed_load_i64(pointer) atom_or(&(pointer)->value, (i64)0)
-#endif
-#define rd_relaxed_min_i64(pointer, number, scope) atom_min(&(pointer)->value, (i64)(number))
+#include "device/dialect/atomics_opencl1.cl"
 #endif
 
 #include "device/dialect/atomics.h"
 #include "device/dialect/common.h"
+#include "device/dialect/idioms.h"

@@ -28,7 +28,10 @@ typedef struct rd_cl_event *cl_event;
     X(CL_OUT_OF_RESOURCES, -5) \
     X(CL_OUT_OF_HOST_MEMORY, -6) \
     X(CL_INVALID_BUFFER_SIZE, -61) \
+    X(CL_FALSE, 0) \
     X(CL_TRUE, 1) \
+    X(CL_MAP_READ, 1) \
+    X(CL_MAP_WRITE, 2) \
     X(CL_FP_DENORM, 1) \
     X(CL_MEM_READ_WRITE, 1) \
     X(CL_MEM_ALLOC_HOST_PTR, 16) \
@@ -92,6 +95,9 @@ typedef struct rd_cl_event *cl_event;
     X(cl_int, clEnqueueReadBuffer, (cl_command_queue, cl_mem, cl_uint, size_t, size_t, void *, RD_CL_EVENTS)) \
     X(cl_int, clEnqueueCopyBuffer, (cl_command_queue, cl_mem, cl_mem, size_t, size_t, size_t, RD_CL_EVENTS)) \
     X(cl_int, clEnqueueFillBuffer, (cl_command_queue, cl_mem, const void *, size_t, size_t, size_t, RD_CL_EVENTS)) \
+    X(void *, clEnqueueMapBuffer, (cl_command_queue, cl_mem, cl_uint, cl_ulong, size_t, size_t, RD_CL_EVENTS, \
+                                   cl_int *)) \
+    X(cl_int, clEnqueueUnmapMemObject, (cl_command_queue, cl_mem, void *, RD_CL_EVENTS)) \
     X(cl_program, clCreateProgramWithSource, (cl_context, cl_uint, const char **, const size_t *, cl_int *)) \
     X(cl_program, clCreateProgramWithBinary, (cl_context, cl_uint, const cl_device_id *, const size_t *, \
                                               const unsigned char **, cl_int *, cl_int *)) \

@@ -131,6 +131,37 @@ static raddle_status fill(rd_queue *queue, void *to, int64_t offset, uint8_t val
         rd_cl.clEnqueueFillBuffer(queue->handle, to, &value, 1, (size_t)offset, (size_t)bytes, NO_EVENTS), "fill");
 }
 
+/* OpenCL has no call to pin memory, but drivers pin what they are asked to allocate on the host. */
+static raddle_status pin(raddle_device *device, rd_pinned *pinned) {
+    const rd_opencl_device *own = device->state;
+    const size_t bytes = (size_t)pinned->bytes;
+    cl_int result;
+    pinned->handle =
+        rd_cl.clCreateBuffer(own->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &result);
+    if (!result)
+        pinned->data = rd_cl.clEnqueueMapBuffer(own->service, pinned->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                bytes, NO_EVENTS, &result);
+    if (result && pinned->handle) (void)rd_cl.clReleaseMemObject(pinned->handle);
+    return rd_opencl_check(result == CL_INVALID_BUFFER_SIZE ? CL_OUT_OF_HOST_MEMORY : result, "pin host memory");
+}
+
+static void unpin(raddle_device *device, const rd_pinned *pinned) {
+    const rd_opencl_device *own = device->state;
+    (void)rd_cl.clEnqueueUnmapMemObject(own->service, pinned->handle, pinned->data, NO_EVENTS);
+    (void)rd_cl.clFinish(own->service);
+    (void)rd_cl.clReleaseMemObject(pinned->handle);
+}
+
+static raddle_status send_pinned(rd_queue *queue, void *to, const void *from, int64_t bytes) {
+    return rd_opencl_check(rd_cl.clEnqueueWriteBuffer(queue->handle, to, CL_FALSE, 0, (size_t)bytes, from, NO_EVENTS),
+                           "upload");
+}
+
+static raddle_status receive_pinned(rd_queue *queue, void *to, void *from, int64_t bytes) {
+    const cl_int result = rd_cl.clEnqueueReadBuffer(queue->handle, from, CL_FALSE, 0, (size_t)bytes, to, NO_EVENTS);
+    return rd_opencl_check(result ? result : rd_cl.clFlush(queue->handle), "download");
+}
+
 static raddle_status fail_with_log(const rd_opencl_device *own, cl_program program, cl_int result) {
     size_t size = 0;
     (void)rd_cl.clGetProgramBuildInfo(program, own->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -265,6 +296,10 @@ const rd_backend rd_opencl_backend = {.name = "opencl",
                                       .download = download,
                                       .copy = copy,
                                       .fill = fill,
+                                      .pin = pin,
+                                      .unpin = unpin,
+                                      .send = send_pinned,
+                                      .receive = receive_pinned,
                                       .load_program = load_program,
                                       .unload_program = unload_program,
                                       .find_kernel = find_kernel,

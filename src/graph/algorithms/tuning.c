@@ -43,7 +43,8 @@ static raddle_status make_graph(raddle_device *device, const int64_t *sizes, boo
         edges[at] = (edge){cells + skewed_vertex(2 * (uint64_t)at, sizes[1]),
                            cells + skewed_vertex(2 * (uint64_t)at + 1, sizes[1]), 0};
     for (int64_t at = 0; at < count; at++) edges[at].weight = 1 + (int32_t)(rd_mix((uint64_t)at) % HEAVIEST);
-    raddle_array from = {sizeof from, RADDLE_I32, &edges->from, count, 1, sizeof *edges}, to = from, weights = from;
+    raddle_array from = {sizeof from, RADDLE_I32, &edges->from, count, 1, .row_bytes = sizeof *edges}, to = from,
+                 weights = from;
     to.data = &edges->to, weights.data = &edges->weight;
     const raddle_graph_options options = {.size = sizeof options, .kind = RADDLE_UNDIRECTED};
     const raddle_status status =

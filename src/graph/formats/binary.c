@@ -24,7 +24,7 @@ static raddle_status check_size(const char *path, const rd_bytes *bytes, int64_t
 }
 
 static raddle_array column_at(const rd_bytes *bytes, int64_t at, raddle_type type, int64_t rows, int64_t step) {
-    return (raddle_array){sizeof(raddle_array), type, (char *)bytes->data + at, rows, 1, step};
+    return (raddle_array){sizeof(raddle_array), type, (char *)bytes->data + at, rows, 1, .row_bytes = step};
 }
 
 static raddle_status list_arcs(rd_graph_reader *reader, raddle_array offsets, raddle_array neighbours,

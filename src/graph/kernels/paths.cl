@@ -6,7 +6,7 @@
 #include "device/dialect/intricate.h"
 #include "graph/kernels/outbox.cl"
 
-#if !defined(RD_HAS_F64) || !defined(RD_HAS_ATOMIC_I64)
+#if !defined(RD_HAS_F64) || !defined(RD_HAS_ATOMIC_64)
 #error shortest paths with weights need a device with f64 and 64-bit atomics
 #endif
 
@@ -35,19 +35,19 @@ typedef struct {
 } search;
 
 #define LOWER(is_alone, pointer, key)                                                                                  \
-    (is_alone ? rd_relaxed_min_i64(pointer, key, RD_GROUP) : rd_relaxed_min_i64(pointer, key, RD_DEVICE))
+    (is_alone ? rd_atomic_min(pointer, key, RD_RELAXED, RD_GROUP) : rd_atomic_min(pointer, key, RD_RELAXED, RD_DEVICE))
 
 RD_FUNCTION void note_far(int is_alone, search job, i64 key) {
-    if (key < rd_relaxed_load_i64(job.least_far)) (void)LOWER(is_alone, job.least_far, key);
+    if (key < rd_atomic_load(job.least_far, RD_RELAXED, RD_DEVICE)) (void)LOWER(is_alone, job.least_far, key);
 }
 
 /* A vertex joins the far pile when it is first reached, and so at most once. */
 RD_FUNCTION void follow_arcs(int is_alone, arcs graph, search job, u32 vertex, adjacent row, u32 first, u32 step) {
-    const double distance = distance_of(rd_relaxed_load_i64(job.keys + vertex));
+    const double distance = distance_of(rd_atomic_load(job.keys + vertex, RD_RELAXED, RD_DEVICE));
     for (u32 i = first; i < row.degree; i += step) {
         const u32 other = row.at[i];
         const i64 key = key_of(distance + weight_of(graph, row.first + i));
-        if (!is_alone && key >= rd_relaxed_load_i64(job.keys + other)) continue;
+        if (!is_alone && key >= rd_atomic_load(job.keys + other, RD_RELAXED, RD_DEVICE)) continue;
         const i64 old = LOWER(is_alone, job.keys + other, key);
         if (key >= old) continue;
         if (key > job.threshold) {
@@ -70,7 +70,7 @@ RD_FUNCTION void flush_search(search job) {
 /* A vertex that has come within the old threshold has been through the near queue already. */
 RD_FUNCTION void split_far(int is_alone, search job, i64 old_threshold, RD_GLOBAL const u32 *vertices, int count) {
     RD_FOR_GROUP (at, count) {
-        const i64 key = rd_relaxed_load_i64(job.keys + vertices[at]);
+        const i64 key = rd_atomic_load(job.keys + vertices[at], RD_RELAXED, RD_DEVICE);
         if (key > job.threshold) note_far(is_alone, job, key), post(is_alone, job.far, vertices[at]);
         else if (key > old_threshold) post(is_alone, job.near, vertices[at]);
     }
@@ -150,7 +150,7 @@ void steer(rd_arcs_shape shape, RD_GLOBAL const u32 *offsets, RD_GLOBAL const u3
         else split_far(1, job, now.old_threshold, far_queue(queues, shape.vertices, now.refills - 1), (int)now.count);
         rd_barrier();
         now.near_tail = count_of(job.near), now.far_tail = count_of(job.far);
-        now.least_far = rd_relaxed_load_i64(job.least_far);
+        now.least_far = rd_atomic_load(job.least_far, RD_RELAXED, RD_DEVICE);
         rd_barrier();
     }
     if (rd_local_id() == 0) *state = now;

@@ -137,7 +137,8 @@ static raddle_status add(raddle_index *index, const raddle_array *vectors, const
 
 /* If the vectors that are not held out are refused, all of them may yet be enough. */
 static raddle_status train(const rd_dataset *data, const rd_recipe *recipe, raddle_index *index, rd_progress progress) {
-    const raddle_change_options options = changing(&progress);
+    const raddle_train_options options = {
+        .size = sizeof options, .progress = rd_progress_forward, .progress_context = &progress};
     raddle_status status = RADDLE_INVALID;
     if (data->held_count && !data->has_training && !(recipe->links && recipe->codec.kind == RD_WHOLE)) {
         const int64_t ample = rd_max(rd_dataset_piece_rows(data), ROWS_TO_TRAIN_A_LIST * recipe->lists);

@@ -35,8 +35,9 @@ static raddle_status check_trainable(const rd_contents *contents) {
  * some order. */
 static raddle_status choose_order(writer *job) {
     const rd_contents *contents = &job->contents;
-    job->has_id_map = contents->recipe.has_id_map;
-    if (job->has_id_map || (contents->recipe.lists && !contents->recipe.has_refiner)) return RADDLE_OK;
+    job->has_id_map = contents->recipe.id_map && !contents->mapped_ids;
+    if (job->has_id_map || (contents->recipe.lists && !contents->recipe.has_refiner && !contents->mapped_ids))
+        return RADDLE_OK;
     int64_t *rows = rd_allocate(contents->count, sizeof *rows);
     if (!rows) return RADDLE_NO_MEMORY;
     memset(rows, 0xff, (size_t)contents->count * sizeof *rows);
@@ -47,6 +48,8 @@ static raddle_status choose_order(writer *job) {
     }
     if (job->has_id_map) free(rows);
     else job->order = (rd_faiss_order){rows, contents->ids};
+    if (job->has_id_map && contents->mapped_ids)
+        return rd_fail(RADDLE_INVALID, "with mapped_ids, the index's own ids must be the numbers from 0");
     return RADDLE_OK;
 }
 
@@ -91,7 +94,7 @@ static void write_refiner(writer *job) {
 }
 
 static const char *id_map_tag(const rd_recipe *recipe) {
-    const bool looks_up = strstr(recipe->name, "IDMap2");
+    const bool looks_up = recipe->id_map == 2;
     if (recipe->metric == RADDLE_HAMMING) return looks_up ? "IBM2" : "IBMp";
     return looks_up ? "IxM2" : "IxMp";
 }
@@ -101,11 +104,12 @@ static raddle_status write_index(writer *job) {
     const rd_faiss_header header = rd_faiss_header_of(contents, contents->recipe.dim);
     RD_TRY(choose_order(job));
     RD_TRY(normalise_exact_index(job));
-    if (job->has_id_map) rd_put_header(&job->out, id_map_tag(&contents->recipe), &header);
+    const int64_t *id_map = job->has_id_map ? contents->ids : contents->mapped_ids;
+    if (id_map) rd_put_header(&job->out, id_map_tag(&contents->recipe), &header);
     if (contents->recipe.has_refiner) rd_put_header(&job->out, "IxRF", &header);
     write_body(job);
     if (contents->recipe.has_refiner) write_refiner(job);
-    if (job->has_id_map) rd_put_array(&job->out, contents->ids, contents->count, sizeof *contents->ids);
+    if (id_map) rd_put_array(&job->out, id_map, contents->count, sizeof *id_map);
     return job->out.status;
 }
 

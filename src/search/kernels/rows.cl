@@ -16,6 +16,7 @@ RD_FUNCTION float widened(RD_GLOBAL const void *values, int type, i64 at) {
     case RD_F16: return rd_from_f16(((RD_GLOBAL const u16 *)values)[at]);
     case RD_BF16: return rd_from_bf16(((RD_GLOBAL const u16 *)values)[at]);
     case RD_U8: return (float)((RD_GLOBAL const u8 *)values)[at];
+    case RD_BITS: return (float)(((RD_GLOBAL const u8 *)values)[at >> 3] >> (at & 7) & 1);
     default: return (float)((RD_GLOBAL const i8 *)values)[at];
     }
 }

@@ -13,7 +13,7 @@ enum {
 
 /* The values of raddle_metric, raddle_type and raddle_id_set_kind. */
 enum { RD_L2, RD_INNER_PRODUCT, RD_COSINE };
-enum { RD_F32, RD_F16, RD_BF16, RD_U8, RD_I8 };
+enum { RD_F32, RD_F16, RD_BF16, RD_U8, RD_I8, RD_BITS };
 enum { RD_ID_LIST, RD_ID_RANGE, RD_ID_BITMAP };
 
 /* A tile has one array of RD_TILE_ROWS floats for each term of its rows. */

@@ -97,7 +97,7 @@ raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_ad
     const rd_codec_spec *spec = &lists->spec;
     if (spec->kind == RD_WHOLE) {
         const raddle_array rows = rd_packed_array(codes, spec->storage, addition->count, spec->dim);
-        const rd_import_target target = {&lists->whole, spec->storage, lists->shape.depth};
+        const rd_import_target target = {&lists->whole, spec->storage, lists->shape.depth, false};
         return rd_import_all(queue, &rows, &target, lists->shape.rows, NULL, NULL);
     }
     const int64_t row_bytes = spec->fields * (int64_t)sizeof(u16);

@@ -86,3 +86,32 @@ raddle_status rd_pipeline_take_apart(const rd_pipeline *pipeline, rd_queue *queu
     if (recipe->has_refiner) RD_TRY(rd_lists_copy_out(&pipeline->refiner, queue, &out->refiner, NULL));
     return copy_links(&pipeline->graph, queue, &out->links);
 }
+
+static bool are_equal(const float *one, const float *other, int64_t count) {
+    return one && other ? memcmp(one, other, (size_t)count * sizeof *one) == 0 : count == 0 || one == other;
+}
+
+raddle_status rd_pipeline_check_training(const rd_pipeline *pipeline, rd_queue *queue, const rd_contents *contents) {
+    const rd_recipe *recipe = &pipeline->recipe;
+    bool is_same =
+        are_equal(pipeline->body.parameters, contents->body.parameters, rd_codec_parameter_count(&recipe->codec));
+    if (recipe->has_refiner)
+        is_same &= are_equal(pipeline->refiner.parameters, contents->refiner.parameters,
+                             rd_codec_parameter_count(&recipe->refiner));
+    for (int i = 0; i < recipe->transform_count; i++) {
+        const rd_transform *it = &pipeline->transforms[i];
+        is_same &= are_equal(it->matrix, contents->matrices[i], (int64_t)it->spec.dim_out * it->spec.dim_in) &&
+                   are_equal(it->bias, contents->biases[i], it->spec.dim_out);
+    }
+    if (recipe->lists) {
+        const rd_lists rows = rd_rows_of_store(&pipeline->centroids.store);
+        rd_coded_rows copied = {0};
+        const raddle_status status = rd_lists_copy_out(&rows, queue, &copied, NULL);
+        is_same &= status == RADDLE_OK &&
+                   are_equal((const float *)copied.codes, contents->centroids, recipe->lists * recipe->codec.dim);
+        free(copied.codes);
+        RD_TRY(status);
+    }
+    return is_same ? RADDLE_OK
+                   : rd_fail(RADDLE_INVALID, "the indexes were trained apart, so their codes cannot be merged");
+}

@@ -1,31 +1,17 @@
 #include "search/pipeline/entry.h"
 
-#include "base/array.h"
-#include "base/memory.h"
+#include "base/error.h"
+#include "base/sizes.h"
 #include "search/import.h"
 
 enum { RAW_SLOT };
 
-static raddle_status import_values(rd_queue *queue, const raddle_array *rows, int slot) {
-    const rd_import_target target = {&queue->scratch[slot], RADDLE_F32, (int32_t)rd_round_up(rows->columns, RD_LANES)};
+raddle_status rd_import_to_slot(rd_queue *queue, const raddle_array *rows, int64_t dim, int slot) {
+    const rd_import_target target = {&queue->scratch[slot], RADDLE_F32, (int32_t)rd_round_up(dim, RD_LANES),
+                                     .from_bits = rows->columns != dim};
     RD_TRY(rd_queue_reserve_slot(queue, slot, rows->rows * target.depth * (int64_t)sizeof(float)));
     RD_TRY(rd_queue_reserve_slot(queue, RAW_SLOT, rows->rows * rd_import_scratch_per_row(rows, &target)));
     return rd_import_rows(queue, rows, &queue->scratch[RAW_SLOT], &target, 0);
-}
-
-raddle_status rd_import_to_slot(rd_queue *queue, const raddle_array *rows, int64_t dim, int slot) {
-    if (rows->columns == dim) return import_values(queue, rows, slot);
-    uint8_t *bits = rd_allocate_aligned(rows->rows * dim), *to = bits;
-    if (!bits) return RADDLE_NO_MEMORY;
-    for (int64_t row = 0; row < rows->rows; row++)
-        for (int64_t column = 0; column < rows->columns; column++) {
-            const uint8_t byte = ((const uint8_t *)rows->data)[row * rows->row_bytes + column];
-            for (int bit = 0; bit < 8; bit++) *to++ = byte >> bit & 1;
-        }
-    const raddle_array wide = rd_packed_array(bits, RADDLE_U8, rows->rows, dim);
-    const raddle_status status = import_values(queue, &wide, slot);
-    free(bits);
-    return status;
 }
 
 /* What the refiner sees stays in the first slot, and the other two take turns. */

@@ -59,11 +59,16 @@ raddle_status rd_pipeline_set_body(rd_pipeline *pipeline, rd_queue *queue, const
 /* Readies a new pipeline for vectors, if it has nothing to learn. */
 raddle_status rd_pipeline_start(rd_pipeline *pipeline, rd_queue *queue);
 raddle_status rd_pipeline_train(rd_pipeline *pipeline, rd_queue *queue, const raddle_array *vectors,
-                                const rd_progress *progress);
+                                const raddle_array *centroids, const rd_progress *progress);
 
 /* Without `ids`, rows are numbered from `first_id`. */
 raddle_status rd_pipeline_add(rd_pipeline *pipeline, rd_queue *queue, const raddle_array *vectors,
                               const raddle_array *ids, int64_t first_id, const rd_progress *progress);
+/* Adds rows that are already encoded, by a recipe that stores alike. It fails unless the training is the same too. */
+raddle_status rd_pipeline_merge(rd_pipeline *pipeline, rd_queue *queue, const rd_contents *contents,
+                                const rd_progress *progress);
+raddle_status rd_pipeline_check_training(const rd_pipeline *pipeline, rd_queue *queue, const rd_contents *contents);
+
 raddle_status rd_pipeline_remove(rd_pipeline *pipeline, rd_queue *queue, const raddle_id_set *ids,
                                  const rd_progress *progress);
 

@@ -17,6 +17,14 @@ typedef struct {
     uint32_t *nearest; /* each row's list */
 } adding;
 
+typedef struct {
+    int64_t count;
+    const raddle_array *vectors; /* or */
+    const rd_contents *coded;
+    const raddle_array *ids; /* or */
+    int64_t first_id;
+} rows_to_add;
+
 static raddle_status find_lists(const adding *job, const rd_buffer *vectors, int64_t first, int64_t count) {
     rd_queue *queue = job->queue;
     const int64_t bytes = count * (int64_t)sizeof(u32);
@@ -41,42 +49,67 @@ static raddle_status stage_piece(const adding *job, const raddle_array *rows, in
     return rd_stage_vectors(&pipeline->body, job->queue, &job->body, first, rows->rows, entered.for_body, nearest);
 }
 
-static raddle_status add(adding *job, const raddle_array *vectors, const rd_progress *progress) {
-    rd_pipeline *pipeline = job->pipeline;
-    const rd_recipe *recipe = &pipeline->recipe;
+static raddle_status stage_vectors(adding *job, const raddle_array *vectors, const rd_progress *progress) {
+    const rd_recipe *recipe = &job->pipeline->recipe;
     const int64_t count = vectors->rows;
-    const int64_t budget = raddle_device_describe(pipeline->device)->is_gpu ? GPU_PIECE_BYTES : CPU_PIECE_BYTES;
+    const int64_t budget = raddle_device_describe(job->pipeline->device)->is_gpu ? GPU_PIECE_BYTES : CPU_PIECE_BYTES;
     const int64_t piece = rd_max(budget / rd_entry_bytes(recipe), 1);
-    const double staging = recipe->links ? 0.05 : 0.95;
     job->nearest = rd_allocate(recipe->lists ? count : 0, sizeof *job->nearest);
     if (!job->nearest) return RADDLE_NO_MEMORY;
-    RD_TRY(rd_addition_begin(&pipeline->body, job->queue, count, &job->body));
-    if (recipe->has_refiner) RD_TRY(rd_addition_begin(&pipeline->refiner, job->queue, count, &job->refiner));
     for (int64_t first = 0; first < count; first += piece) {
         const raddle_array some = rd_array_rows(vectors, first, rd_min(piece, count - first));
-        RD_TRY(rd_progress_report(progress, staging * (double)first / (double)count));
+        RD_TRY(rd_progress_report(progress, (double)first / (double)count));
         RD_TRY(stage_piece(job, &some, first));
     }
-    RD_TRY(rd_addition_place(&pipeline->body, job->queue, &job->body, recipe->lists ? job->nearest : NULL));
+    return RADDLE_OK;
+}
+
+static raddle_status stage_codes(const adding *job, const rd_contents *coded) {
+    const rd_pipeline *pipeline = job->pipeline;
+    RD_TRY(rd_stage_codes(&pipeline->body, job->queue, &job->body, coded->body.codes));
+    if (!pipeline->recipe.has_refiner) return RADDLE_OK;
+    return rd_stage_codes(&pipeline->refiner, job->queue, &job->refiner, coded->refiner.codes);
+}
+
+static raddle_status stage_and_place(adding *job, const rows_to_add *rows, const rd_progress *progress) {
+    rd_pipeline *pipeline = job->pipeline;
+    const rd_recipe *recipe = &pipeline->recipe;
+    const double share = recipe->links ? 0.05 : 0.95;
+    const rd_progress staging = rd_progress_part(progress, 0, share), linking = rd_progress_part(progress, share, 1);
+    RD_TRY(rd_addition_begin(&pipeline->body, job->queue, rows->count, &job->body));
+    if (recipe->has_refiner) RD_TRY(rd_addition_begin(&pipeline->refiner, job->queue, rows->count, &job->refiner));
+    RD_TRY(rows->coded ? stage_codes(job, rows->coded) : stage_vectors(job, rows->vectors, &staging));
+    const uint32_t *nearest = rows->coded ? rows->coded->lists : job->nearest;
+    RD_TRY(rd_addition_place(&pipeline->body, job->queue, &job->body, recipe->lists ? nearest : NULL));
     if (recipe->has_refiner) RD_TRY(rd_addition_place(&pipeline->refiner, job->queue, &job->refiner, NULL));
     if (!recipe->links) return rd_progress_report(progress, 1);
     const rd_row_source source = {rd_lists_read, &pipeline->body};
-    const rd_progress linking = rd_progress_part(progress, staging, 1);
-    return rd_graph_add(&pipeline->graph, job->queue, &source, pipeline->count + count, &linking);
+    return rd_graph_add(&pipeline->graph, job->queue, &source, pipeline->count + rows->count, &linking);
+}
+
+static raddle_status add(rd_pipeline *pipeline, rd_queue *queue, const rows_to_add *rows, const rd_progress *progress) {
+    if (!pipeline->is_trained)
+        return rd_fail(RADDLE_INVALID, "index \"%s\" must be trained before it takes vectors", pipeline->recipe.name);
+    if (rows->coded) RD_TRY(rd_pipeline_check_training(pipeline, queue, rows->coded));
+    adding job = {.pipeline = pipeline, .queue = queue};
+    raddle_status status = rd_pipeline_reserve(pipeline, queue, pipeline->count + rd_min(rows->count, INT64_MAX / 2));
+    if (status == RADDLE_OK)
+        status = rd_write_ids(queue, &pipeline->ids, pipeline->count, rows->count, rows->ids, rows->first_id);
+    if (status == RADDLE_OK) status = stage_and_place(&job, rows, progress);
+    status = rd_addition_end(&pipeline->refiner, queue, &job.refiner, status);
+    status = rd_addition_end(&pipeline->body, queue, &job.body, status);
+    free(job.nearest);
+    if (status == RADDLE_OK) pipeline->count += rows->count;
+    return rd_pipeline_trim(pipeline, queue, status);
 }
 
 raddle_status rd_pipeline_add(rd_pipeline *pipeline, rd_queue *queue, const raddle_array *vectors,
                               const raddle_array *ids, int64_t first_id, const rd_progress *progress) {
-    if (!pipeline->is_trained)
-        return rd_fail(RADDLE_INVALID, "index \"%s\" must be trained before it takes vectors", pipeline->recipe.name);
-    adding job = {.pipeline = pipeline, .queue = queue};
-    raddle_status status = rd_pipeline_reserve(pipeline, queue, pipeline->count + rd_min(vectors->rows, INT64_MAX / 2));
-    if (status == RADDLE_OK)
-        status = rd_write_ids(queue, &pipeline->ids, pipeline->count, vectors->rows, ids, first_id);
-    if (status == RADDLE_OK) status = add(&job, vectors, progress);
-    status = rd_addition_end(&pipeline->refiner, queue, &job.refiner, status);
-    status = rd_addition_end(&pipeline->body, queue, &job.body, status);
-    free(job.nearest);
-    if (status == RADDLE_OK) pipeline->count += vectors->rows;
-    return rd_pipeline_trim(pipeline, queue, status);
+    return add(pipeline, queue, &(rows_to_add){vectors->rows, vectors, NULL, ids, first_id}, progress);
+}
+
+raddle_status rd_pipeline_merge(rd_pipeline *pipeline, rd_queue *queue, const rd_contents *contents,
+                                const rd_progress *progress) {
+    const raddle_array ids = rd_packed_array(contents->ids, RADDLE_I64, contents->count, 1);
+    return add(pipeline, queue, &(rows_to_add){contents->count, NULL, contents, &ids, 0}, progress);
 }

@@ -244,7 +244,7 @@ raddle_status rd_pipeline_search(const rd_pipeline *pipeline, const raddle_array
         free(marks);
     }
     for (int64_t query = 0; query < queries->rows && job.k < out->k && status == RADDLE_OK; query++)
-        rd_results_set(out, query, job.k, NULL, NULL);
+        status = rd_results_set(out, query, job.k, NULL, NULL);
     if (status == RADDLE_OK && job.k) status = search_within_memory(&job);
     for (int i = QUEUES - 1; i >= 0; i--) status = rd_queue_return(job.queues[i], status);
     if (status == RADDLE_OK && options->distances_computed) *options->distances_computed += job.measured;

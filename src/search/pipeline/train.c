@@ -9,6 +9,7 @@
 #include "search/pipeline/pipeline.h"
 #include "search/pipeline/sample.h"
 #include "search/product/product.h"
+#include "search/queries.h"
 
 /* k-means holds its sample twice, so past this size a list gets fewer rows than it would like. */
 #define AMPLE_SAMPLE_BYTES (160 * RD_MIB)
@@ -27,6 +28,7 @@ typedef struct {
     raddle_array sample;
     float *centroids, *parameters;
     int64_t *labels;
+    const raddle_array *given_centroids; /* or NULL */
     const rd_progress *progress;
     int steps, step;
 } training;
@@ -98,19 +100,15 @@ static void take_residuals(const training *job, int64_t count) {
     const int64_t dim = job->sample.columns;
     float *values = job->sample.data;
     for (int64_t row = 0; row < count && values; row++)
-        for (int64_t j = 0; j < dim; j++) values[row * dim + j] -= job->centroids[job->labels[row] * dim + j];
+        for (int64_t j = 0; j < dim && job->labels[row] != RADDLE_NO_ID; j++) /* a product may overflow to NaN */
+            values[row * dim + j] -= job->centroids[job->labels[row] * dim + j];
 }
 
-static raddle_status learn_lists(training *job) {
-    rd_pipeline *pipeline = job->pipeline;
+static raddle_status cluster(training *job, const raddle_array *rows, const raddle_array *centroids,
+                             const raddle_array *labels) {
+    const rd_pipeline *pipeline = job->pipeline;
     const rd_recipe *recipe = &pipeline->recipe;
-    const raddle_array rows = rd_sample_front(&job->sample, rows_for_lists(recipe));
     rd_progress progress = next_step(job);
-    job->centroids = rd_allocate(recipe->lists, rows.row_bytes);
-    job->labels = rd_allocate(rows.rows, sizeof *job->labels);
-    if (!job->centroids || !job->labels) return RADDLE_NO_MEMORY;
-    const raddle_array centroids = rd_packed_array(job->centroids, RADDLE_F32, recipe->lists, rows.columns);
-    const raddle_array labels = rd_packed_array(job->labels, RADDLE_I64, rows.rows, 1);
     double objective = 0;
     const raddle_kmeans_options options = {.size = sizeof options,
                                            .rounds = KMEANS_ROUNDS,
@@ -119,15 +117,43 @@ static raddle_status learn_lists(training *job) {
                                            .seed = pipeline->seed,
                                            .spherical = rd_plain_metric(recipe) == RADDLE_INNER_PRODUCT,
                                            .objective = &objective};
-    RD_TRY(raddle_kmeans(pipeline->device, &rows, recipe->lists, &centroids, &labels, &options));
+    RD_TRY(raddle_kmeans(pipeline->device, rows, recipe->lists, centroids, labels, &options));
     /* Unit centroids all take the length that leaves the shortest residuals, which keeps their order for any query. */
-    const float length = options.spherical && objective > 0 ? (float)(objective / (double)rows.rows) : 1;
-    for (int64_t i = 0; i < recipe->lists * rows.columns; i++)
+    const float length = options.spherical && objective > 0 ? (float)(objective / (double)rows->rows) : 1;
+    for (int64_t i = 0; i < recipe->lists * rows->columns; i++)
         job->centroids[i] =
             recipe->metric == RADDLE_HAMMING ? (float)(job->centroids[i] > 0.5F) : job->centroids[i] * length;
-    if (pipeline->body.shape.by_residual)
-        take_residuals(job, rd_min(rows.rows, rows_for_codec(recipe, &recipe->codec)));
-    return rd_centroids_set(&pipeline->centroids, job->queue, job->centroids, recipe->lists, NULL);
+    return RADDLE_OK;
+}
+
+static raddle_status take_centroids(training *job, const raddle_array *centroids) {
+    const bool is_binary = job->pipeline->recipe.metric == RADDLE_HAMMING;
+    job->step++;
+    RD_TRY(raddle_array_convert(job->given_centroids, centroids));
+    for (int64_t i = 0; i < centroids->rows * centroids->columns; i++) {
+        const float value = job->centroids[i];
+        if (is_binary ? value != 0 && value != 1 : !isfinite(value))
+            return rd_fail(RADDLE_INVALID, "centroid %" PRId64 " holds %g", i / centroids->columns, value);
+    }
+    return RADDLE_OK;
+}
+
+static raddle_status learn_lists(training *job) {
+    rd_pipeline *pipeline = job->pipeline;
+    const rd_recipe *recipe = &pipeline->recipe;
+    const raddle_array rows = rd_sample_front(&job->sample, rows_for_lists(recipe));
+    job->centroids = rd_allocate(recipe->lists, rows.row_bytes);
+    job->labels = rd_allocate(rows.rows, sizeof *job->labels);
+    if (!job->centroids || !job->labels) return RADDLE_NO_MEMORY;
+    const raddle_array centroids = rd_packed_array(job->centroids, RADDLE_F32, recipe->lists, rows.columns);
+    const raddle_array labels = rd_packed_array(job->labels, RADDLE_I64, rows.rows, 1);
+    RD_TRY(job->given_centroids ? take_centroids(job, &centroids) : cluster(job, &rows, &centroids, &labels));
+    RD_TRY(rd_centroids_set(&pipeline->centroids, job->queue, job->centroids, recipe->lists, NULL));
+    if (!pipeline->body.shape.by_residual) return RADDLE_OK;
+    if (job->given_centroids)
+        RD_TRY(rd_search_nearest(&pipeline->centroids.store, &rows, 1, &labels, NULL, &(raddle_search_options){0}));
+    take_residuals(job, rd_min(rows.rows, rows_for_codec(recipe, &recipe->codec)));
+    return RADDLE_OK;
 }
 
 static raddle_status learn(training *job) {
@@ -151,8 +177,8 @@ static raddle_status learn(training *job) {
     return rd_progress_report(job->progress, 1);
 }
 
-static raddle_status check_sample(const rd_recipe *recipe, int64_t rows) {
-    int64_t least = rd_max(recipe->lists, 1);
+static raddle_status check_sample(const rd_recipe *recipe, int64_t rows, bool has_centroids) {
+    int64_t least = has_centroids ? 1 : rd_max(recipe->lists, 1);
     if (recipe->codec.kind == RD_PRODUCT) least = rd_max(least, INT64_C(1) << recipe->codec.bits);
     if (recipe->has_refiner && recipe->refiner.kind == RD_PRODUCT)
         least = rd_max(least, INT64_C(1) << recipe->refiner.bits);
@@ -162,13 +188,14 @@ static raddle_status check_sample(const rd_recipe *recipe, int64_t rows) {
 }
 
 static raddle_status train(rd_pipeline *pipeline, rd_queue *queue, const raddle_array *vectors,
-                           const rd_progress *progress) {
+                           const raddle_array *centroids, const rd_progress *progress) {
     const rd_recipe *recipe = &pipeline->recipe;
-    training job = {pipeline, queue, rd_packed_array(NULL, RADDLE_F32, 0, recipe->dim), .progress = progress};
+    training job = {pipeline, queue, rd_packed_array(NULL, RADDLE_F32, 0, recipe->dim), .given_centroids = centroids,
+                    .progress = progress};
     const uint64_t mode = rd_float_mode_enter();
     raddle_status status = RADDLE_OK;
     if (vectors) {
-        status = check_sample(recipe, vectors->rows);
+        status = check_sample(recipe, vectors->rows, centroids != NULL);
         if (status == RADDLE_OK)
             status = rd_sample_take(rd_device_pool(pipeline->device), vectors, recipe->dim, rows_wanted(recipe),
                                     pipeline->seed, &job.sample);
@@ -182,11 +209,11 @@ static raddle_status train(rd_pipeline *pipeline, rd_queue *queue, const raddle_
 
 raddle_status rd_pipeline_start(rd_pipeline *pipeline, rd_queue *queue) {
     RD_TRY(rd_check_row_count(pipeline->asked_capacity));
-    return rows_wanted(&pipeline->recipe) ? RADDLE_OK : train(pipeline, queue, NULL, &(rd_progress){0});
+    return rows_wanted(&pipeline->recipe) ? RADDLE_OK : train(pipeline, queue, NULL, NULL, &(rd_progress){0});
 }
 
 raddle_status rd_pipeline_train(rd_pipeline *pipeline, rd_queue *queue, const raddle_array *vectors,
-                                const rd_progress *progress) {
+                                const raddle_array *centroids, const rd_progress *progress) {
     if (!rows_wanted(&pipeline->recipe)) return RADDLE_OK;
     if (pipeline->count)
         return rd_fail(RADDLE_INVALID, "the index holds %" PRId64 " vectors; only an empty one can be trained",
@@ -196,7 +223,7 @@ raddle_status rd_pipeline_train(rd_pipeline *pipeline, rd_queue *queue, const ra
     rd_pipeline next;
     raddle_status status = rd_pipeline_init(&next, pipeline->device, &pipeline->recipe, &options);
     next.settings = pipeline->settings;
-    if (status == RADDLE_OK) status = train(&next, queue, vectors, progress);
+    if (status == RADDLE_OK) status = train(&next, queue, vectors, centroids, progress);
     rd_pipeline_free(status == RADDLE_OK ? pipeline : &next);
     if (status == RADDLE_OK) *pipeline = next;
     return status;

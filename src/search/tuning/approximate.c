@@ -71,3 +71,5 @@ DESCRIPTOR(graph_link, 0.1, linking, RAGGED_GRAPH, rd_workload_method, &rd_graph
            .times_building = true);
 DESCRIPTOR(graph_encode, 0.1, linking, RAGGED_GRAPH, rd_workload_method, &rd_graph_encode_source, GRAPH,
            .times_building = true);
+DESCRIPTOR(graph_renumber, 0.05, routing, RAGGED_GRAPH, rd_workload_method, &rd_graph_renumber_source, GRAPH,
+           .times_removing = true);

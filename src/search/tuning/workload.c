@@ -14,7 +14,7 @@
 #include "base/sizes.h"
 #include "search/tuning/data.h"
 
-enum { CHECKED_QUERIES = 8, CHECKED_IN_A_GRAPH = 32, ROWS_IN_A_TASK = 1024 };
+enum { CHECKED_QUERIES = 8, CHECKED_IN_A_GRAPH = 32, ROWS_IN_A_TASK = 1024, REPLACED_ROWS = 4 };
 
 #define CODED_TOLERANCE 1e-3 /* relative; whole vectors have none */
 #define GRAPH_LEEWAY 0.9     /* walks and links depend on the order in which threads finish */
@@ -50,6 +50,17 @@ static raddle_status build(workload *w) {
     RD_TRY(raddle_index_create(w->device, &options, &w->index));
     RD_TRY(raddle_index_train(w->index, &vectors, NULL));
     return raddle_index_add(w->index, &vectors, NULL, NULL);
+}
+
+static raddle_status replace_rows(const workload *w) {
+    int64_t numbers[REPLACED_ROWS];
+    for (int row = 0; row < REPLACED_ROWS; row++) numbers[row] = row;
+    const raddle_array ids = raddle_host_array(numbers, RADDLE_I64, REPLACED_ROWS, 1);
+    const raddle_array vectors = raddle_host_array(w->vectors, RADDLE_F32, REPLACED_ROWS, w->dim);
+    RD_TRY(raddle_index_remove(w->index,
+                               &(raddle_id_set){sizeof(raddle_id_set), RADDLE_ID_LIST, numbers, .count = REPLACED_ROWS},
+                               NULL, NULL));
+    return raddle_index_add(w->index, &vectors, &ids, NULL);
 }
 
 static raddle_status search(const workload *w) {
@@ -168,12 +179,13 @@ raddle_status rd_workload_set_up(raddle_device *device, raddle_queue *queue, con
 
 raddle_status rd_workload_run(void *state) {
     workload *w = state;
-    return w->kind->times_building ? build(w) : search(w);
+    return w->kind->times_building ? build(w) : w->kind->times_removing ? replace_rows(w) : search(w);
 }
 
 raddle_status rd_workload_check(void *state) {
     workload *w = state;
     if (w->kind->times_building) RD_TRY(build(w));
+    if (w->kind->times_removing) RD_TRY(replace_rows(w));
     for (int64_t n = 0; n < w->checked; n++)
         memset(w->ids + checked_query(w, n) * w->k, 0, (size_t)w->k * sizeof *w->ids);
     RD_TRY(search(w));

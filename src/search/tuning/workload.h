@@ -15,6 +15,7 @@ typedef struct {
     const char *product_codec; /* in its place, for the size class "product" */
     bool is_graph;
     bool times_building; /* and not the search */
+    bool times_removing; /* likewise: a few rows, which are then added again */
 } rd_workload;
 
 raddle_status rd_workload_set_up(raddle_device *device, raddle_queue *queue, const rd_problem *problem, void **state);

@@ -15,6 +15,7 @@ struct raddle_kernel {
     raddle_device *device;
     rd_user_file file;
     rd_signature signature;
+    raddle_argument_info arguments[RD_MAX_ARGUMENTS];
     rd_program *program;
     const rd_kernel *inner;
 };
@@ -34,6 +35,10 @@ static raddle_status build(raddle_kernel *kernel, const char *path, const char *
     char size_class[RD_USER_NAME_BYTES];
     RD_TRY(rd_user_file_read(path, options->text, &kernel->file));
     RD_TRY(rd_signature_read(&kernel->file, name, strlen(name), &kernel->signature));
+    for (int i = 0; i < kernel->signature.count; i++) {
+        const rd_parameter *it = &kernel->signature.parameters[i];
+        kernel->arguments[i] = (raddle_argument_info){it->name, it->type, it->is_buffer, it->is_constant};
+    }
     RD_TRY(find_size_class(&kernel->file, options->size_class, size_class));
     RD_TRY(rd_program_build_tuned(kernel->device, &kernel->file.source, name, &(rd_build){"any", size_class, ""},
                                   &kernel->program));
@@ -67,6 +72,10 @@ void raddle_kernel_free(raddle_kernel *kernel) {
     rd_user_file_free(&kernel->file);
     raddle_device_close(kernel->device);
     free(kernel);
+}
+
+const raddle_argument_info *raddle_kernel_argument(const raddle_kernel *kernel, int32_t number) {
+    return kernel && number >= 0 && number < kernel->signature.count ? &kernel->arguments[number] : NULL;
 }
 
 raddle_status raddle_kernel_parameter(const raddle_kernel *kernel, const char *name, int64_t *value) {

@@ -25,7 +25,8 @@ static const char *read_parameter(const char *at, rd_parameter *out) {
         out->is_constant |= is_word(at, "const") && !out->is_buffer;
         is_compound |= is_word(at, "long") || is_word(at, "short");
         for (int i = 0; i < RD_COUNT(types); i++)
-            if (is_word(at, types[i].name) && !is_compound) out->bytes = types[i].bytes, out->is_real = i < REAL_TYPES;
+            if (is_word(at, types[i].name) && !is_compound)
+                out->type = types[i].name, out->bytes = types[i].bytes, out->is_real = i < REAL_TYPES;
         if (rd_name_length(at)) (void)snprintf(out->name, sizeof out->name, "%.*s", (int)rd_name_length(at), at);
     }
     return at;

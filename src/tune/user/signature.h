@@ -9,7 +9,8 @@ enum { RD_USER_NAME_BYTES = 64 };
 typedef struct {
     char name[RD_USER_NAME_BYTES];
     bool is_buffer, is_constant, is_real;
-    int bytes; /* of the value, or of a buffer's element; 0 for a type of the user's own */
+    int bytes;        /* of the value, or of a buffer's element; 0 for a type of the user's own */
+    const char *type; /* its name; NULL likewise */
 } rd_parameter;
 
 typedef struct {

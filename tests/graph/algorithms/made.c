@@ -58,9 +58,9 @@ arc_list weighted(arc_list list, weighting kind) {
 }
 
 raddle_graph *graph_of(raddle_device *on, arc_list list, raddle_graph_kind kind) {
-    const raddle_array from = {sizeof from, RADDLE_I32, list.ends, list.count, 1, sizeof *list.ends};
+    const raddle_array from = {sizeof from, RADDLE_I32, list.ends, list.count, 1, .row_bytes = sizeof *list.ends};
     const raddle_array to = {sizeof to,  RADDLE_I32, list.ends ? *list.ends + 1 : NULL,
-                             list.count, 1,          sizeof *list.ends};
+                             list.count, 1,          .row_bytes = sizeof *list.ends};
     const raddle_array weights = raddle_host_array(list.weights, RADDLE_F64, list.count, 1);
     const raddle_graph_options options = {.size = sizeof options, .kind = kind};
     raddle_graph *graph;

@@ -1,4 +1,6 @@
-/* A small run of each kernel that has barriers, for Oclgrind to watch for races and stray accesses. */
+/* A small run of each kernel, for Oclgrind to watch for races and stray accesses. */
+#include <stdlib.h>
+
 #include "graph/algorithms/made.h"
 
 TEST(each_algorithm) {
@@ -7,10 +9,27 @@ TEST(each_algorithm) {
     raddle_graph *graph = graph_of(device, weighted(list, WHOLE), RADDLE_UNDIRECTED);
     for (raddle_graph_algorithm algorithm = RADDLE_COLORING; algorithm <= RADDLE_ALL_PAIRS; algorithm++)
         assert_true(count_of(graph, TASK(algorithm, .most_rounds = 2, .samples = 2)) > 0);
+    assert_true(count_of(graph, TASK(RADDLE_COLORING, .method = RADDLE_MAX_MIN)) > 0);
     raddle_graph_free(graph);
 }
 
+/* The hub's leaves are too many for one group, and they meet at the same few vertices. */
+TEST(frontiers_that_all_groups_share) {
+    for (int has_weights = 0; has_weights < 2; has_weights++) {
+        arc_list list = {.vertices = 300};
+        for (int leaf = 4; leaf < 300; leaf++) {
+            add_arc(&list, 0, leaf);
+            add_arc(&list, leaf, 1 + leaf % 3);
+        }
+        raddle_graph *graph = graph_of(device, has_weights ? weighted(list, WHOLE) : list, RADDLE_DIRECTED);
+        assert_int_equal(count_of(graph, PLAIN(RADDLE_SHORTEST_PATHS)), 300);
+        raddle_graph_free(graph);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_algorithm)};
+    setenv("OCLGRIND_COMPUTE_UNITS", "4", 1); /* with one, a single group does everything */
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_algorithm),
+                                       cmocka_unit_test(frontiers_that_all_groups_share)};
     RUN_ON_DEVICE(tests);
 }

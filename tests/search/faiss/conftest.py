@@ -1,18 +1,18 @@
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 import faiss
 import pytest
-from binding import Device
+
+from raddle import Device
 
 
 @pytest.fixture(scope="session")
-def device() -> Iterator[Device]:
+def device() -> Device:
     faiss.omp_set_num_threads(1)  # so that its graphs are the same in every run
-    opened = Device(Path(os.environ["RADDLE_LIBRARY"]).resolve(), os.environ.get("RADDLE_DEVICE", "cpu"), 0)
-    yield opened
-    opened.close()
+    if faiss.SIMDConfig.get_level() == faiss.SIMDLevel_AVX512_SPR:  # which rounds SQbf16's queries too
+        faiss.SIMDConfig.set_level(faiss.SIMDLevel_AVX512)
+    return Device(os.environ.get("RADDLE_DEVICE", "cpu"))
 
 
 @pytest.fixture

@@ -85,7 +85,7 @@ static inline rd_contents made_up(kind which, int64_t count) {
     const rd_recipe *recipe = &made.recipe;
     const raddle_index_options options = {.dim = DIM, .metric = which.metric, .factory = which.factory};
     OK(rd_recipe_read(&options, &made.recipe));
-    for (int64_t row = 0; row < count; row++) made.ids[row] = ((int64_t)recipe->has_id_map << 40) + count - 1 - row;
+    for (int64_t row = 0; row < count; row++) made.ids[row] = ((int64_t)recipe->id_map << 40) + count - 1 - row;
     for (int i = 0; i < recipe->transform_count; i++) {
         const rd_transform_spec *spec = &recipe->transforms[i];
         if (spec->kind == RD_NORMALISE || spec->kind == RD_PAD) continue;

@@ -1,7 +1,9 @@
 """The vectors of the exchange tests, and what it means to find the same neighbours."""
 
 import numpy as np
-from binding import Floats, Ids
+from numpy.typing import NDArray
+
+Floats, Ids = NDArray[np.float32], NDArray[np.int64]
 
 DIM, COUNT, K = 16, 1500, 10
 PROBES, BREADTH, REFINE_FACTOR = 3, 200, 4

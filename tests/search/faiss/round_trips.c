@@ -77,7 +77,7 @@ TEST(ids_that_are_not_places_get_an_id_map_unless_lists_hold_them) {
         rd_contents made = made_up(kinds[i], ROWS);
         made.ids[3] = i % 2 ? ROWS : -2;
         rd_contents back = read_back(&made);
-        assert_int_equal(back.recipe.has_id_map, made.recipe.has_id_map || !made.lists || made.recipe.has_refiner);
+        assert_int_equal(back.recipe.id_map != 0, made.recipe.id_map || !made.lists || made.recipe.has_refiner);
         assert_same_rows(&made, &back);
         rd_contents_free(&made), rd_contents_free(&back);
     }

@@ -3,11 +3,9 @@
 import re
 from typing import Any
 
-import binding
 import faiss
 import numpy as np
 import pytest
-from binding import Device, Index
 from neighbours import (
     BASE,
     BIT_QUERIES,
@@ -22,6 +20,8 @@ from neighbours import (
     assert_agree,
     shared_part,
 )
+
+from raddle import Device, Index
 
 METRICS = {"l2": faiss.METRIC_L2, "ip": faiss.METRIC_INNER_PRODUCT}
 
@@ -62,16 +62,14 @@ def filled(index: Any, base: Any = BASE) -> Any:
 
 def opened(device: Device, index: Any, path: str) -> Index:
     (faiss.write_index_binary if isinstance(index, faiss.IndexBinary) else faiss.write_index)(index, path)
-    return Index.open(device, path)
+    return Index.open(path, device=device)
 
 
-def check(device: Device, index: Any, path: str, factory: str = "", queries: Any = QUERIES) -> Any:
-    """Gives Raddle's description of the index."""
+def check(device: Device, index: Any, path: str, factory: str = "", queries: Any = QUERIES) -> Index:
     ours = opened(device, index, path)
-    assert_agree(factory, ours.search(queries, K), index.search(queries, K)[::-1])
-    info = ours.describe()
-    assert info.count == index.ntotal
-    return info
+    assert_agree(factory, ours.search(queries, K)[::-1], index.search(queries, K)[::-1])
+    assert len(ours) == index.ntotal
+    return ours
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -81,7 +79,7 @@ def test_each_kind(device: Device, path: str, factory: str, metric: str) -> None
     if "OPQ" in factory:
         faiss.downcast_VectorTransform(index.chain.at(0)).niter = 2
     set_effort(filled(index), factory)
-    assert check(device, index, path, factory).factory.decode() == (FACTORIES[factory] or factory.replace("np", ""))
+    assert check(device, index, path, factory).factory == (FACTORIES[factory] or factory.replace("np", ""))
 
 
 @pytest.mark.parametrize("factory", ["BFlat", "BIVF12", "BIVF12_HNSW8"])
@@ -123,8 +121,8 @@ def test_products_under_a_coarse_quantiser_for_l2(device: Device, path: str) -> 
 
 @pytest.mark.parametrize("factory", ["Flat", "RR24,IVF12,SQ8"])
 def test_products_of_unit_vectors_are_cosines(device: Device, path: str, factory: str) -> None:
-    info = check(device, filled(faiss.index_factory(DIM, f"L2norm,{factory}", faiss.METRIC_INNER_PRODUCT)), path)
-    assert (info.metric, info.factory.decode()) == (binding.METRICS["cosine"], factory)
+    ours = check(device, filled(faiss.index_factory(DIM, f"L2norm,{factory}", faiss.METRIC_INNER_PRODUCT)), path)
+    assert (ours.metric, ours.factory) == ("cosine", factory)
 
 
 def test_centring_and_remapping(device: Device, path: str) -> None:
@@ -148,13 +146,13 @@ def test_an_index_that_is_only_trained_takes_vectors(device: Device, path: str, 
     ours = opened(device, index, path)
     for each in index, ours:
         each.add(BASE)
-    assert shared_part(index.search(QUERIES, K)[1], ours.search(QUERIES, K)[0]) > 0.995  # a few codes round otherwise
+    assert shared_part(index.search(QUERIES, K)[1], ours.search(QUERIES, K).ids) > 0.995  # a few codes round otherwise
 
 
 def test_an_untrained_index_can_be_trained(device: Device, path: str) -> None:
     ours = opened(device, faiss.index_factory(DIM, "OPQ4,IVF12,PQ4,RFlat"), path)
-    assert not ours.describe().is_trained
-    np.testing.assert_array_equal(filled(ours).search(BASE[:5], K)[0][:, 0], range(5))
+    assert not ours.is_trained
+    np.testing.assert_array_equal(filled(ours).search(BASE[:5], K).ids[:, 0], range(5))
 
 
 @pytest.mark.parametrize(

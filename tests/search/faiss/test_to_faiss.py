@@ -6,7 +6,6 @@ from typing import Any
 import faiss
 import numpy as np
 import pytest
-from binding import METRICS, Device, Index
 from neighbours import (
     BASE,
     BIT_QUERIES,
@@ -23,6 +22,8 @@ from neighbours import (
     shared_part,
 )
 
+from raddle import Device, Index
+
 CODECS = ["Flat", "SQ8", "SQ6", "SQ4", "SQfp16", "SQbf16", "PQ4", "PQ8x5", "PQ8x4fs"]
 FACTORIES = [
     *(f"{around}{codec}" for around in ["", "IVF12,"] for codec in [*CODECS, "PQ2x9"]),
@@ -36,23 +37,22 @@ ONE_OF_EACH_LAYOUT = ["Flat", "SQ8", "PQ8x4fs", "IVF12,Flat", "IVF12,PQ8x4fsr", 
 
 def saved(index: Index, path: str) -> Any:
     index.save(path, "faiss")
-    return (faiss.read_index_binary if index.describe().metric == METRICS["hamming"] else faiss.read_index)(path)
+    return (faiss.read_index_binary if index.metric == "hamming" else faiss.read_index)(path)
 
 
 def trained(device: Device, factory: str, metric: str = "l2") -> Index:
-    index = Index.create(device, DIM, metric, factory)
+    index = Index(DIM, factory, metric, device=device)
     index.train(BASE)
     index.configure(probes=PROBES, breadth=BREADTH, refine_factor=REFINE_FACTOR)
     return index
 
 
 def compare(ours: Index, theirs: Any, queries: Any = QUERIES) -> None:
-    info = ours.describe()
-    assert theirs.ntotal == info.count
+    assert theirs.ntotal == len(ours)
     distances, ids = theirs.search(queries, K)
-    if info.metric == METRICS["cosine"]:
+    if ours.metric == "cosine":
         distances = distances.clip(-1, 1)  # a decoded vector can be longer than 1
-    assert_agree(info.factory.decode(), ours.search(queries, K), (ids, distances))
+    assert_agree(ours.factory, ours.search(queries, K)[::-1], (ids, distances))
 
 
 @pytest.mark.parametrize("metric", ["l2", "ip", "cosine"])
@@ -65,7 +65,7 @@ def test_each_kind(device: Device, path: str, factory: str, metric: str) -> None
 
 @pytest.mark.parametrize("factory", ["BFlat", "BIVF12", "BIVF12_HNSW8", "IDMap2,BIVF12"])
 def test_binary_vectors(device: Device, path: str, factory: str) -> None:
-    index = Index.of(device, BITS, "hamming", factory)
+    index = Index.build(BITS, factory, "hamming", device=device)
     index.configure(probes=12)  # centroids often tie, and either library may choose among them
     compare(index, saved(index, path), BIT_QUERIES)
 
@@ -77,7 +77,9 @@ def test_narrow_vectors_and_queries_with_fractions(
     device: Device, path: str, factory: str, storage: str, metric: str
 ) -> None:
     base, queries = (x * 10 + (128 if storage == "uint8" else 0) for x in (BASE, QUERIES))
-    index = Index.of(device, base.astype(storage), metric, factory, storage=storage)
+    index = Index(DIM, factory, metric, device=device, storage=storage)
+    index.train(base.astype(storage))
+    index.add(base.astype(storage))
     compare(index, saved(index, path), queries)
 
 
@@ -104,7 +106,7 @@ def test_faiss_adds_more(device: Device, path: str, factory: str, first: int) ->
 
 @pytest.mark.parametrize("factory", ["SQ8", "PQ16x4fs", "PCAR16,IVF4_HNSW8,SQ8", "RR,HNSW16,SQ8"])
 def test_faiss_trains_an_untrained_index(device: Device, path: str, factory: str) -> None:
-    theirs = saved(Index.create(device, DIM, "l2", factory), path)
+    theirs = saved(Index(DIM, factory, device=device), path)
     assert not theirs.is_trained
     theirs.train(BASE)
     theirs.add(BASE)
@@ -126,7 +128,7 @@ def test_clusters_far_apart_are_found_as_in_a_graph_of_faiss(
     effort = faiss.SearchParametersHNSW(efSearch=64)
     ours, theirs = (
         shared_part(truth, graph.search(queries, K, params=effort)[1])
-        for graph in (saved(Index.of(device, base, "l2", "HNSW16"), path), its_own)
+        for graph in (saved(Index.build(base, "HNSW16", "l2", device=device), path), its_own)
     )
     assert ours > theirs - 0.01
 
@@ -134,5 +136,5 @@ def test_clusters_far_apart_are_found_as_in_a_graph_of_faiss(
 def test_rabitq_is_refused_and_the_old_file_stays(device: Device, path: str) -> None:
     Path(path).write_text("old")
     with pytest.raises(RuntimeError, match="RaBitQ codes are not Raddle's"):
-        Index.of(device, BASE, "l2", "IVF12,RaBitQ").save(path, "faiss")
+        Index.build(BASE, "IVF12,RaBitQ", "l2", device=device).save(path, "faiss")
     assert Path(path).read_text() == "old"

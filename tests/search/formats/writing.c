@@ -1,7 +1,8 @@
 #include "search/formats/expect.h"
 
 static const float padded[2][4] = {{1, 2, 3, -99}, {4, 5, 127, -99}};
-static const raddle_array small = {sizeof(raddle_array), RADDLE_F32, (void *)padded, 2, 3, sizeof padded[0]};
+static const raddle_array small = {sizeof(raddle_array),         RADDLE_F32, (void *)padded, 2, 3,
+                                   .row_bytes = sizeof padded[0]};
 
 static raddle_status write_one(const char *name, raddle_type type, const void *value) {
     const raddle_array one = raddle_host_array(value, type, 1, 1);

@@ -226,7 +226,8 @@ static raddle_status make_call(call what, const subject *it, const float *rows, 
     const raddle_change_options changing = {sizeof changing, 0, count_down, stop};
     const raddle_search_options searching = {sizeof searching, .progress = count_down, .progress_context = stop};
     const raddle_id_set last_added = id_range(ROWS / 2, ROWS);
-    if (what == TRAINING) return try_train(it, rows, ROWS, &changing);
+    const raddle_train_options training = {sizeof training, .progress = changing.progress, changing.progress_context};
+    if (what == TRAINING) return try_train(it, rows, ROWS, &training);
     if (what == ADDING) return try_add(it, rows, NULL, ROWS, &changing);
     if (what == REMOVING) return raddle_index_remove(it->index, &last_added, NULL, &changing);
     results found;

@@ -71,7 +71,7 @@ raddle_array array_of(const subject *it, const float *rows, int64_t count) {
     return stored;
 }
 
-raddle_status try_train(const subject *it, const float *rows, int64_t count, const raddle_change_options *options) {
+raddle_status try_train(const subject *it, const float *rows, int64_t count, const raddle_train_options *options) {
     const raddle_array vectors = array_of(it, rows, count);
     const raddle_status status = raddle_index_train(it->index, &vectors, options);
     free(vectors.data);

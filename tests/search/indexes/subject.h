@@ -38,7 +38,7 @@ raddle_index_info info_of(const subject *it);
 /* Free its data. */
 raddle_array array_of(const subject *it, const float *rows, int64_t count);
 
-raddle_status try_train(const subject *it, const float *rows, int64_t count, const raddle_change_options *options);
+raddle_status try_train(const subject *it, const float *rows, int64_t count, const raddle_train_options *options);
 raddle_status try_add(const subject *it, const float *rows, const int64_t *ids, int64_t count,
                       const raddle_change_options *options);
 raddle_status try_reconstruct(const subject *it, const int64_t *ids, int64_t count, float *rows);

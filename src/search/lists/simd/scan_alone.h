@@ -52,9 +52,11 @@ RD_FUNCTION int bound_blocks_of(int is_product, const rows_view *view, const rd_
     const float cutoff = cutoff_of(best);
     int place = waiting;
     for (; first < listed && place < waiting + room; first++) {
+        /* NOLINTBEGIN(clang-analyzer-core.*): the caller has listed that many blocks */
         const u32 number = work->blocks[first];
         if (first + lead < listed && work->blocks[first + lead] != number + (u32)lead)
             rd_prefetch(view->blocks + (i64)work->blocks[first + lead] * block_words, rd_least(4 * block_words, 4608));
+        /* NOLINTEND(clang-analyzer-core.*) */
         floats lows[1][BLOCK_VECTORS];
         bound_block(shape, is_product, view->blocks + (i64)number * block_words, scan->rounded, &terms, lows);
         if (bits_above(least_of_each(lows[0]) + work->starts[first], cutoff) != (1U << WIDTH) - 1)
