@@ -15,7 +15,7 @@ void *rd_reallocate(void *old, int64_t count, int64_t size);
 /* Not zeroed; aligned for any vector instruction, and on huge pages when large. Release with free. */
 void *rd_allocate_aligned(int64_t bytes);
 
-/* Whole pages, not zeroed, which can change their size without a copy and without being held twice. */
+/* Whole pages of zeros, which can change their size without a copy and without being held twice. */
 void *rd_pages_allocate(int64_t bytes);
 void *rd_pages_resize(void *pages, int64_t old_bytes, int64_t bytes);
 void rd_pages_free(void *pages, int64_t bytes);

@@ -1,16 +1,16 @@
 /* A hash table in shards. Each thread looks up only the keys of its own shard, so nothing is locked. */
 #include "graph/formats/dictionary.h"
 
-#include <stddef.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "graph/formats/shard.h"
 
 enum { MOST_SHARDS = 16, LEAST_SLOTS = 256, ARCS_PER_TASK = 1 << 16, BATCH = 32 };
 
-static bool is_long(rd_spelling spelling) { return spelling.second == UINT64_MAX; }
+static bool is_long(rd_spelling spelling) { return spelling.second == RD_LONG_NAME; }
 
 static raddle_status make_room(char **text, int64_t *room, int64_t needed) {
     if (*text && needed <= *room) return RADDLE_OK;
@@ -53,7 +53,7 @@ raddle_status rd_keys_add_name(rd_keys *keys, const rd_field *name, const char *
     memset(copy + length, 0, (size_t)short_bytes);
     if (length < short_bytes) return add_short(keys, copy, length);
     keys->bytes += length + 1;
-    return add_key(keys, (rd_spelling){(uint64_t)at, UINT64_MAX}, rd_hash(0, copy, rd_round_up(length, 8)));
+    return add_key(keys, (rd_spelling){(uint64_t)at, RD_LONG_NAME}, rd_hash(0, copy, rd_round_up(length, 8)));
 }
 
 raddle_status rd_keys_add_id(rd_keys *keys, int64_t id) {
@@ -66,36 +66,8 @@ void rd_keys_free(rd_keys *keys) {
     *keys = (rd_keys){0};
 }
 
-/* A table of ids has only the first two fields of each. */
-typedef struct __attribute__((packed, aligned(4))) {
-    uint64_t first;
-    uint32_t count; /* of the shard's keys once this had come; 0 if the slot is free */
-    uint32_t hash;  /* its low half */
-    uint64_t second;
-} slot;
-
-enum { ID_SLOT_BYTES = offsetof(slot, hash) };
-
-typedef struct {
-    _Alignas(128) char *slots;
-    char *text;
-    int64_t count, capacity, bytes, room, slot_bytes;
-    raddle_status status;
-} shard;
-
-static bool has_names(const shard *own) { return own->slot_bytes > ID_SLOT_BYTES; }
-static slot *slot_at(const shard *own, int64_t place) { return (slot *)(own->slots + place * own->slot_bytes); }
-static rd_spelling spelling_in(const shard *own, const slot *seen) {
-    return (rd_spelling){seen->first, has_names(own) ? seen->second : 0};
-}
-
-static void free_slots(shard *own) {
-    if (own->slots) rd_pages_free(own->slots, own->capacity * own->slot_bytes + (int64_t)sizeof(slot));
-    own->slots = NULL;
-}
-
 struct rd_dictionary {
-    shard shards[MOST_SHARDS];
+    rd_shard shards[MOST_SHARDS];
     int shard_bits;
     bool has_names;
     rd_keys *const *lists; /* being numbered */
@@ -107,34 +79,37 @@ raddle_status rd_dictionary_create(const rd_pool *pool, bool are_names, rd_dicti
     if (!*out) return RADDLE_NO_MEMORY;
     const int shards = (int)rd_min(rd_pool_threads(pool), MOST_SHARDS);
     **out = (rd_dictionary){.shard_bits = 31 - __builtin_clz((unsigned)shards), .has_names = are_names};
-    for (int i = 0; i < MOST_SHARDS; i++) (*out)->shards[i].slot_bytes = are_names ? sizeof(slot) : ID_SLOT_BYTES;
+    for (int i = 0; i < MOST_SHARDS; i++) (*out)->shards[i].slot_bytes = are_names ? sizeof(rd_slot) : RD_ID_SLOT_BYTES;
     return RADDLE_OK;
 }
 
 void rd_dictionary_free(rd_dictionary *dictionary) {
     for (int i = 0; dictionary && i < MOST_SHARDS; i++) {
-        free_slots(&dictionary->shards[i]);
+        rd_shard_free_slots(&dictionary->shards[i]);
         free(dictionary->shards[i].text);
     }
     free(dictionary);
 }
 
-static raddle_status grow(shard *own) {
-    shard larger = *own;
+static raddle_status grow(rd_shard *own) {
+    rd_shard larger = *own;
     larger.capacity = rd_max(2 * own->capacity, LEAST_SLOTS);
-    larger.slots = rd_pages_allocate(larger.capacity * own->slot_bytes + (int64_t)sizeof(slot));
+    larger.slots = rd_pages_allocate(rd_shard_bytes(&larger, larger.capacity));
     if (!larger.slots) return RADDLE_NO_MEMORY;
-    memset(larger.slots, 0, (size_t)(larger.capacity * own->slot_bytes));
     for (int64_t at = 0; at < own->capacity; at++) {
-        const slot *old = slot_at(own, at);
+        const rd_slot *old = rd_slot_at(own, at);
         if (!old->count) continue;
-        int64_t place = (has_names(own) ? old->hash : (uint32_t)rd_mix(old->first)) & (larger.capacity - 1);
-        while (slot_at(&larger, place)->count) place = (place + 1) & (larger.capacity - 1);
-        memcpy(slot_at(&larger, place), old, (size_t)own->slot_bytes);
+        int64_t place = (rd_has_names(own) ? old->hash : (uint32_t)rd_mix(old->first)) & (larger.capacity - 1);
+        while (rd_slot_at(&larger, place)->count) place = (place + 1) & (larger.capacity - 1);
+        rd_slot_copy(own, rd_slot_at(&larger, place), old);
     }
-    free_slots(own);
+    rd_shard_free_slots(own);
     *own = larger;
     return RADDLE_OK;
+}
+
+static rd_spelling spelling_in(const rd_shard *own, const rd_slot *seen) {
+    return (rd_spelling){seen->first, rd_has_names(own) ? seen->second : 0};
 }
 
 static bool are_alike(rd_spelling a, const char *a_text, rd_spelling b, const char *b_text) {
@@ -143,13 +118,13 @@ static bool are_alike(rd_spelling a, const char *a_text, rd_spelling b, const ch
     return a_text && strcmp(a_text + a.first, b_text + b.first) == 0;
 }
 
-static raddle_status look_up(shard *own, const rd_key *key, const char *text, uint32_t *place_in_shard) {
+static raddle_status look_up(rd_shard *own, const rd_key *key, const char *text, uint32_t *place_in_shard) {
     const uint32_t hash = (uint32_t)key->hash;
     rd_spelling spelling = key->spelling;
     int64_t place = hash & (own->capacity - 1);
-    for (; slot_at(own, place)->count; place = (place + 1) & (own->capacity - 1)) {
-        const slot *seen = slot_at(own, place);
-        if ((has_names(own) && seen->hash != hash) || !are_alike(spelling_in(own, seen), own->text, spelling, text))
+    for (; rd_slot_at(own, place)->count; place = (place + 1) & (own->capacity - 1)) {
+        const rd_slot *seen = rd_slot_at(own, place);
+        if ((rd_has_names(own) && seen->hash != hash) || !are_alike(spelling_in(own, seen), own->text, spelling, text))
             continue;
         *place_in_shard = seen->count - 1;
         return RADDLE_OK;
@@ -162,14 +137,14 @@ static raddle_status look_up(shard *own, const rd_key *key, const char *text, ui
         own->bytes += (int64_t)size;
     }
     *place_in_shard = (uint32_t)own->count++;
-    const slot filled = {spelling.first, (uint32_t)own->count, hash, spelling.second};
-    memcpy(slot_at(own, place), &filled, (size_t)own->slot_bytes);
+    const rd_slot filled = {(uint32_t)own->count, spelling.first, spelling.second, hash};
+    rd_slot_copy(own, rd_slot_at(own, place), &filled);
     return RADDLE_OK;
 }
 
 /* Keys go in batches, so that their misses in the cache overlap. */
 static raddle_status number_list(rd_dictionary *dictionary, uint32_t number, const rd_keys *list) {
-    shard *own = &dictionary->shards[number];
+    rd_shard *own = &dictionary->shards[number];
     const int bits = dictionary->shard_bits;
     for (int64_t next = 0; next < list->count;) {
         if (own->count + BATCH > own->capacity / 4 * 3) RD_TRY(grow(own));
@@ -182,11 +157,11 @@ static raddle_status number_list(rd_dictionary *dictionary, uint32_t number, con
         }
         const uint32_t mask = (uint32_t)(own->capacity - 1);
         for (int i = 0; i < count; i++) {
-            __builtin_prefetch(slot_at(own, (uint32_t)batch[i]->hash & mask));
-            __builtin_prefetch(slot_at(own, ((uint32_t)batch[i]->hash + 2) & mask));
+            __builtin_prefetch(rd_slot_at(own, (uint32_t)batch[i]->hash & mask));
+            __builtin_prefetch(rd_slot_at(own, ((uint32_t)batch[i]->hash + 2) & mask));
         }
         for (int i = 0; i < count && own->text; i++) {
-            const rd_spelling seen = spelling_in(own, slot_at(own, (uint32_t)batch[i]->hash & mask));
+            const rd_spelling seen = spelling_in(own, rd_slot_at(own, (uint32_t)batch[i]->hash & mask));
             if (is_long(seen)) __builtin_prefetch(own->text + seen.first);
         }
         for (int i = 0; i < count; i++) {
@@ -200,91 +175,60 @@ static raddle_status number_list(rd_dictionary *dictionary, uint32_t number, con
 
 static void number_shard(void *context, int64_t number) {
     rd_dictionary *dictionary = context;
-    shard *own = &dictionary->shards[number];
+    rd_shard *own = &dictionary->shards[number];
     for (int i = 0; i < dictionary->list_count && own->status == RADDLE_OK; i++)
         own->status = number_list(dictionary, (uint32_t)number, dictionary->lists[i]);
 }
 
-raddle_status rd_dictionary_number(rd_pool *pool, rd_dictionary *dictionary, rd_keys *const *lists, int count) {
-    dictionary->lists = lists;
-    dictionary->list_count = count;
-    rd_pool_run(pool, 1 << dictionary->shard_bits, number_shard, dictionary);
+static raddle_status run_shards(rd_pool *pool, rd_dictionary *dictionary, void (*task)(void *, int64_t)) {
+    rd_pool_run(pool, 1 << dictionary->shard_bits, task, dictionary);
     for (int i = 0; i < MOST_SHARDS; i++)
         if (dictionary->shards[i].status != RADDLE_OK)
             return rd_fail(RADDLE_NO_MEMORY, "the vertices are too many for memory");
     return RADDLE_OK;
 }
 
-typedef struct {
-    rd_spelling spelling;  /* of a long name, its first bytes */
-    const char *long_name; /* or NULL */
-    uint32_t number;
-} name_entry;
-
-typedef struct __attribute__((packed, aligned(4))) {
-    int64_t id;
-    uint32_t number;
-} id_entry;
-
-static const char *name_of(const name_entry *own) {
-    return own->long_name ? own->long_name : (const char *)&own->spelling;
+raddle_status rd_dictionary_number(rd_pool *pool, rd_dictionary *dictionary, rd_keys *const *lists, int count) {
+    dictionary->lists = lists;
+    dictionary->list_count = count;
+    return run_shards(pool, dictionary, number_shard);
 }
 
-static int by_id(const void *first, const void *second) {
-    const int64_t a = ((const id_entry *)first)->id, b = ((const id_entry *)second)->id;
-    return (a > b) - (a < b);
+static void order_shard(void *context, int64_t number) {
+    rd_shard *own = &((rd_dictionary *)context)->shards[number];
+    own->status = rd_shard_sort(own);
 }
 
-static int by_name(const void *first, const void *second) {
-    const rd_spelling a = ((const name_entry *)first)->spelling, b = ((const name_entry *)second)->spelling;
-    if (a.first != b.first) return __builtin_bswap64(a.first) < __builtin_bswap64(b.first) ? -1 : 1;
-    if (a.second != b.second) return __builtin_bswap64(a.second) < __builtin_bswap64(b.second) ? -1 : 1;
-    return strcmp(name_of(first), name_of(second));
-}
-
-static name_entry entry_for_name(const shard *own, rd_spelling spelling, uint32_t number) {
-    name_entry entry = {spelling, is_long(spelling) ? own->text + spelling.first : NULL, number};
-    if (entry.long_name) memcpy(&entry.spelling, entry.long_name, sizeof entry.spelling);
-    return entry;
-}
-
-/* It empties the table. */
-static void list_entries(rd_dictionary *dictionary, void *entries) {
-    int64_t listed = 0;
-    for (uint32_t i = 0; i < MOST_SHARDS; i++) {
-        shard *own = &dictionary->shards[i];
-        for (int64_t place = 0; place < own->capacity; place++) {
-            const slot *seen = slot_at(own, place);
-            if (!seen->count) continue;
-            const uint32_t number = (seen->count - 1) << dictionary->shard_bits | i;
-            if (has_names(own)) ((name_entry *)entries)[listed++] = entry_for_name(own, spelling_in(own, seen), number);
-            else ((id_entry *)entries)[listed++] = (id_entry){(int64_t)seen->first, number};
-        }
-        free_slots(own);
+/* Merges the sorted shards. `labels` has room for them all. */
+static void rank_keys(const rd_dictionary *dictionary, uint32_t *ranks, const rd_labels *labels) {
+    const rd_shard *shards = dictionary->shards;
+    const uint32_t count = 1U << dictionary->shard_bits;
+    int64_t taken[MOST_SHARDS] = {0}, *offsets = (int64_t *)labels->name_offsets;
+    char *names = (char *)labels->names;
+    for (int64_t rank = 0; rank < labels->count; rank++) {
+        uint32_t least = 0;
+        while (taken[least] == shards[least].count) least++;
+        for (uint32_t i = least + 1; i < count; i++)
+            if (taken[i] < shards[i].count && rd_slot_precedes(&shards[i], taken[i], &shards[least], taken[least]))
+                least = i;
+        const rd_slot *next = rd_slot_at(&shards[least], taken[least]++);
+        ranks[(next->count - 1) << dictionary->shard_bits | least] = (uint32_t)rank;
+        if (names) offsets[rank + 1] = stpcpy(names + offsets[rank], rd_name_in(&shards[least], next)) + 1 - names;
+        else ((int64_t *)labels->ids)[rank] = (int64_t)next->first;
     }
 }
 
-static raddle_status rank_ids(id_entry *entries, uint32_t *ranks, rd_labels *labels) {
-    qsort(entries, (size_t)labels->count, sizeof *entries, by_id);
-    int64_t *ids = rd_allocate(labels->count, sizeof *ids);
-    if (!ids) return RADDLE_NO_MEMORY;
-    for (int64_t i = 0; i < labels->count; i++) ids[i] = entries[i].id, ranks[entries[i].number] = (uint32_t)i;
-    labels->ids = ids;
-    return RADDLE_OK;
-}
-
-static raddle_status rank_names(name_entry *entries, uint32_t *ranks, rd_labels *labels) {
-    qsort(entries, (size_t)labels->count, sizeof *entries, by_name);
-    for (int64_t i = 0; i < labels->count; i++) labels->name_bytes += (int64_t)strlen(name_of(&entries[i])) + 1;
-    char *names = rd_allocate(labels->name_bytes, 1);
-    int64_t *offsets = rd_allocate(labels->count + 1, sizeof *offsets);
-    labels->names = names, labels->name_offsets = offsets;
-    if (!names || !offsets) return RADDLE_NO_MEMORY;
-    for (int64_t i = 0; i < labels->count; i++) {
-        offsets[i + 1] = stpcpy(names + offsets[i], name_of(&entries[i])) + 1 - names;
-        ranks[entries[i].number] = (uint32_t)i;
+static raddle_status allocate_labels(const rd_dictionary *dictionary, rd_labels *labels) {
+    if (!dictionary->has_names) {
+        labels->ids = rd_allocate(labels->count, sizeof *labels->ids);
+        return labels->ids ? RADDLE_OK : RADDLE_NO_MEMORY;
     }
-    return RADDLE_OK;
+    for (const rd_shard *own = dictionary->shards; own < dictionary->shards + MOST_SHARDS; own++)
+        for (int64_t i = 0; i < own->count; i++)
+            labels->name_bytes += (int64_t)strlen(rd_name_in(own, rd_slot_at(own, i))) + 1;
+    labels->names = rd_allocate(labels->name_bytes, 1);
+    labels->name_offsets = rd_allocate(labels->count + 1, sizeof *labels->name_offsets);
+    return labels->names && labels->name_offsets ? RADDLE_OK : RADDLE_NO_MEMORY;
 }
 
 typedef struct {
@@ -309,17 +253,12 @@ raddle_status rd_dictionary_finish(rd_pool *pool, rd_dictionary *dictionary, rd_
     }
     RD_TRY(rd_check_vertices(labels->count));
     listing->rows = listing->columns = labels->count;
-    void *entries = rd_allocate(labels->count, dictionary->has_names ? sizeof(name_entry) : sizeof(id_entry));
+    RD_TRY(run_shards(pool, dictionary, order_shard));
+    RD_TRY(allocate_labels(dictionary, labels));
     uint32_t *ranks = rd_allocate(largest << dictionary->shard_bits, sizeof *ranks);
-    raddle_status status = RADDLE_NO_MEMORY;
-    if (entries && ranks) {
-        list_entries(dictionary, entries);
-        status = dictionary->has_names ? rank_names(entries, ranks, labels) : rank_ids(entries, ranks, labels);
-    }
-    if (status == RADDLE_OK)
-        rd_pool_run(pool, rd_divide_up(listing->arcs.count, ARCS_PER_TASK), renumber,
-                    &(renumbering){listing->arcs, ranks});
-    free(entries);
+    if (!ranks) return RADDLE_NO_MEMORY;
+    rank_keys(dictionary, ranks, labels);
+    rd_pool_run(pool, rd_divide_up(listing->arcs.count, ARCS_PER_TASK), renumber, &(renumbering){listing->arcs, ranks});
     free(ranks);
-    return status;
+    return RADDLE_OK;
 }

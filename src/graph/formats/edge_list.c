@@ -52,7 +52,21 @@ static uint32_t marks_of(const rd_field *field, const rd_number *number) {
     return (number->mark == '.' ? POINT : COMMA) | (rd_cell_may_group(field, number->mark) ? 0 : SURE_MARK);
 }
 
-static bool take_plain_weight(rd_cursor *cursor, char separator, double *out, uint32_t *flags) {
+/* Gives the end of a weight with a sign, an exponent or a comma; NULL if it needs a closer look. */
+static const char *take_rarer_weight(const char *first, const char *end, char separator, double *out, uint32_t *marks) {
+    const char *at = first;
+    while (at < end && (unsigned char)*at > ' ' && *at != separator) at++;
+    const rd_field word = {first, at - first, false};
+    rd_number number;
+    if (!rd_field_number(&word, &number) || !(number.value > -0x1p53 && number.value < 0x1p53)) return NULL;
+    *out = number.value + 0.0;
+    *marks = marks_of(&word, &number);
+    return at;
+}
+
+/* Inlined, so that the caller's cursor stays in registers. */
+static inline __attribute__((always_inline)) bool take_plain_weight(rd_cursor *cursor, char separator, double *out,
+                                                                    uint32_t *flags) {
     const char *first = cursor->at;
     int64_t whole;
     if (take_whole(cursor, &whole) && cursor->at < cursor->end && rd_ends_line(*cursor->at)) {
@@ -60,26 +74,36 @@ static bool take_plain_weight(rd_cursor *cursor, char separator, double *out, ui
         *flags |= NO_MARK;
         return whole <= INT64_C(1) << 53;
     }
+    uint32_t marks = POINT;
     const char *after = rd_read_fraction(first, cursor->at, cursor->end, whole, out);
-    if (after) {
-        cursor->at = after;
-        *flags |=
-            *flags & SURE_MARK ? POINT : marks_of(&(rd_field){first, after - first, false}, &(rd_number){.mark = '.'});
-        return true;
-    }
-    while (cursor->at < cursor->end && (unsigned char)*cursor->at > ' ' && *cursor->at != separator) cursor->at++;
-    const rd_field word = {first, cursor->at - first, false};
-    rd_number number;
-    if (!rd_field_number(&word, &number) || !(number.value > -0x1p53 && number.value < 0x1p53)) return false;
-    *out = number.value + 0.0;
-    *flags |= marks_of(&word, &number);
+    if (!after) after = take_rarer_weight(first, cursor->end, separator, out, &marks);
+    else if (!(*flags & SURE_MARK))
+        marks = marks_of(&(rd_field){first, after - first, false}, &(rd_number){.mark = '.'});
+    if (!after) return false;
+    cursor->at = after;
+    *flags |= marks;
     return true;
 }
 
+/* The first separator or control character. Sixteen bytes are tested at once, so that no branch depends on a name's
+ * length. */
+static const char *end_of_name(const char *at, const char *end, char separator) {
+    typedef unsigned char block __attribute__((vector_size(16)));
+    for (block bytes; end - at >= (int64_t)sizeof bytes; at += sizeof bytes) {
+        memcpy(&bytes, at, sizeof bytes);
+        bytes = (block)((bytes == (unsigned char)separator) | (bytes < ' '));
+        uint64_t halves[2];
+        memcpy(halves, &bytes, sizeof halves);
+        const int64_t is_later = halves[0] == 0;
+        if (halves[is_later]) return at + 8 * is_later + __builtin_ctzll(halves[is_later]) / 8;
+    }
+    while (at < end && *at != separator && (unsigned char)*at >= ' ') at++;
+    return at;
+}
+
 /* One that needs no trimming or unquoting, and cannot begin a comment. */
-static bool take_plain_name(rd_cursor *cursor, char separator, rd_field *out) {
-    const char *first = cursor->at, *at = first;
-    while (at < cursor->end && *at != separator && (unsigned char)*at >= ' ') at++;
+static inline bool take_plain_name(rd_cursor *cursor, char separator, rd_field *out) {
+    const char *first = cursor->at, *at = end_of_name(first, cursor->end, separator);
     cursor->at = at;
     *out = (rd_field){first, at - first, false};
     return at > first && (unsigned char)*first > '%' && at[-1] != ' ';

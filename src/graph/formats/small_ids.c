@@ -5,7 +5,7 @@
 #include "base/sizes.h"
 #include "graph/formats/dictionary.h"
 
-enum { ARCS_PER_TASK = 1 << 16, IDS_PER_ARC = 16, IDS_ALWAYS = 1 << 23 };
+enum { ARCS_PER_TASK = 1 << 16, BLOCK = 256, IDS_PER_ARC = 16, IDS_ALWAYS = 1 << 23 };
 
 typedef struct {
     _Atomic uint32_t present;
@@ -48,19 +48,27 @@ static void mark_ends(void *context, int64_t task) {
 static uint32_t count_bits(uint32_t bits) {
     bits -= bits >> 1 & 0x55555555;
     bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
-    return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
+    bits += bits >> 8;
+    return (bits + (bits >> 16)) & 0x3f;
 }
 
-static uint32_t rank_of(const word *words, uint32_t id) {
-    const uint32_t present = atomic_load_explicit(&words[id / 32].present, memory_order_relaxed);
-    return words[id / 32].before + count_bits(present & ((1U << id % 32) - 1));
+/* Bits are counted in a loop of their own, which is vectorised. */
+static void rank_block(const word *words, uint32_t *ids, int64_t count) {
+    uint32_t lower[BLOCK];
+    for (int64_t i = 0; i < count; i++) {
+        const word *own = &words[ids[i] / 32];
+        lower[i] = atomic_load_explicit(&own->present, memory_order_relaxed) << 1 << (~ids[i] % 32);
+        ids[i] = own->before;
+    }
+    for (int64_t i = 0; i < count; i++) ids[i] += count_bits(lower[i]);
 }
 
 static void rank_ends(void *context, int64_t task) {
     const ranking *job = context;
-    for (int64_t i = task * ARCS_PER_TASK, end = task_end(job, task); i < end; i++) {
-        job->arcs.from[i] = rank_of(job->words, job->arcs.from[i]);
-        job->arcs.to[i] = rank_of(job->words, job->arcs.to[i]);
+    for (int64_t i = task * ARCS_PER_TASK, end = task_end(job, task); i < end; i += BLOCK) {
+        rank_block(job->words, job->arcs.from + i, rd_min(BLOCK, end - i));
+        rank_block(job->words, job->arcs.to + i, rd_min(BLOCK, end - i));
     }
 }
 

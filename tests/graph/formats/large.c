@@ -110,6 +110,50 @@ TEST(many_labels_keep_their_arcs) {
     expect_path(put_rows("g.csv", "", "\"all alike, %d\",\"all alike, %d\"\n", 0, ""), "all alike, %" PRId64, 0);
 }
 
+/* Of every length up to 40, from so few letters that many begin alike and some are the beginnings of others. */
+static void random_name(uint64_t *seed, char *name) {
+    const int64_t length = 1 + random_below(seed, 40);
+    for (int64_t i = 0; i < length; i++) name[i] = "aaaaaab\xe9"[random_below(seed, 8)];
+    name[length] = '\0';
+}
+
+static void random_id(uint64_t *seed, char *id) {
+    const int64_t size = random_below(seed, INT64_C(1) << (1 + random_below(seed, 58)));
+    (void)sprintf(id, "%" PRId64, random_below(seed, 2) ? size : -size);
+}
+
+static void expect_rising_labels(void (*make)(uint64_t *, char *)) {
+    FILE *file = fopen("g.csv", "w");
+    char label[48];
+    assert_true(fputs("source,target\n", file) >= 0);
+    for (uint64_t seed = 1, i = 0; i < ROWS; i++) {
+        make(&seed, label);
+        assert_true(fprintf(file, i % 2 ? "%s\n" : "%s,", label) > 0);
+    }
+    assert_int_equal(fclose(file), 0);
+    raddle_graph *graph = opened("g.csv", NULL);
+    for (int64_t v = 1, ids[2]; v < graph->forward.vertices; v++) {
+        const char *names[2];
+        for (int i = 0; i < 2; i++) OK(raddle_graph_label(graph, v - 1 + i, &ids[i], &names[i]));
+        assert_true(make == random_name ? strcmp(names[0], names[1]) < 0 : ids[0] < ids[1]);
+    }
+    for (uint64_t seed = 1, i = 0; i < ROWS; i += 2) {
+        int64_t ends[2];
+        for (int end = 0; end < 2; end++) {
+            make(&seed, label);
+            OK(raddle_graph_find(graph, label, &ends[end]));
+        }
+        if (ends[0] != ends[1])
+            assert_int_equal(graph->forward.neighbours[rd_csr_seek(&graph->forward, ends[0], ends[1])], ends[1]);
+    }
+    raddle_graph_free(graph);
+}
+
+TEST(vertices_are_numbered_in_the_order_of_their_labels) {
+    expect_rising_labels(random_name);
+    expect_rising_labels(random_id);
+}
+
 static int cancel_later(void *calls, double done) { return done > 0 && ++*(int *)calls > 0; }
 
 TEST(reading_and_writing_can_be_cancelled) {
@@ -126,9 +170,11 @@ TEST(reading_and_writing_can_be_cancelled) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_format_gives_back_what_it_was_given),
-        cmocka_unit_test(compressed_files_are_read_through_the_window), cmocka_unit_test(a_late_fault_gets_its_line),
-        cmocka_unit_test(many_labels_keep_their_arcs), cmocka_unit_test(reading_and_writing_can_be_cancelled)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_format_gives_back_what_it_was_given),
+                                       cmocka_unit_test(compressed_files_are_read_through_the_window),
+                                       cmocka_unit_test(a_late_fault_gets_its_line),
+                                       cmocka_unit_test(many_labels_keep_their_arcs),
+                                       cmocka_unit_test(vertices_are_numbered_in_the_order_of_their_labels),
+                                       cmocka_unit_test(reading_and_writing_can_be_cancelled)};
     RUN_ON_THREADS(tests, 2);
 }
