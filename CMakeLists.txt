@@ -31,6 +31,14 @@ if(RADDLE_SANITIZE)
 endif()
 
 include(GNUInstallDirs)
+
+# Gives a target that is installed one search path for both places. CMake would pad the first with empty entries, which
+# make the loader look in the current folder.
+function(raddle_find_libraries_in target)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "${ARGN}" BUILD_WITH_INSTALL_RPATH ON
+                          INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
 find_package(Threads REQUIRED)
 
 # Every folder under src/ adds to these objects. Tests link them directly, to reach hidden functions.
@@ -52,6 +60,7 @@ target_include_directories(raddle PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # Programs keep working with every later release, so the soname never changes.
 set_target_properties(raddle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+raddle_find_libraries_in(raddle)
 
 include(cli/sources.cmake OPTIONAL)
 if(SKBUILD)

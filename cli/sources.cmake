@@ -27,4 +27,4 @@ endif()
 
 add_executable(raddle_cli)
 target_link_libraries(raddle_cli PRIVATE raddle_cli_objects)
-set_target_properties(raddle_cli PROPERTIES OUTPUT_NAME raddle BUILD_RPATH_USE_ORIGIN ON)
+set_target_properties(raddle_cli PROPERTIES OUTPUT_NAME raddle)

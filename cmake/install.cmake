@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(raddle_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+raddle_find_libraries_in(raddle_cli $ORIGIN $ORIGIN/${bin_to_lib})
 install(TARGETS raddle_cli)
 install(TARGETS raddle EXPORT raddle)
 install(DIRECTORY include/raddle TYPE INCLUDE)

@@ -10,8 +10,9 @@ function(raddle_stand_in name version folder)
     add_library(raddle_${name} SHARED ${ARGN})
     target_link_libraries(raddle_${name} PRIVATE raddle_compat_objects)
     target_link_options(raddle_${name} PRIVATE LINKER:-z,nodelete)
-    set_target_properties(raddle_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version} BUILD_RPATH_USE_ORIGIN ON
-                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat INSTALL_RPATH $ORIGIN/..)
+    set_target_properties(raddle_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat)
+    raddle_find_libraries_in(raddle_${name} $ORIGIN/..)
     install(TARGETS raddle_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/raddle)
 endfunction()
 

@@ -19,6 +19,10 @@ for stand_in in libblas.so.3 libclblast.so.1; do
     ldd "${library%/*}/raddle/$stand_in" | grep -q "libraddle.so.0 => $scratch/" || fail "$stand_in finds no library"
 done
 
+if readelf --dynamic "$BUILD/raddle" "$BUILD/libraddle.so" "$BUILD"/compat/*.so.? | grep -E 'PATH.*(\[:|::|:\])'; then
+    fail "the loader would look for libraries in the current folder"
+fi
+
 cp -r "$source/examples" .
 answer='query 0: yellow at 8100|query 0: red at 27225|query 1: blue at 16129|query 1: black at 16384'
 cmake -S examples -B examples/build -DCMAKE_PREFIX_PATH="$scratch/prefix" >out
