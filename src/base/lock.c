@@ -16,7 +16,7 @@ void rd_runtime_lock(void) {
 
 void rd_runtime_unlock(void) { pthread_mutex_unlock(&runtime_lock); }
 
-void rd_lock_init(rd_lock *lock) {
+static void start(rd_lock *lock) {
     pthread_rwlockattr_t fair; /* by default, a stream of readers would keep a writer waiting for ever */
     pthread_rwlockattr_init(&fair);
     pthread_rwlockattr_setkind_np(&fair, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
@@ -24,6 +24,11 @@ void rd_lock_init(rd_lock *lock) {
     pthread_rwlockattr_destroy(&fair);
     atomic_store(&lock->is_written, false);
     atomic_store(&lock->generation, rd_fork_generation());
+}
+
+void rd_lock_init(rd_lock *lock) {
+    lock->is_lost = false;
+    start(lock);
 }
 
 static bool is_inherited(const rd_lock *lock) { return atomic_load(&lock->generation) != rd_fork_generation(); }
@@ -39,25 +44,27 @@ static raddle_status adopt(rd_lock *lock) {
     if (!is_inherited(lock)) return RADDLE_OK;
     rd_runtime_lock();
     const bool spoilt = rd_lock_is_spoilt(lock);
-    if (!spoilt && is_inherited(lock)) rd_lock_init(lock);
+    if (!spoilt && is_inherited(lock)) start(lock);
     rd_runtime_unlock();
     return spoilt ? rd_fail(RADDLE_UNAVAILABLE, "the process forked while another thread was changing this object")
                   : RADDLE_OK;
 }
 
-static raddle_status check(int error) {
-    return error ? rd_fail(RADDLE_INVALID, "a progress callback may not use the object that its call works on")
-                 : RADDLE_OK;
+static raddle_status check(rd_lock *lock, int error) {
+    if (error) return rd_fail(RADDLE_INVALID, "a progress callback may not use the object that its call works on");
+    if (!lock->is_lost) return RADDLE_OK;
+    return rd_unlock(lock,
+                     rd_fail(RADDLE_DEVICE_FAILED, "the content was lost when the device failed during a change"));
 }
 
 raddle_status rd_lock_to_read(rd_lock *lock) {
     RD_TRY(adopt(lock));
-    return check(pthread_rwlock_rdlock(&lock->lock));
+    return check(lock, pthread_rwlock_rdlock(&lock->lock));
 }
 
 raddle_status rd_lock_to_write(rd_lock *lock) {
     RD_TRY(adopt(lock));
-    RD_TRY(check(pthread_rwlock_wrlock(&lock->lock)));
+    RD_TRY(check(lock, pthread_rwlock_wrlock(&lock->lock)));
     atomic_store(&lock->is_written, true);
     return RADDLE_OK;
 }

@@ -12,13 +12,14 @@ typedef struct {
     pthread_rwlock_t lock;
     atomic_uint generation;
     atomic_bool is_written;
+    bool is_lost; /* the writer sets it if a device has left what the lock guards half changed */
 } rd_lock;
 
 void rd_lock_init(rd_lock *lock);
 void rd_lock_destroy(rd_lock *lock);
 
-/* These fail for the thread that is already the writer, and in a child that was forked while a writer held the lock:
- * what it guards may be half changed. */
+/* These fail for the thread that is already the writer, once `is_lost`, and in a child that was forked while a writer
+ * held the lock. */
 raddle_status rd_lock_to_read(rd_lock *lock);
 raddle_status rd_lock_to_write(rd_lock *lock);
 

@@ -113,6 +113,13 @@ raddle_status rd_device_check(const raddle_device *device);
 /* The same test without a message, for destructors: a child leaves its parent's driver objects alone. */
 bool rd_device_is_ours(const raddle_device *device);
 
+/* Gives the queue's back end some work, as RD_OVERWRITE describes. */
+#define RD_SUBMIT(queue, operation, ...)                                                                               \
+    ((queue)->overwrites && rd_is_accepted(queue, (queue)->device->backend->operation(queue, __VA_ARGS__))             \
+         ? RADDLE_OK                                                                                                   \
+         : (queue)->device->backend->operation(queue, __VA_ARGS__))
+bool rd_is_accepted(rd_queue *queue, raddle_status status);
+
 void rd_free_programs(raddle_device *device);
 void rd_free_idle_queues(raddle_device *device);
 

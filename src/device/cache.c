@@ -55,7 +55,8 @@ raddle_status rd_load_cached(raddle_device *device, const rd_compiler *compiler,
     char *text = rd_program_text(compiler->dialect, defines, source);
     if (!text) return RADDLE_NO_MEMORY;
     const uint64_t key = key_of(1, device, compiler, text);
-    char *folder = is_cached ? rd_user_path("RADDLE_CACHE", "XDG_CACHE_HOME", ".cache", "raddle") : NULL;
+    char *folder = NULL;
+    if (is_cached) (void)rd_user_path("RADDLE_CACHE", "XDG_CACHE_HOME", ".cache", "raddle", &folder);
     char *path =
         folder ? rd_format("%s/%s-%016" PRIx64 ".bin", folder, source->name, key_of(2, device, compiler, text)) : NULL;
     raddle_status status = RADDLE_OK;

@@ -53,6 +53,8 @@ typedef struct rd_queue {
     void *handle;
     bool is_adopted; /* the caller's own, so never kept for another user */
     bool is_timed;   /* which may slow it, so it is not kept either */
+    int overwrites;  /* of RD_OVERWRITE, one within another */
+    bool has_overwritten, has_torn;
     rd_buffer scratch[RD_SCRATCH_SLOTS];
     struct rd_queue *next_idle;
 } rd_queue;
@@ -79,6 +81,12 @@ raddle_status rd_queue_finish(rd_queue *queue);
 
 /* Waits for the queue, which may be NULL, so that buffers can be freed. Returns as rd_queue_return does. */
 raddle_status rd_queue_settle(rd_queue *queue, raddle_status status);
+
+/* Makes and waits for a call whose work changes an object in place, and so cannot be taken back. The call must have all
+ * its memory and kernels before it queues anything. A launch or copy that the driver refuses is offered again, once the
+ * queue has drained and idle memory has been freed. If the call still fails part of the way, `has_torn` is set. */
+#define RD_OVERWRITE(queue, call) ((queue)->overwrites++, rd_end_overwrite(queue, call))
+raddle_status rd_end_overwrite(rd_queue *queue, raddle_status status);
 
 /* Offsets and sizes are bytes, and are checked. The host's memory may be reused once upload returns; download returns
  * when the data has arrived. */

@@ -118,5 +118,5 @@ raddle_status rd_launch_array(rd_queue *queue, const rd_kernel *kernel, int64_t 
     if (groups < 0 || groups > INT32_MAX || count > RD_MAX_ARGUMENTS)
         return rd_fail(RADDLE_INVALID, "kernel %s cannot run as %" PRId64 " groups with %d arguments", kernel->name,
                        groups, count);
-    return groups ? queue->device->backend->launch(queue, kernel, groups, arguments, count) : RADDLE_OK;
+    return groups ? RD_SUBMIT(queue, launch, kernel, groups, arguments, count) : RADDLE_OK;
 }

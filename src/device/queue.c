@@ -127,8 +127,8 @@ raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
     int64_t idle_bytes = scratch_bytes(queue);
     rd_runtime_lock();
     for (const rd_queue *idle = device->idle_queues; idle; idle = idle->next_idle) idle_bytes += scratch_bytes(idle);
-    const bool keep =
-        finished == RADDLE_OK && !queue->is_adopted && !queue->is_timed && idle_bytes <= IDLE_SCRATCH_BYTES;
+    const bool keep = finished == RADDLE_OK && !queue->has_torn && !queue->is_adopted && !queue->is_timed &&
+                      idle_bytes <= IDLE_SCRATCH_BYTES;
     if (keep) {
         queue->next_idle = device->idle_queues;
         device->idle_queues = queue;
@@ -170,6 +170,21 @@ raddle_status rd_queue_settle(rd_queue *queue, raddle_status status) {
     return rd_restore_failure(&first);
 }
 
+bool rd_is_accepted(rd_queue *queue, raddle_status status) {
+    queue->has_overwritten = true;
+    if (status == RADDLE_OK) return true;
+    queue->has_torn |= rd_queue_finish(queue) != RADDLE_OK;
+    rd_free_idle_queues(queue->device);
+    return false;
+}
+
+raddle_status rd_end_overwrite(rd_queue *queue, raddle_status status) {
+    status = rd_queue_settle(queue, status);
+    queue->has_torn |= status != RADDLE_OK && queue->has_overwritten;
+    if (--queue->overwrites == 0) queue->has_overwritten = false;
+    return status;
+}
+
 static raddle_status check_range(const rd_buffer *buffer, int64_t offset, int64_t bytes) {
     if (offset >= 0 && bytes >= 0 && offset <= buffer->bytes - bytes) return RADDLE_OK;
     return rd_fail(RADDLE_INVALID, "%" PRId64 " bytes at offset %" PRId64 " do not lie in a buffer of %" PRId64, bytes,
@@ -183,23 +198,22 @@ static raddle_status check_target(const rd_buffer *buffer, int64_t offset, int64
 
 raddle_status rd_upload(rd_queue *queue, const rd_buffer *to, int64_t offset, const void *from, int64_t bytes) {
     RD_TRY(check_target(to, offset, bytes));
-    return bytes ? queue->device->backend->upload(queue, to->handle, offset, from, bytes) : RADDLE_OK;
+    return bytes ? RD_SUBMIT(queue, upload, to->handle, offset, from, bytes) : RADDLE_OK;
 }
 
 raddle_status rd_download(rd_queue *queue, void *to, const rd_buffer *from, int64_t offset, int64_t bytes) {
     RD_TRY(check_range(from, offset, bytes));
-    return bytes ? queue->device->backend->download(queue, to, from->handle, offset, bytes) : RADDLE_OK;
+    return bytes ? RD_SUBMIT(queue, download, to, from->handle, offset, bytes) : RADDLE_OK;
 }
 
 raddle_status rd_copy(rd_queue *queue, const rd_buffer *to, int64_t to_offset, const rd_buffer *from,
                       int64_t from_offset, int64_t bytes) {
     RD_TRY(check_target(to, to_offset, bytes));
     RD_TRY(check_range(from, from_offset, bytes));
-    return bytes ? queue->device->backend->copy(queue, to->handle, to_offset, from->handle, from_offset, bytes)
-                 : RADDLE_OK;
+    return bytes ? RD_SUBMIT(queue, copy, to->handle, to_offset, from->handle, from_offset, bytes) : RADDLE_OK;
 }
 
 raddle_status rd_fill(rd_queue *queue, const rd_buffer *to, int64_t offset, uint8_t value, int64_t bytes) {
     RD_TRY(check_target(to, offset, bytes));
-    return bytes ? queue->device->backend->fill(queue, to->handle, offset, value, bytes) : RADDLE_OK;
+    return bytes ? RD_SUBMIT(queue, fill, to->handle, offset, value, bytes) : RADDLE_OK;
 }

@@ -8,19 +8,24 @@
 /* A configuration that a device never ran is charged that device's worst slow-down, and at least this. */
 #define LEAST_UNMEASURED_SLOW_DOWN 2.0
 
-char *rd_user_tuning_path(void) {
-    return rd_user_path("RADDLE_TUNING", "XDG_CONFIG_HOME", ".config", "raddle/tuning.txt");
+raddle_status rd_user_tuning_path(char **out) {
+    return rd_user_path("RADDLE_TUNING", "XDG_CONFIG_HOME", ".config", "raddle/tuning.txt", out);
+}
+
+raddle_status rd_read_tuning_file(const char *path, char **out) {
+    rd_bytes text;
+    const raddle_status status = rd_file_read(path, &text);
+    *out = (char *)text.data;
+    for (int64_t i = 0; i < text.size; i++) /* as a power cut may leave; they must not hide what follows */
+        if (!text.data[i]) (*out)[i] = '?';
+    return status;
 }
 
 char *rd_read_user_tuning(void) {
-    char *path = rd_user_tuning_path();
-    rd_bytes text = {0};
-    if (path) (void)rd_file_read(path, &text);
+    char *path, *text = NULL;
+    if (rd_user_tuning_path(&path) == RADDLE_OK && path) (void)rd_read_tuning_file(path, &text);
     free(path);
-    char *data = (char *)text.data;
-    for (int64_t i = 0; i < text.size; i++) /* as a power cut may leave; they must not hide what follows */
-        if (!data[i]) data[i] = '?';
-    return data;
+    return text;
 }
 
 static bool failed_among(const rd_tuning_results *results, const rd_tuning_section *device, rd_kinship group,

@@ -8,9 +8,11 @@
 extern const char rd_shipped_tuning[];
 
 /* Where the user's own results are kept, or NULL if nowhere. Release with free. */
-char *rd_user_tuning_path(void);
+raddle_status rd_user_tuning_path(char **out);
 
-/* Those results, or NULL if there are none. Release with free. */
+raddle_status rd_read_tuning_file(const char *path, char **out);
+
+/* Those results, or NULL if there are none or they cannot be read. Release with free. */
 char *rd_read_user_tuning(void);
 
 typedef struct {

@@ -188,9 +188,13 @@ raddle_status rd_make_folders(const char *path) {
     return status;
 }
 
-char *rd_user_path(const char *own_variable, const char *xdg_variable, const char *under_home, const char *name) {
+raddle_status rd_user_path(const char *own_variable, const char *xdg_variable, const char *under_home, const char *name,
+                           char **out) {
     const char *own = secure_getenv(own_variable), *xdg = secure_getenv(xdg_variable), *home = secure_getenv("HOME");
-    if (own) return *own ? rd_format("%s", own) : NULL;
-    if (xdg && *xdg == '/') return rd_format("%s/%s", xdg, name);
-    return home && *home ? rd_format("%s/%s/%s", home, under_home, name) : NULL;
+    *out = NULL;
+    if (own && *own) *out = rd_format("%s", own);
+    else if (!own && xdg && *xdg == '/') *out = rd_format("%s/%s", xdg, name);
+    else if (!own && home && *home) *out = rd_format("%s/%s/%s", home, under_home, name);
+    else return RADDLE_OK;
+    return *out ? RADDLE_OK : RADDLE_NO_MEMORY;
 }

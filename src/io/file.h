@@ -49,6 +49,7 @@ raddle_status rd_make_folders(const char *path);
 
 /* Where one user's files go: $`own_variable` if set, else $`xdg_variable`/`name`, else $HOME/`under_home`/`name`.
  * NULL if none is set or the first is set to nothing. Release with free. */
-char *rd_user_path(const char *own_variable, const char *xdg_variable, const char *under_home, const char *name);
+raddle_status rd_user_path(const char *own_variable, const char *xdg_variable, const char *under_home, const char *name,
+                           char **out);
 
 #endif

@@ -44,8 +44,9 @@ raddle_status rd_index_merge(raddle_index *index, const rd_contents *contents, c
     const rd_progress progress = rd_progress_of(options->progress, options->progress_context);
     rd_queue *queue;
     RD_TRY(rd_queue_take(index->device, &queue));
-    RD_TRY(rd_queue_return(queue, index->is_flat ? fill_store(&index->store, queue, contents, options)
-                                                 : rd_pipeline_merge(&index->pipeline, queue, contents, &progress)));
+    RD_TRY(rd_index_end_work(index, queue,
+                             index->is_flat ? fill_store(&index->store, queue, contents, options)
+                                            : rd_pipeline_merge(&index->pipeline, queue, contents, &progress)));
     index->ever_added += contents->count;
     return RADDLE_OK;
 }

@@ -29,6 +29,14 @@ raddle_status rd_index_hand_over(raddle_index **index, raddle_status status) {
     return status;
 }
 
+raddle_status rd_index_end_work(raddle_index *index, rd_queue *queue, raddle_status status) {
+    index->lock.is_lost = queue->has_torn;
+    if (queue->has_torn)
+        status = rd_fail(RADDLE_DEVICE_FAILED, "the index's content is lost, as %s failed during a change: %s",
+                         raddle_device_describe(index->device)->name, raddle_last_error());
+    return rd_queue_return(queue, status);
+}
+
 static raddle_status start(raddle_index *index, int64_t capacity) {
     rd_queue *queue;
     RD_TRY(rd_queue_take(index->device, &queue));
@@ -131,9 +139,10 @@ static raddle_status add(raddle_index *index, const raddle_array *vectors, const
     if (vectors->rows == 0) return RADDLE_OK;
     rd_queue *queue;
     RD_TRY(rd_queue_take(index->device, &queue));
-    RD_TRY(rd_queue_return(
-        queue, index->is_flat ? rd_store_add(&index->store, queue, vectors, ids, index->ever_added, options)
-                              : rd_pipeline_add(&index->pipeline, queue, vectors, ids, index->ever_added, &progress)));
+    RD_TRY(rd_index_end_work(
+        index, queue,
+        index->is_flat ? rd_store_add(&index->store, queue, vectors, ids, index->ever_added, options)
+                       : rd_pipeline_add(&index->pipeline, queue, vectors, ids, index->ever_added, &progress)));
     index->ever_added += vectors->rows;
     return RADDLE_OK;
 }
@@ -161,8 +170,9 @@ static raddle_status remove_ids(raddle_index *index, const raddle_id_set *ids, i
     if (before == 0) return RADDLE_OK;
     rd_queue *queue;
     RD_TRY(rd_queue_take(index->device, &queue));
-    RD_TRY(rd_queue_return(queue, index->is_flat ? rd_store_remove(&index->store, queue, ids, options)
-                                                 : rd_pipeline_remove(&index->pipeline, queue, ids, &progress)));
+    RD_TRY(rd_index_end_work(index, queue,
+                             index->is_flat ? rd_store_remove(&index->store, queue, ids, options)
+                                            : rd_pipeline_remove(&index->pipeline, queue, ids, &progress)));
     if (removed) *removed = before - rd_index_count(index);
     return RADDLE_OK;
 }

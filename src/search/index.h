@@ -33,6 +33,9 @@ static inline void rd_index_pass_id(raddle_index *index, int64_t id) {
     if (id < RD_MOST_EVER_ADDED / 2 && id >= index->ever_added) index->ever_added = id + 1;
 }
 
+/* Returns the queue of a change. One that was torn would give wrong answers, so the index then refuses every call. */
+raddle_status rd_index_end_work(raddle_index *index, rd_queue *queue, raddle_status status);
+
 /* An empty index with nothing learnt. Of the options, only the capacity, variant and seed count. rd_index_hand_over
  * must follow, even after a failure. */
 raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,

@@ -18,16 +18,22 @@ static raddle_status move_rows(const rd_store *store, rd_queue *queue, const u32
     return rd_store_encode(store, queue, 0, count, to);
 }
 
-/* All memory is taken before the first row moves. */
+static raddle_status move_all_rows(const rd_store *store, rd_queue *queue, const rd_removal *rows) {
+    for (int64_t done = 0; done < rows->moves; done += MOST_MOVES)
+        RD_TRY(move_rows(store, queue, rows->sources + done, rows->targets + done,
+                         rd_min(rows->moves - done, MOST_MOVES)));
+    return RADDLE_OK;
+}
+
 static raddle_status close_holes(rd_store *store, rd_queue *queue, const rd_removal *rows) {
     const int64_t list_bytes = rd_min(rows->moves, MOST_MOVES) * (int64_t)sizeof(u32);
     RD_TRY(rd_queue_reserve_slot(queue, SOURCES_SLOT, list_bytes));
     RD_TRY(rd_queue_reserve_slot(queue, TARGETS_SLOT, list_bytes));
     if (rows->after < rows->before) RD_TRY(rd_store_reserve(store, queue, store->count));
-    for (int64_t done = 0; done < rows->moves; done += MOST_MOVES)
-        RD_TRY(move_rows(store, queue, rows->sources + done, rows->targets + done,
-                         rd_min(rows->moves - done, MOST_MOVES)));
-    RD_TRY(rd_queue_finish(queue));
+    const rd_kernel *kernel;
+    RD_TRY(rd_kernel_get(store->device, &rd_rows_source, "move_rows", NULL, &kernel));
+    RD_TRY(rd_kernel_get(store->device, &rd_encode_source, "encode_rows", NULL, &kernel));
+    RD_TRY(RD_OVERWRITE(queue, move_all_rows(store, queue, rows)));
     store->count = rows->after;
     rd_store_trim(store, queue);
     return RADDLE_OK;

@@ -9,7 +9,8 @@
 #include "io/file.h"
 
 raddle_status rd_journal_open(rd_journal *out) {
-    *out = (rd_journal){rd_user_tuning_path(), -1};
+    *out = (rd_journal){NULL, -1};
+    RD_TRY(rd_user_tuning_path(&out->path));
     if (!out->path)
         return rd_fail(RADDLE_UNAVAILABLE, "there is nowhere to keep tuning results: name a file in RADDLE_TUNING");
     char *slash = strrchr(out->path, '/');

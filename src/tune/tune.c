@@ -64,9 +64,11 @@ raddle_status raddle_tune_in_worker(const char *device_name, const raddle_device
 }
 
 static raddle_status collect_users_results(const raddle_tune_options *options, rd_collection *out) {
-    char *path = rd_user_tuning_path(), *text = rd_read_user_tuning();
-    if (path && !text && rd_file_exists(path)) rd_note(options, "your results are skipped: %s", raddle_last_error());
-    const raddle_status status = rd_collect(text ? text : "", path, rd_operations, options, out);
+    char *path, *text = NULL;
+    RD_TRY(rd_user_tuning_path(&path));
+    raddle_status status = path && rd_file_exists(path) ? rd_read_tuning_file(path, &text) : RADDLE_OK;
+    if (status == RADDLE_IO_FAILED) rd_note(options, "your results are skipped: %s", raddle_last_error());
+    if (status != RADDLE_NO_MEMORY) status = rd_collect(text ? text : "", path, rd_operations, options, out);
     free(text);
     free(path);
     return status;

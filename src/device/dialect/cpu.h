@@ -17,7 +17,11 @@
 #define RD_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define RD_UNROLL /* the vectoriser does better with loops that are left whole */
 #define RD_UNROLL_BY(times)
+#ifdef RD_SANITIZED /* it would take minutes to compile */
+#define RD_UNROLL_FULLY
+#else
 #define RD_UNROLL_FULLY _Pragma("GCC unroll 16") /* for the CPU's own routines, whose arrays are registers */
+#endif
 #define RD_VERSION(number)
 #define RD_SETTING(...)
 #define RD_TUNE(name, first, ...) enum { name = (first) };

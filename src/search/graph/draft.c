@@ -24,7 +24,7 @@ raddle_status rd_draft_copy_tree(rd_graph *draft, const rd_graph *graph, rd_queu
 }
 
 raddle_status rd_draft_end(rd_graph *draft, rd_graph *graph, rd_queue *queue, raddle_status status) {
-    status = rd_graph_settle(queue, status);
+    status = rd_queue_settle(queue, status);
     rd_graph *dropped = status == RADDLE_OK ? graph : draft;
     for (int array = 0; array < RD_GRAPH_ARRAYS; array++)
         if (draft->arrays[array].handle != graph->arrays[array].handle)

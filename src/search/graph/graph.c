@@ -45,13 +45,6 @@ rd_graph_shape rd_graph_shape_of(const rd_graph *graph) {
                             .unit = graph->unit};
 }
 
-raddle_status rd_graph_settle(rd_queue *queue, raddle_status status) {
-    rd_failure first;
-    rd_keep_failure(&first, status);
-    const raddle_status finished = rd_queue_finish(queue);
-    return status != RADDLE_OK ? rd_restore_failure(&first) : finished;
-}
-
 static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
     while (b) {
         const uint64_t rest = a % b;

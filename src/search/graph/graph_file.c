@@ -56,7 +56,7 @@ raddle_status rd_graph_load(rd_graph *graph, rd_loader *loader, const char *pref
     graph->count = count;
     const raddle_status status = load_sections(graph, loader, prefix);
     if (status == RADDLE_OK) return status;
-    const raddle_status settled = rd_graph_settle(loader->queue, status);
+    const raddle_status settled = rd_queue_settle(loader->queue, status);
     rd_graph_free(graph);
     return settled;
 }

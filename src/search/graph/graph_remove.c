@@ -85,7 +85,9 @@ static raddle_status repair_flagged(remover *job, u8 *flags) {
     const raddle_status opened = rd_linker_open(&linker, draft, job->queue, count, &job->staying, job->is_brief);
     for (int64_t row = 0, listed = 0; opened == RADDLE_OK && row < draft->count; row++)
         if (flags[row]) linker.rows[listed++] = (u32)row;
-    return rd_linker_close(&linker, opened == RADDLE_OK ? relink(job, &linker, count) : opened);
+    if (opened != RADDLE_OK) return rd_linker_close(&linker, opened);
+    return rd_linker_close(&linker, job->is_brief ? RD_OVERWRITE(job->queue, relink(job, &linker, count))
+                                                  : relink(job, &linker, count));
 }
 
 static raddle_status repair(remover *job) {
@@ -118,15 +120,19 @@ static raddle_status move_rows(const remover *job, int array, i32 words) {
                      RD_BUFFER(job->draft.arrays[array]));
 }
 
-static raddle_status remove_rows(remover *job) {
+static raddle_status close_holes(remover *job) {
     rd_graph *draft = &job->draft;
-    RD_TRY(prepare(job));
-    RD_TRY(job->has_moved || job->removal->after * 3 < job->removal->before * 2 ? rebuild(job) : repair(job));
     draft->count = job->removal->after;
     RD_TRY(move_rows(job, RD_GRAPH_LINKS, draft->degree));
     RD_TRY(renumber(job, RD_GRAPH_LINKS, draft->count * draft->degree));
     RD_TRY(renumber(job, RD_GRAPH_TREE, rd_tree_nodes(draft->levels)));
     return move_rows(job, RD_GRAPH_RECORDS, rd_graph_shape_of(draft).record_bytes / (i32)sizeof(u32));
+}
+
+static raddle_status remove_rows(remover *job) {
+    RD_TRY(prepare(job));
+    RD_TRY(job->has_moved || job->removal->after * 3 < job->removal->before * 2 ? rebuild(job) : repair(job));
+    return RD_OVERWRITE(job->queue, close_holes(job));
 }
 
 /* If there is no memory for the smaller copy, the larger one stays. */

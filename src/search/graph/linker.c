@@ -63,7 +63,7 @@ raddle_status rd_linker_open(rd_linker *linker, rd_graph *graph, rd_queue *queue
 }
 
 raddle_status rd_linker_close(rd_linker *linker, raddle_status status) {
-    status = rd_graph_settle(linker->queue, status);
+    status = rd_queue_settle(linker->queue, status);
     rd_buffer_free(linker->graph->device, &linker->list);
     rd_buffer_free(linker->graph->device, &linker->picks);
     rd_buffer_free(linker->graph->device, &linker->tallies);

@@ -34,9 +34,6 @@ rd_graph_shape rd_graph_shape_of(const rd_graph *graph);
 
 static inline int64_t rd_link_bytes(const rd_graph *graph) { return graph->degree * (int64_t)sizeof(u32); }
 
-/* Waits for the queue, so that buffers may be freed. Returns `status`, or the queue's failure if that is OK. */
-raddle_status rd_graph_settle(rd_queue *queue, raddle_status status);
-
 /* Rows in a scrambled order: `count` of them, from a list or, without one, from `first` on. */
 typedef struct {
     const u32 *list;

@@ -117,7 +117,7 @@ raddle_status rd_tree_grow(rd_graph *graph, rd_queue *queue, int64_t settled, co
     job.sample = job.tree + nodes, job.nodes = job.sample + samples;
     raddle_status status = rd_buffer_create(graph->device, samples, sizeof(u32), &job.list);
     for (graph->levels = 0; status == RADDLE_OK && graph->levels < levels;) status = add_level(graph, queue, &job);
-    status = rd_graph_settle(queue, status);
+    status = rd_queue_settle(queue, status);
     graph->changes = 0;
     rd_buffer_free(graph->device, &job.list);
     free(job.tree);

@@ -96,6 +96,19 @@ raddle_status rd_arena_move(const rd_arena *arena, rd_queue *queue, const rd_lis
     return move_runs(arena, arena, queue, shape, (u32)count, 1, sources, targets);
 }
 
+/* Even a new arena shares the old one's places and extents. */
+static raddle_status move_blocks(const rd_arena *from, rd_arena *to, rd_queue *queue, const rd_list_shape *shape,
+                                 const uint32_t *rooms, int64_t blocks) {
+    const int64_t first_block = to->used_blocks;
+    RD_TRY(move_runs(from, to, queue, shape, (u32)blocks, RD_BLOCK_SLOTS, &queue->scratch[SOURCES_SLOT],
+                     &queue->scratch[TARGETS_SLOT]));
+    for (int64_t list = 0; list < from->list_count; list++) {
+        to->runs[list].size = from->runs[list].size;
+        if (rooms[list]) take_run(to, list, rooms[list]);
+    }
+    return publish_runs(to, queue, first_block);
+}
+
 /* Gives a new run to each list that `rooms` has one for, which makes `blocks` in all. The arenas may be the same. */
 static raddle_status move_lists(const rd_arena *from, rd_arena *to, rd_queue *queue, const rd_list_shape *shape,
                                 const uint32_t *rooms, int64_t blocks) {
@@ -114,14 +127,8 @@ static raddle_status move_lists(const rd_arena *from, rd_arena *to, rd_queue *qu
     if (status == RADDLE_OK) status = rd_upload(queue, &queue->scratch[TARGETS_SLOT], 0, targets, bytes);
     free(sources);
     RD_TRY(status);
-    RD_TRY(move_runs(from, to, queue, shape, (u32)blocks, RD_BLOCK_SLOTS, &queue->scratch[SOURCES_SLOT],
-                     &queue->scratch[TARGETS_SLOT]));
-    for (int64_t list = 0; list < from->list_count; list++) {
-        to->runs[list].size = from->runs[list].size;
-        if (rooms[list]) take_run(to, list, rooms[list]);
-    }
-    RD_TRY(publish_runs(to, queue, first_block));
-    return rd_queue_finish(queue);
+    return shape->rows ? RD_OVERWRITE(queue, move_blocks(from, to, queue, shape, rooms, blocks))
+                       : rd_queue_settle(queue, move_blocks(from, to, queue, shape, rooms, blocks));
 }
 
 static int64_t blocks_needed(const rd_arena *arena, const uint32_t *added, int64_t list) {

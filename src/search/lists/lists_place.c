@@ -36,6 +36,12 @@ static raddle_status queue_filling(const rd_lists *lists, rd_queue *queue, const
                      RD_BUFFER(addition->targets), RD_BUFFER(addition->sources), RD_BUFFER(addition->staged));
 }
 
+static raddle_status round_again(rd_lists *lists, rd_queue *queue, const rd_kernel *fill, const float *centre,
+                                 const rd_addition *rows) {
+    RD_TRY(rd_lists_set(lists, queue, NULL, centre, NULL));
+    return queue_filling(lists, queue, fill, 0, rows);
+}
+
 /* A single list of whole vectors learns nothing. It follows its data by rounding all rows about a new centre, once as
  * many have come as the last was fitted to. */
 static raddle_status refit(rd_lists *lists, rd_queue *queue, const rd_kernel *fill, int64_t added) {
@@ -49,8 +55,7 @@ static raddle_status refit(rd_lists *lists, rd_queue *queue, const rd_kernel *fi
     const rd_padded_rows all = {&lists->whole, held + added, lists->shape.storage, lists->shape.depth};
     raddle_status status = rows && centre ? rd_find_centre(queue, &all, lists->shape.dim, centre) : RADDLE_NO_MEMORY;
     if (status == RADDLE_OK) status = rd_buffer_of(queue, rows, held, sizeof *rows, &again.sources);
-    if (status == RADDLE_OK) status = rd_lists_set(lists, queue, NULL, centre, NULL);
-    if (status == RADDLE_OK) status = queue_filling(lists, queue, fill, 0, &again);
+    if (status == RADDLE_OK) status = RD_OVERWRITE(queue, round_again(lists, queue, fill, centre, &again));
     status = rd_queue_settle(queue, status);
     if (status == RADDLE_OK) lists->until_refit = held + added;
     rd_buffer_free(lists->device, &again.sources);
@@ -64,6 +69,7 @@ static raddle_status fill_slots(rd_lists *lists, rd_queue *queue, rd_addition *a
     addition->added = rd_allocate(lists->arena.list_count, sizeof *addition->added);
     if (!addition->added) return RADDLE_NO_MEMORY;
     for (int64_t row = 0; row < addition->count; row++) addition->added[list_of(lists, nearest, row)]++;
+    RD_TRY(rd_kernel_get(lists->device, &rd_slots_source, "move_slots", NULL, &fill)); /* for taking them out */
     RD_TRY(rd_kernel_get(lists->device, &rd_slots_source, "fill_slots", NULL, &fill));
     RD_TRY(rd_arena_make_room(&lists->arena, queue, &lists->shape, addition->added));
     RD_TRY(refit(lists, queue, fill, addition->count));
@@ -92,7 +98,7 @@ static raddle_status take_out(rd_lists *lists, rd_queue *queue, const rd_additio
 raddle_status rd_addition_end(rd_lists *lists, rd_queue *queue, rd_addition *addition, raddle_status status) {
     rd_failure kept;
     rd_keep_failure(&kept, status);
-    if (status != RADDLE_OK && addition->is_placed) (void)take_out(lists, queue, addition);
+    if (status != RADDLE_OK && addition->is_placed) (void)RD_OVERWRITE(queue, take_out(lists, queue, addition));
     (void)rd_queue_finish(queue);
     rd_buffer *const buffers[] = {&addition->staged, &addition->sources, &addition->targets};
     for (int i = 0; i < RD_COUNT(buffers); i++) rd_buffer_free(lists->device, buffers[i]);

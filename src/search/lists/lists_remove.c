@@ -53,6 +53,7 @@ raddle_status rd_closing_plan(rd_lists *lists, rd_queue *queue, const rd_removal
     const rd_kernel *kernel;
     *out = (rd_closing){0};
     RD_TRY(rd_kernel_get(lists->device, &rd_slots_source, "move_slots", NULL, &kernel));
+    RD_TRY(rd_kernel_get(lists->device, &rd_slots_source, "renumber_slots", NULL, &kernel));
     RD_TRY(rd_kernel_get(lists->device, &rd_rows_source, "move_rows", NULL, &kernel));
     RD_TRY(rd_lists_reserve(lists, queue, lists->shape.rows));
     if (!lists->has_slots) return RADDLE_OK;

@@ -10,6 +10,15 @@ typedef struct {
     rd_closing body, refiner;
 } removing;
 
+static raddle_status close_holes(rd_pipeline *pipeline, rd_queue *queue, const removing *job) {
+    const rd_removal *rows = &job->rows;
+    RD_TRY(rd_lists_remove(&pipeline->body, queue, rows, &job->sources, &job->targets, &job->body));
+    if (pipeline->recipe.has_refiner)
+        RD_TRY(rd_lists_remove(&pipeline->refiner, queue, rows, &job->sources, &job->targets, &job->refiner));
+    pipeline->count = rows->after;
+    return rd_dense_move(queue, &pipeline->ids, sizeof(int64_t), rows->moves, &job->sources, &job->targets);
+}
+
 static raddle_status remove_rows(rd_pipeline *pipeline, rd_queue *queue, removing *job, const rd_progress *progress) {
     const rd_removal *rows = &job->rows;
     const bool has_refiner = pipeline->recipe.has_refiner;
@@ -21,12 +30,7 @@ static raddle_status remove_rows(rd_pipeline *pipeline, rd_queue *queue, removin
     const rd_row_source source = {rd_lists_read, &pipeline->body};
     RD_TRY(pipeline->recipe.links ? rd_graph_remove(&pipeline->graph, queue, &source, rows, progress)
                                   : rd_progress_report(progress, 0.5));
-
-    RD_TRY(rd_lists_remove(&pipeline->body, queue, rows, &job->sources, &job->targets, &job->body));
-    if (has_refiner)
-        RD_TRY(rd_lists_remove(&pipeline->refiner, queue, rows, &job->sources, &job->targets, &job->refiner));
-    pipeline->count = rows->after;
-    return rd_dense_move(queue, &pipeline->ids, sizeof(int64_t), rows->moves, &job->sources, &job->targets);
+    return RD_OVERWRITE(queue, close_holes(pipeline, queue, job));
 }
 
 raddle_status rd_pipeline_remove(rd_pipeline *pipeline, rd_queue *queue, const raddle_id_set *ids,

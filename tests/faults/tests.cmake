@@ -1,0 +1,6 @@
+foreach(family search others)
+    raddle_device_test(faults_${family} ${family}.c backend.c host.c injection.c)
+    foreach(function calloc free mmap mremap munmap posix_memalign pthread_create realloc realpath strdup vasprintf)
+        target_link_options(test_faults_${family} PRIVATE LINKER:--wrap=${function})
+    endforeach()
+endforeach()
