@@ -77,6 +77,10 @@ function(raddle_kernel file)
     if(arg_TYPES)
         list(APPEND options -ffp-contract=fast)
     endif()
+    # A fuzzer would spend its time on the comparisons of inner loops. Kernels add 0 to the null of an empty buffer.
+    if(RADDLE_SANITIZE MATCHES fuzzer)
+        list(APPEND options -fno-sanitize-coverage=trace-cmp -fno-sanitize=pointer-overflow -Wno-pass-failed)
+    endif()
     set(builds "") # LEVEL, or TYPE.LEVEL
     foreach(level ${arg_LEVELS})
         set(more ${level})

@@ -139,5 +139,6 @@ raddle_status rd_read_kernel(const rd_machine *machine, const char **listing, co
     if (mode != machine->mode)
         return rd_fail(RADDLE_UNAVAILABLE, "%s was compiled for %s mode, not %s", name, rd_mode_names[mode],
                        rd_mode_names[machine->mode]);
+    if (out->count == 0) return rd_fail(RADDLE_UNAVAILABLE, "%s has no code", name);
     return link_branches(name, out);
 }

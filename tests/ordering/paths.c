@@ -145,6 +145,8 @@ TEST(what_cannot_be_seen_is_an_error) {
     }
     const char *empty = "";
     FAILS(rd_read_kernel(&machine, &empty, "probe", &code), RADDLE_UNAVAILABLE, "lacks the kernel");
+    const char *bare = "\nprobe:\n.end_amdhsa_kernel\n";
+    FAILS(rd_read_kernel(&machine, &bare, "probe", &code), RADDLE_UNAVAILABLE, "has no code");
 }
 
 int main(void) {

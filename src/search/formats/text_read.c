@@ -89,7 +89,7 @@ static raddle_status read_value(reader *r, int64_t column, int64_t slot) {
             r->all_whole = fabs(number.value) <= 0x1p53 && number.value == trunc(number.value);
             number.integer = r->all_whole ? (int64_t)number.value : 0;
         }
-        r->any_rounded |= fabsf(single) >= 0x1p63F || (int64_t)single != number.integer;
+        r->any_rounded |= !(fabsf(single) < 0x1p63F) || (int64_t)single != number.integer;
     }
     if (r->type == RADDLE_I64) ((int64_t *)r->file->values)[slot] = number.integer;
     else ((float *)r->file->values)[slot] = single;

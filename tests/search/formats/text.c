@@ -129,6 +129,7 @@ TEST(ids_stay_exact) {
     TEXT_GIVES("a,1.677721700000000000e+07\nb,2\n", "i64 a:16777217|b:2");
     TEXT_GIVES("16777217,0.5\n", "f32 16777216 0.5");
     TEXT_GIVES("nan,-inf\n", "f32 nan -inf");
+    TEXT_GIVES("1,2\n3,nan\n", "f32 1 2|3 nan");
     raddle_vector_file *file;
     OK(raddle_vector_file_open(text_file("9223372036854775807\n"), NULL, &file));
     assert_true(*(const int64_t *)raddle_vector_file_describe(file)->vectors->data == INT64_MAX);
