@@ -69,6 +69,7 @@ if(SKBUILD)
 else()
     include(compat/sources.cmake OPTIONAL)
     include(cmake/install.cmake OPTIONAL)
+    include(mpi/sources.cmake)
 endif()
 
 if(RADDLE_TESTS)

@@ -10,19 +10,21 @@ CMAKE_FLAGS ?=
 configure = cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $(2)
 run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(2)
-SANITIZE = -DRADDLE_SANITIZE=address,undefined
+SANITIZE = -DRADDLE_SANITIZE=address,undefined,float-cast-overflow
 # Tests whose time goes into a driver's compiler, or into more arithmetic on paths that other tests take too.
 SLOW_TO_COMPILE = compile|^(atomics|litmus|tuning_shipped|bound|list_bounds|hard_inputs|cluster|product|index_.*|graph_(walks|changes))[.]opencl
 REPEATING = ^large|[.]cpu[.]baseline|^(bound|list_bounds|choose|tuning_shipped)[.]cpu|^cli[.](pieces|terminal)
 UNSANITIZED = $(SLOW_TO_COMPILE)|$(REPEATING)
+FUZZ = -DCMAKE_C_COMPILER=clang -DRADDLE_SANITIZE=address,undefined,fuzzer-no-link
+FUZZ_SECONDS ?= 10
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
-.PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize test-arm lint format install clean
+.PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize fuzz test-arm lint format install clean
 .NOTPARALLEL:
 
 all:
 	$(call configure,$(BUILD))
-	$(call compile,$(BUILD),--target raddle_cli raddle_blas raddle_clblast)
+	$(call compile,$(BUILD),--target raddle_cli raddle_blas raddle_clblast raddle_mpi_if_found)
 
 demo:
 	@scripts/packages.sh build
@@ -63,6 +65,12 @@ sanitize:
 	$(call compile,$(BUILD)-sanitize)
 	$(call run_tests,$(BUILD)-sanitize,--exclude-regex '$(UNSANITIZED)')
 
+fuzz:
+	@scripts/packages.sh build test fuzz
+	$(call configure,$(BUILD)-fuzz,$(FUZZ))
+	$(call compile,$(BUILD)-fuzz,--target test_fuzzer)
+	@JOBS=$(JOBS) tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
 test-arm:
 	@scripts/packages.sh build arm
 	$(call configure,$(BUILD)-arm,$(ARM))
@@ -85,4 +93,4 @@ install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-arm
+	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-fuzz $(BUILD)-arm

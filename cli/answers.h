@@ -2,7 +2,7 @@
 #ifndef CLI_ANSWERS_H
 #define CLI_ANSWERS_H
 
-#include "outcome.h"
+#include "team.h"
 
 typedef struct {
     int64_t k; /* 0 to search within the radius */
@@ -17,7 +17,7 @@ typedef struct {
     int64_t k, slots;
     int64_t *ids;
     float *distances;
-    raddle_matches *matches;
+    cli_matches matches;
     int64_t distances_computed;
     double seconds; /* of the library's call alone */
 } cli_answers;
@@ -32,6 +32,9 @@ typedef struct {
 /* Searches for rows `first` to `first + count` of `queries`. `progress` may be NULL. */
 cli_outcome cli_ask(const raddle_index *index, const cli_question *question, const raddle_array *queries, int64_t first,
                     int64_t count, raddle_progress_fn progress, cli_answers *answers);
+
+cli_outcome cli_ask_collection(cli_collection index, const cli_question *question, const raddle_array *queries,
+                               int64_t first, int64_t count, raddle_progress_fn progress, cli_answers *answers);
 
 cli_hits cli_hits_of(const cli_answers *answers, int64_t query);
 void cli_answers_free(cli_answers *answers);

@@ -31,7 +31,7 @@ typedef struct {
     cli_problem problem;
     cli_file training;
     cli_ids ids;
-    raddle_index *index;
+    cli_collection index;
     raddle_build_report report;
     double load_seconds, index_seconds, save_seconds;
 } build;
@@ -61,7 +61,7 @@ static cli_outcome read_options(const cli_call *call, build *job) {
 static cli_outcome rehearse(const build *job, raddle_index_options kind) {
     raddle_index *empty;
     cli_outcome outcome = cli_kind_try(job->device, kind, &empty);
-    if (outcome == CLI_OK) outcome = cli_saved_check(empty, job->path);
+    if (outcome == CLI_OK) outcome = cli_collection_check(job->device, empty, job->path);
     raddle_index_free(empty);
     return outcome;
 }
@@ -85,17 +85,14 @@ static cli_outcome make_index(build *job) {
     job->report.size = sizeof job->report;
     job->aims.report = &job->report;
     job->aims.progress = cli_progress;
-    cli_progress_begin("indexing");
-    const raddle_status status = raddle_index_build(job->device, &kind, &problem->base.vectors,
-                                                    problem->ids ? &ids : NULL, &job->aims, &job->index);
-    cli_progress_end();
-    CLI_TRY(cli_library(status));
-    return cli_library(raddle_index_configure(job->index, &job->settings));
+    CLI_TRY(cli_collection_build(job->device, &kind, &problem->base.vectors, problem->ids ? &ids : NULL, &job->aims,
+                                 &job->index));
+    return cli_collection_configure(job->index, &job->settings);
 }
 
 static cli_outcome summarise(const build *job) {
     raddle_index_info info;
-    CLI_TRY(cli_describe(job->index, &info));
+    CLI_TRY(cli_collection_describe(job->index, &info));
     const int64_t bytes = cli_file_bytes(job->path);
     const raddle_build_report *report = &job->report;
     cli_settings_note_unused(&job->settings, &info);
@@ -135,7 +132,7 @@ static cli_outcome make(const cli_call *call, build *job) {
     const double loaded = cli_seconds();
     CLI_TRY(make_index(job));
     const double indexed = cli_seconds();
-    CLI_TRY(cli_saved_write(job->index, job->path));
+    CLI_TRY(cli_collection_save(job->index, job->path));
     job->load_seconds = loaded - start;
     job->index_seconds = indexed - loaded;
     job->save_seconds = cli_seconds() - indexed;
@@ -145,7 +142,7 @@ static cli_outcome make(const cli_call *call, build *job) {
 static cli_outcome run(const cli_call *call) {
     build job = {0};
     const cli_outcome outcome = make(call, &job);
-    raddle_index_free(job.index);
+    cli_collection_free(job.index);
     raddle_device_close(job.device);
     cli_problem_close(&job.problem);
     cli_file_close(&job.training);

@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "report.h"
+#include "team.h"
 
 enum { FIRST_LONG_CODE = 256, MOST_THREADS = 4096 };
 
@@ -29,7 +30,7 @@ static const char *dashes(const char *name) { return name[1] ? "--" : "-"; }
 
 static void print_help(const cli_call *call) {
     const cli_command *command = call->command;
-    printf("%s\n\nUsage: raddle %s%s%s [OPTIONS]\n\nOptions:\n", command->summary, command->name,
+    printf("%s\n\nUsage: %s %s%s%s [OPTIONS]\n\nOptions:\n", command->summary, cli_program, command->name,
            *command->operands ? " " : "", command->operands);
     for (int i = 0; i < call->option_count; i++) {
         const cli_option *option = call->options[i];
@@ -107,7 +108,7 @@ cli_outcome cli_run(const cli_command *command, int count, char **arguments) {
     for (int group = 0; group < CLI_MAX_GROUPS; group++) add_options(&call, command->options[group]);
     add_options(&call, common_options);
     const cli_outcome outcome = parse_and_run(&call, count, arguments);
-    if (outcome == CLI_USAGE) cli_note("See `raddle %s --help`.", command->name);
+    if (outcome == CLI_USAGE) cli_note("See `%s %s --help`.", cli_program, command->name);
     return outcome;
 }
 
@@ -234,7 +235,5 @@ cli_outcome cli_open_device(const cli_call *call, raddle_device **out) {
     int64_t threads = 0;
     CLI_TRY(cli_integer(call, "threads", 1, MOST_THREADS, &threads));
     const raddle_device_options options = {.size = sizeof options, .threads = (uint32_t)threads};
-    const char *name = cli_value(call, "device");
-    const raddle_status status = raddle_device_open(name, &options, out);
-    return status == RADDLE_INVALID && name ? cli_misuse("%s", raddle_last_error()) : cli_library(status);
+    return cli_team_device(cli_value(call, "device"), &options, out);
 }

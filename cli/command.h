@@ -38,6 +38,9 @@ extern const cli_command cli_devices, cli_search, cli_convert, cli_info, cli_ben
 
 extern const cli_command cli_ordering;
 
+/* A whole program of these commands, which end with NULL. */
+cli_outcome cli_dispatch(const cli_command *const *commands, int count, char **arguments);
+
 /* Parses the arguments, of which the first is the command's name, and runs the command or prints its help. */
 cli_outcome cli_run(const cli_command *command, int count, char **arguments);
 

@@ -3,6 +3,7 @@
 #include "files.h"
 #include "progress.h"
 #include "report.h"
+#include "team.h"
 
 static const cli_option options[] = {{"k", 'k', "N", "clusters to find (required)"},
                                      {"rounds", 0, "N", "the most rounds to run (default: 25)"},
@@ -37,8 +38,8 @@ static cli_outcome cluster(const cli_call *call, clustering *job) {
     if (!k) return cli_misuse("kmeans needs -k, the number of clusters");
     const char *output = cli_value(call, "output"), *centroids = cli_value(call, "centroids");
     const char *const paths[] = {call->operands[0], output};
-    CLI_TRY(cli_check_output(output, paths, 1));
-    CLI_TRY(cli_check_output(centroids, paths, 2));
+    if (cli_is_leader()) CLI_TRY(cli_check_output(output, paths, 1));
+    if (cli_is_leader()) CLI_TRY(cli_check_output(centroids, paths, 2));
     CLI_TRY(cli_open_device(call, &job->device));
     CLI_TRY(cli_file_open(call, call->operands[0], RADDLE_PART_BASE, &job->base));
     const raddle_array *vectors = &job->base.vectors;
@@ -46,9 +47,8 @@ static cli_outcome cluster(const cli_call *call, clustering *job) {
         return cli_fail("%s has %" PRId64 " vectors, too few for %" PRId64 " clusters", job->base.path, vectors->rows,
                         k);
     CLI_TRY(cli_new_array(RADDLE_F32, k, vectors->columns, "the centroids", &job->centroids));
-    CLI_TRY(cli_new_array(RADDLE_I64, vectors->rows, 1, "the clusters", &job->labels));
 
-    double objective;
+    double objective = 0;
     const raddle_kmeans_options settings = {.size = sizeof settings,
                                             .rounds = (uint32_t)rounds,
                                             .progress = cli_progress,
@@ -57,10 +57,10 @@ static cli_outcome cluster(const cli_call *call, clustering *job) {
                                             .objective = &objective};
     const double start = cli_seconds();
     cli_progress_begin("clustering");
-    const raddle_status status = raddle_kmeans(job->device, vectors, k, &job->centroids, &job->labels, &settings);
+    const cli_outcome outcome = cli_team_kmeans(job->device, vectors, &job->centroids, &job->labels, &settings);
     cli_progress_end();
     const double milliseconds = 1e3 * (cli_seconds() - start);
-    CLI_TRY(cli_library(status));
+    if (outcome != CLI_OK || !cli_is_leader()) return outcome;
 
     if (centroids) CLI_TRY(cli_file_write(centroids, &job->centroids, NULL));
     if (output) CLI_TRY(cli_file_write(output, &job->labels, NULL));

@@ -54,11 +54,11 @@ cli_outcome cli_problem_open(const cli_call *call, const char *base, const char 
     return queries ? cli_problem_open_like(call, out, queries, RADDLE_PART_QUERIES, &out->queries) : CLI_OK;
 }
 
-cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, const raddle_index *index,
-                                   const char *queries, cli_problem *out) {
+cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, cli_collection index, const char *queries,
+                                   cli_problem *out) {
     *out = (cli_problem){.base = {.path = base}, .saved = index};
-    raddle_index_info info = {.size = sizeof info};
-    CLI_TRY(cli_library(raddle_index_describe(index, &info)));
+    raddle_index_info info;
+    CLI_TRY(cli_collection_describe(index, &info));
     out->base.vectors = raddle_host_array(NULL, info.storage, info.count, info.dim / dims_a_column(info.metric));
     out->metric = info.metric;
     int metric = (int)info.metric;
@@ -73,7 +73,7 @@ cli_outcome cli_problem_take_ids(const cli_call *call, cli_problem *problem, cli
     const char *path = cli_value(call, "ids");
     const cli_file *base = &problem->base;
     if (!path) return CLI_OK;
-    if (problem->saved) return cli_misuse("%s holds its own ids: give --ids when building it", base->path);
+    if (cli_exists(problem->saved)) return cli_misuse("%s holds its own ids: give --ids when building it", base->path);
     CLI_TRY(cli_ids_read(path, ids));
     const int64_t count = ids->rows * ids->columns;
     if (count != base->vectors.rows || (ids->rows > 1 && ids->columns > 1))
@@ -121,7 +121,7 @@ raddle_index_options cli_problem_options(const cli_problem *problem, const char 
 
 cli_outcome cli_problem_index(const cli_problem *problem, raddle_device *device, const char *variant,
                               raddle_index **out) {
-    if (problem->saved) return cli_saved_open(problem->base.path, device, variant, out);
+    if (cli_exists(problem->saved)) return cli_saved_open(problem->base.path, device, variant, out);
     const raddle_array *base = &problem->base.vectors;
     const raddle_index_options options = cli_problem_options(problem, variant, NULL);
     CLI_TRY(cli_library(raddle_index_create(device, &options, out)));

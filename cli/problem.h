@@ -2,6 +2,7 @@
 #ifndef CLI_PROBLEM_H
 #define CLI_PROBLEM_H
 
+#include "collection.h"
 #include "files.h"
 
 /* By raddle_metric, and then NULL. */
@@ -16,9 +17,8 @@ cli_outcome cli_own_metric(const cli_file *file, raddle_metric *out);
 typedef struct {
     cli_file base, queries;
     raddle_metric metric;
-    const int64_t *ids; /* the caller's, one for each row of the base; else NULL */
-    const raddle_index
-        *saved; /* the caller's, if the base is a saved index: its vectors then have a shape and no data */
+    const int64_t *ids;   /* the caller's, one for each row of the base; else NULL */
+    cli_collection saved; /* the caller's, if the base is a saved index: its vectors then have a shape and no data */
 } cli_problem;
 
 /* Opens the files and checks that they belong together. The metric is --metric, else the base's own, else L2.
@@ -30,8 +30,8 @@ cli_outcome cli_problem_open_like(const cli_call *call, const cli_problem *probl
                                   raddle_file_part part, cli_file *out);
 
 /* The same as cli_problem_open, for an index that was opened from `base`. */
-cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, const raddle_index *index,
-                                   const char *queries, cli_problem *out);
+cli_outcome cli_problem_open_saved(const cli_call *call, const char *base, cli_collection index, const char *queries,
+                                   cli_problem *out);
 void cli_problem_close(cli_problem *problem);
 
 /* Gives the base the ids that --ids names, if any. Release `ids` even if this fails. */

@@ -14,7 +14,7 @@ static cli_outcome check_truth(const char *path, const cli_recall *recall) {
     if (truth->rows != queries->vectors.rows)
         return cli_fail("%s has the neighbours of %" PRId64 " queries, but %s has %" PRId64, path, truth->rows,
                         queries->path, queries->vectors.rows);
-    if (recall->problem->saved) return CLI_OK; /* it has no list of its ids */
+    if (cli_exists(recall->problem->saved)) return CLI_OK; /* it has no list of its ids */
     for (int64_t query = 0; query < truth->rows; query++)
         for (int64_t i = 0; i < recall->depth; i++) {
             const int64_t id = truth->ids[query * truth->columns + i];
@@ -35,8 +35,8 @@ static cli_outcome start(cli_recall *recall, int64_t k) {
     const cli_problem *problem = recall->problem;
     cli_recall_restart(recall, k);
     raddle_index_info info;
-    if (problem->saved) CLI_TRY(cli_describe(problem->saved, &info));
-    recall->sees_ties = !problem->saved || cli_has_true_distances(&info);
+    if (cli_exists(problem->saved)) CLI_TRY(cli_collection_describe(problem->saved, &info));
+    recall->sees_ties = !cli_exists(problem->saved) || cli_has_true_distances(&info);
     recall->query = cli_allocate(2, problem->base.vectors.columns, sizeof(double), "two vectors");
     if (!recall->query) return CLI_FAILED;
     recall->vector = recall->query + problem->base.vectors.columns;
@@ -130,7 +130,8 @@ static cli_outcome count_saved_ties(const cli_recall *recall, int64_t query, con
     const raddle_id_set only = {.size = sizeof only, .kind = RADDLE_ID_LIST, .data = ids->ids, .count = ids->columns};
     const cli_question question = {.k = ids->columns, .filter = &only};
     cli_answers answers = {0};
-    const cli_outcome outcome = cli_ask(problem->saved, &question, &problem->queries.vectors, query, 1, NULL, &answers);
+    const cli_outcome outcome =
+        cli_ask_collection(problem->saved, &question, &problem->queries.vectors, query, 1, NULL, &answers);
     const cli_hits hits = outcome == CLI_OK ? cli_hits_of(&answers, query) : (cli_hits){0};
     *ties = 0;
     for (int64_t i = 0; i < hits.count; i++) *ties += ties_in_index(recall, hits.distances[i], last);
@@ -143,7 +144,7 @@ static cli_outcome forgive_ties(cli_recall *recall, int64_t query, cli_hits hits
                                 const cli_ids *unexpected) {
     const int64_t end = hits.count - 1;
     int64_t missed_ties, unexpected_ties = 0;
-    if (recall->problem->saved) {
+    if (cli_exists(recall->problem->saved)) {
         if (!recall->sees_ties || !may_have_ties(recall, query, hits)) return CLI_OK;
         CLI_TRY(count_saved_ties(recall, query, missed, hits.distances[end], &missed_ties));
         if (missed_ties) CLI_TRY(count_saved_ties(recall, query, unexpected, hits.distances[end], &unexpected_ties));

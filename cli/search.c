@@ -36,7 +36,8 @@ typedef struct {
     cli_ids ids, listed;
     raddle_id_set filter;
     cli_id_rows id_rows;
-    raddle_index *index, *plain;
+    cli_collection index;
+    raddle_index *plain;
     raddle_index_info info;
     cli_answers answers;
     cli_sample sample;
@@ -61,6 +62,7 @@ static cli_outcome read_options(const cli_call *call, search *s) {
     s->id_file.path = cli_value(call, "output");
     s->distance_file.path = cli_value(call, "distances");
     s->prints_rows = !s->id_file.path && !cli_report_is_json();
+    if (!cli_is_leader()) s->id_file.path = s->distance_file.path = NULL, s->prints_rows = false, s->check = 0;
 
     const char *const paths[] = {call->operands[0],      call->operands[1],        cli_value(call, "truth"),
                                  cli_value(call, "ids"), cli_value(call, "allow"), cli_value(call, "deny"),
@@ -81,12 +83,13 @@ static cli_outcome load_filter(const char *path, bool deny, search *s) {
 }
 
 static cli_outcome load(const cli_call *call, search *s) {
-    const char *truth = cli_value(call, "truth");
+    /* A saved index is asked about ties, which takes the whole team. */
+    const char *truth = cli_is_leader() || cli_exists(s->index) ? cli_value(call, "truth") : NULL;
     const char *allow = cli_value(call, "allow"), *deny = cli_value(call, "deny");
     cli_problem *problem = &s->problem;
     const char *base = call->operands[0], *asked = call->operands[1];
-    CLI_TRY(s->index ? cli_problem_open_saved(call, base, s->index, asked, problem)
-                     : cli_problem_open(call, base, asked, problem));
+    CLI_TRY(cli_exists(s->index) ? cli_problem_open_saved(call, base, s->index, asked, problem)
+                                 : cli_problem_open(call, base, asked, problem));
     const int64_t rows = problem->base.vectors.rows, queries = problem->queries.vectors.rows;
     s->question.k = cli_min(s->k, cli_max(rows, 1)); /* the rest could only be padding */
     CLI_TRY(cli_problem_take_ids(call, problem, &s->ids));
@@ -118,7 +121,7 @@ static cli_outcome answer_piece(search *s, int64_t first, int64_t count, int64_t
     const raddle_array *queries = &s->problem.queries.vectors;
     const double from = (double)first / (double)queries->rows, to = (double)(first + count) / (double)queries->rows;
     cli_progress_span(from, to);
-    CLI_TRY(cli_ask(s->index, &s->question, queries, first, count, cli_progress, &s->answers));
+    CLI_TRY(cli_ask_collection(s->index, &s->question, queries, first, count, cli_progress, &s->answers));
     s->search_seconds += s->answers.seconds;
     cli_progress_span(to, to);
     if (s->plain) {
@@ -177,6 +180,15 @@ static void summarise(const search *s) {
                                      {0}});
 }
 
+static cli_outcome index_base(search *s) {
+    const cli_problem *problem = &s->problem;
+    const raddle_index_options kind = cli_problem_options(problem, s->variant, "Flat");
+    const raddle_array ids = raddle_host_array(problem->ids, RADDLE_I64, problem->base.vectors.rows, 1);
+    const raddle_build_options building = {.size = sizeof building, .progress = cli_progress};
+    return cli_collection_build(s->device, &kind, &problem->base.vectors, problem->ids ? &ids : NULL, &building,
+                                &s->index);
+}
+
 static cli_outcome find(const cli_call *call, search *s) {
     CLI_TRY(read_options(call, s));
     CLI_TRY(cli_open_device(call, &s->device));
@@ -185,13 +197,14 @@ static cli_outcome find(const cli_call *call, search *s) {
     s->variant = raddle_search_variant(s->device, variant);
 
     const double start = cli_seconds();
-    if (cli_is_saved(call->operands[0])) CLI_TRY(cli_saved_open(call->operands[0], s->device, s->variant, &s->index));
+    if (cli_is_saved(call->operands[0]))
+        CLI_TRY(cli_collection_open(call->operands[0], s->device, s->variant, &s->index));
     const double opened = cli_seconds();
     CLI_TRY(load(call, s));
     s->load_seconds = cli_seconds() - opened;
-    if (!s->index) CLI_TRY(cli_problem_index(&s->problem, s->device, s->variant, &s->index));
+    if (!cli_exists(s->index)) CLI_TRY(index_base(s));
     s->index_seconds = cli_seconds() - start - s->load_seconds;
-    CLI_TRY(cli_describe(s->index, &s->info));
+    CLI_TRY(cli_collection_describe(s->index, &s->info));
     cli_settings_note_unused(&s->settings, &s->info);
     if (s->check > 0 && !cli_is_exact(&s->info))
         return cli_misuse("--check is for exact search, which %s does not do; --truth gives its recall",
@@ -221,7 +234,7 @@ static cli_outcome run(const cli_call *call) {
     cli_sample_free(&s.sample);
     cli_answers_free(&s.answers);
     raddle_index_free(s.plain);
-    raddle_index_free(s.index);
+    cli_collection_free(s.index);
     raddle_device_close(s.device);
     cli_problem_close(&s.problem);
     free(s.id_rows.sorted);

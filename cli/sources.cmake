@@ -1,5 +1,5 @@
 # The program sees the public headers only. Its objects are a target of their own so that a test can link them too.
-set(cli_files answers.c check.c command.c convert.c devices.c files.c id_rows.c info.c main.c
+set(cli_files answers.c check.c collection.c command.c convert.c devices.c dispatch.c files.c id_rows.c info.c
               outcome.c problem.c progress.c recall.c report.c result_file.c search.c)
 list(APPEND cli_files kmeans.c knn_graph.c)
 list(APPEND cli_files graph/graph.c graph/graph_file.c graph/neighbours.c graph/results.c graph/vertices.c)
@@ -25,6 +25,8 @@ else()
                    ${CMAKE_CURRENT_LIST_DIR}/tune/clblast_absent.c)
 endif()
 
+add_library(raddle_cli_main OBJECT ${CMAKE_CURRENT_LIST_DIR}/alone.c ${CMAKE_CURRENT_LIST_DIR}/main.c)
+target_link_libraries(raddle_cli_main PUBLIC raddle)
 add_executable(raddle_cli)
-target_link_libraries(raddle_cli PRIVATE raddle_cli_objects)
+target_link_libraries(raddle_cli PRIVATE raddle_cli_main raddle_cli_objects)
 set_target_properties(raddle_cli PROPERTIES OUTPUT_NAME raddle)

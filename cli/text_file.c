@@ -28,6 +28,21 @@ cli_outcome cli_text_file_open(const char *path, cli_text_file *out) {
     return out->stream ? CLI_OK : cannot_write(path);
 }
 
+cli_outcome cli_text_file_hold(cli_text_file *out) {
+    *out = (cli_text_file){.name = "memory"};
+    out->stream = open_memstream(&out->held, &out->held_bytes);
+    return out->stream ? CLI_OK : cannot_write(out->name);
+}
+
+static void append(void *stream, const char *data, int64_t bytes) { (void)fwrite(data, 1, (size_t)bytes, stream); }
+
+cli_outcome cli_text_file_pass_on(cli_text_file *file, cli_take_fn *take, void *context) {
+    if (cli_is_leader()) return cli_team_collect(NULL, 0, take ? take : append, take ? context : file->stream);
+    if (fflush(file->stream) || ferror(file->stream)) return cannot_write(file->name);
+    CLI_TRY(cli_team_collect(file->held, (int64_t)file->held_bytes, NULL, NULL));
+    return fseek(file->stream, 0, SEEK_SET) ? cannot_write(file->name) : CLI_OK;
+}
+
 cli_outcome cli_text_file_close(cli_text_file *file, cli_outcome outcome) {
     const char *path = file->name;
     if (file->stream) {
@@ -38,6 +53,7 @@ cli_outcome cli_text_file_close(cli_text_file *file, cli_outcome outcome) {
     }
     free(file->path);
     free(file->temporary);
+    free(file->held);
     *file = (cli_text_file){0};
     return outcome;
 }

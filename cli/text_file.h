@@ -4,13 +4,15 @@
 
 #include <stdio.h>
 
-#include "outcome.h"
+#include "team.h"
 
 /* All zeros is a closed one. */
 typedef struct {
     const char *name;
     char *path, *temporary;
     FILE *stream;
+    char *held; /* what a follower has written since it was last passed on */
+    size_t held_bytes;
 } cli_text_file;
 
 /* Such as a pipe. */
@@ -18,6 +20,12 @@ bool cli_is_written_in_place(const char *path);
 
 /* Close the file even if this fails. */
 cli_outcome cli_text_file_open(const char *path, cli_text_file *out);
+
+/* In place of opening, for a process that follows the leader. The file must stay where it is. */
+cli_outcome cli_text_file_hold(cli_text_file *out);
+
+/* The leader gives what the followers hold to `take` or, if that is NULL, appends it to its own file. */
+cli_outcome cli_text_file_pass_on(cli_text_file *file, cli_take_fn *take, void *context);
 
 /* Keeps the file if `outcome` is CLI_OK. Gives the first failure. */
 cli_outcome cli_text_file_close(cli_text_file *file, cli_outcome outcome);

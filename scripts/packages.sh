@@ -1,14 +1,16 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that the named groups need and this machine lacks.
-# Usage: packages.sh build|test|strict|amdgpu|demo|arm|lint|python|install...
+# Usage: packages.sh build|test|strict|fuzz|amdgpu|demo|arm|lint|python|install...
 set -eu
 
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev make cmake libarchive-dev zlib1g-dev libhdf5-dev libjansson-dev ;;
     test) echo libcmocka-dev pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers g++ pkg-config locales jq \
-        xz-utils zstd bzip2 liblapack-dev libblas-dev libblas-test liblapack-test libclblast-dev python3-numpy ;;
+        xz-utils zstd bzip2 liblapack-dev libblas-dev libblas-test liblapack-test libclblast-dev python3-numpy \
+        libopenmpi-dev openmpi-bin ;;
     strict) echo clang oclgrind ;;
+    fuzz) echo clang libclang-rt-dev llvm ;;
     amdgpu) echo clang-14 clang-19 clang-22 lld-19 ;;
     demo) echo dataset-fashion-mnist ;;
     arm)

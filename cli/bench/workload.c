@@ -45,7 +45,7 @@ static cli_outcome read_files(const cli_call *call, char *const *paths, cli_work
     if (cli_is_saved(paths[0])) {
         CLI_TRY(cli_saved_open(paths[0], work->device, raddle_search_variant(work->device, work->first_variant),
                                &work->saved));
-        CLI_TRY(cli_problem_open_saved(call, paths[0], work->saved, paths[1], problem));
+        CLI_TRY(cli_problem_open_saved(call, paths[0], (cli_collection){.own = work->saved}, paths[1], problem));
     } else CLI_TRY(cli_problem_open(call, paths[0], paths[1], problem));
     const raddle_array given = problem->queries.vectors;
     if (given.rows == 0) return cli_fail("%s: it holds no queries", paths[1]);

@@ -4,6 +4,7 @@
 
 #include "progress.h"
 #include "report.h"
+#include "team.h"
 
 enum { GPU_TURNS = 3 };
 
@@ -64,14 +65,14 @@ static cli_outcome fill(cli_source *source, turn *now, int64_t size) {
     return cli_interrupted() ? CLI_FAILED : cli_library(raddle_track_batch_start(now->batch));
 }
 
-static cli_outcome drain(turn *now, cli_event_fn *visit, void *context) {
+static cli_outcome drain(turn *now, const cli_visitor *visitor) {
     for (const entry *at = now->entries; at < now->entries + now->count; at++) {
         raddle_track_result result = {.size = sizeof result};
         const raddle_status status =
             at->reason ? RADDLE_OK : raddle_track_batch_result(now->batch, at->number, &result);
         if (!is_of_the_event(status)) CLI_TRY(cli_library(status));
         const char *reason = status == RADDLE_OK ? at->reason : raddle_last_error();
-        CLI_TRY(visit(context, &at->record, reason ? NULL : &result, reason));
+        CLI_TRY(visitor->visit(visitor->context, &at->record, reason ? NULL : &result, reason));
     }
     raddle_track_batch_clear(now->batch);
     cli_copies_free(&now->copies);
@@ -79,26 +80,32 @@ static cli_outcome drain(turn *now, cli_event_fn *visit, void *context) {
     return CLI_OK;
 }
 
-static cli_outcome take_turns(cli_source *source, int64_t size, turn *turns, cli_event_fn *visit, void *context) {
+static cli_outcome take_turns(cli_source *source, int64_t size, turn *turns, const cli_visitor *visitor) {
     const int count = raddle_device_describe(source->device)->is_gpu ? GPU_TURNS : 1;
-    for (int at = 0; at < count; at++) {
+    for (int at = 0; at < count; at++)
         CLI_TRY(cli_library(raddle_track_batch_create(source->detector, &source->options, &turns[at].batch)));
-        if (!size) size = raddle_track_batch_good_size(turns[at].batch);
+    if (!size) size = raddle_track_batch_good_size(turns->batch);
+    CLI_TRY(cli_team_most(&size));
+    for (int at = 0; at < count; at++)
         if (!(turns[at].entries = cli_allocate(size, 1, sizeof(entry), "a batch"))) return CLI_FAILED;
+    bool has_more = true;
+    for (int64_t round = 0, filled = 0;; round++) {
+        for (; has_more && filled < round + count; filled++) {
+            CLI_TRY(cli_source_skip(source, size * (filled ? cli_ranks() - 1 : cli_rank())));
+            CLI_TRY(fill(source, turns + filled % count, size));
+            has_more = turns[filled % count].count == size;
+        }
+        int64_t most_events = turns[round % count].count;
+        CLI_TRY(drain(turns + round % count, visitor));
+        CLI_TRY(cli_team_most(&most_events));
+        if (most_events == 0) return CLI_OK;
+        CLI_TRY(visitor->end_round(visitor->context));
     }
-    int at = 0;
-    for (bool has_more = true; has_more; at = (at + 1) % count) {
-        CLI_TRY(drain(turns + at, visit, context));
-        CLI_TRY(fill(source, turns + at, size));
-        has_more = turns[at].count == size;
-    }
-    for (int left = 0; left < count; left++) CLI_TRY(drain(turns + (at + left) % count, visit, context));
-    return CLI_OK;
 }
 
-cli_outcome cli_run_events(cli_source *source, int64_t batch_size, cli_event_fn *visit, void *context) {
+cli_outcome cli_run_events(cli_source *source, int64_t batch_size, const cli_visitor *visitor) {
     turn turns[GPU_TURNS] = {0};
-    const cli_outcome outcome = take_turns(source, batch_size, turns, visit, context);
+    const cli_outcome outcome = take_turns(source, batch_size, turns, visitor);
     for (int at = 0; at < GPU_TURNS; at++) {
         raddle_track_batch_free(turns[at].batch);
         cli_copies_free(&turns[at].copies);

@@ -8,7 +8,13 @@
 typedef cli_outcome cli_event_fn(void *context, const raddle_track_record *record, const raddle_track_result *result,
                                  const char *reason);
 
-/* A `batch_size` of 0 is the device's own. */
-cli_outcome cli_run_events(cli_source *source, int64_t batch_size, cli_event_fn *visit, void *context);
+typedef struct {
+    cli_event_fn *visit;
+    cli_outcome (*end_round)(void *context); /* once each process of the team has visited a batch, or has none left */
+    void *context;
+} cli_visitor;
+
+/* A `batch_size` of 0 is the device's own. The processes of a team take batches in turn. */
+cli_outcome cli_run_events(cli_source *source, int64_t batch_size, const cli_visitor *visitor);
 
 #endif

@@ -204,3 +204,38 @@ static double quantile(const cli_errors *errors, double share) {
 
 double cli_bias(const cli_errors *errors) { return quantile(errors, 0.5); }
 double cli_resolution(const cli_errors *errors) { return (quantile(errors, 0.84) - quantile(errors, 0.16)) / 2; }
+
+static void add_share(cli_share *share, cli_share more) { share->found += more.found, share->wanted += more.wanted; }
+
+static void add_errors(cli_errors *errors, const cli_errors *more) {
+    errors->count += more->count;
+    for (int bin = 0; bin < CLI_ERROR_BINS; bin++) errors->bins[bin] += more->bins[bin];
+}
+
+static void add_tracks(cli_track_score *tracks, const cli_track_score *more) {
+    add_share(&tracks->ghosts, more->ghosts);
+    for (int i = 0; i < CLI_CATEGORIES; i++) {
+        cli_category_score *category = &tracks->categories[i];
+        add_share(&category->particles, more->categories[i].particles);
+        category->clones += more->categories[i].clones;
+        category->purity += more->categories[i].purity;
+        category->hit_efficiency += more->categories[i].hit_efficiency;
+    }
+    for (int bin = 0; bin < CLI_CURVE_BINS; bin++)
+        add_share(&tracks->by_p[bin], more->by_p[bin]), add_share(&tracks->by_eta[bin], more->by_eta[bin]);
+}
+
+void cli_score_add(cli_score *score, const cli_score *more) {
+    for (int kind = 0; kind < CLI_TRACK_KINDS; kind++) {
+        score->events[kind] += more->events[kind];
+        add_tracks(&score->tracks[kind], &more->tracks[kind]);
+    }
+    score->vertex_events += more->vertex_events;
+    add_errors(&score->errors, &more->errors);
+    for (int bin = 0; bin < CLI_CURVE_BINS; bin++) add_errors(&score->errors_by_p[bin], &more->errors_by_p[bin]);
+    score->right_charges += more->right_charges;
+    add_share(&score->vertices, more->vertices);
+    add_share(&score->isolated_vertices, more->isolated_vertices);
+    add_share(&score->false_vertices, more->false_vertices);
+    for (int axis = 0; axis < 3; axis++) score->vertex_squares[axis] += more->vertex_squares[axis];
+}

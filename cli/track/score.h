@@ -53,6 +53,8 @@ double cli_eta_edge(double bin);
 cli_outcome cli_score_event(cli_score *score, const raddle_track_record *truth, const raddle_track_result *result,
                             raddle_track_stage last_stage, bool *is_ghost);
 
+void cli_score_add(cli_score *score, const cli_score *more);
+
 /* These are percentages, and NaN where nothing was counted. */
 double cli_percent(cli_share share);
 double cli_bias(const cli_errors *errors);

@@ -74,15 +74,27 @@ void cli_source_close(cli_source *source) {
     *source = (cli_source){0};
 }
 
+static cli_outcome open_next(cli_source *source) {
+    raddle_track_reader_close(source->events);
+    return cli_library(raddle_track_reader_open(source->paths[source->next_path++], &source->reading, &source->events));
+}
+
+cli_outcome cli_source_skip(cli_source *source, int64_t count) {
+    for (int64_t skipped = 0;; skipped = 0) {
+        if (source->events) CLI_TRY(cli_library(raddle_track_reader_skip(source->events, count, &skipped)));
+        count -= skipped;
+        if (count == 0 || source->next_path == source->path_count) return CLI_OK;
+        CLI_TRY(open_next(source));
+    }
+}
+
 cli_outcome cli_source_next(cli_source *source, raddle_track_record *record, raddle_status *status) {
     *record = (raddle_track_record){.size = sizeof *record};
     for (*status = RADDLE_OK;;) {
         if (source->events) *status = raddle_track_reader_next(source->events, record);
         if (*status == RADDLE_NO_MEMORY || *status == RADDLE_UNAVAILABLE) return cli_library(*status);
         if (record->name || source->next_path == source->path_count) break;
-        raddle_track_reader_close(source->events);
-        CLI_TRY(cli_library(
-            raddle_track_reader_open(source->paths[source->next_path++], &source->reading, &source->events)));
+        CLI_TRY(open_next(source));
     }
     if (record->event && record->event->velo_banks && !source->has_geometry)
         return cli_misuse("%s holds raw banks, which need --geometry DIR", source->paths[source->next_path - 1]);

@@ -27,6 +27,8 @@ void cli_source_close(cli_source *source);
 /* `*status` is that of raddle_track_reader_next, whose message it leaves. */
 cli_outcome cli_source_next(cli_source *source, raddle_track_record *record, raddle_status *status);
 
+cli_outcome cli_source_skip(cli_source *source, int64_t count);
+
 /* Copies that outlive the next event. All zeros is an empty set. */
 typedef struct cli_copy cli_copy;
 typedef struct {

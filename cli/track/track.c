@@ -41,7 +41,7 @@ static const char *const file_options[FILES] = {"output", "vertices", "report"};
 
 typedef struct {
     cli_source source;
-    cli_text_file files[FILES];
+    cli_text_file files[FILES], tallies;
     bool is_csv, writes_hits, prints_rows, has_displayed, has_a_stream;
     const char *display;
     int64_t simulated, events, failed, velo_tracks, vertices, ut_tracks, narrowed;
@@ -51,8 +51,9 @@ typedef struct {
 static cli_outcome score_and_display(tracking *job, const raddle_track_record *record,
                                      const raddle_track_result *result) {
     FILE *page = job->files[REPORT].stream;
-    const bool is_shown = page && !job->has_displayed &&
-                          (job->display ? strcmp(job->display, record->name) == 0 : result->velo_track_count > 0);
+    const bool is_shown =
+        page && !job->has_displayed &&
+        (job->display ? strcmp(job->display, record->name) == 0 : cli_is_leader() && result->velo_track_count > 0);
     bool *is_ghost = NULL;
     if (is_shown && record->particles &&
         !(is_ghost = cli_allocate(result->velo_track_count + 1, 1, sizeof *is_ghost, "the display")))
@@ -64,32 +65,78 @@ static cli_outcome score_and_display(tracking *job, const raddle_track_record *r
     return outcome;
 }
 
+/* What the leader needs to know of an event. */
+typedef struct {
+    char name[256];
+    bool has_failed, has_truth;
+    int64_t velo_hits, velo_tracks, vertices, ut_hits, ut_tracks, narrowed;
+} tally;
+
+static void count_event(tracking *job, const tally *event) {
+    job->failed += event->has_failed;
+    if (event->has_failed) return;
+    /* With truth, the table takes the place of the rows. */
+    if (!job->events++)
+        job->prints_rows = !job->files[OUTPUT].stream && !job->has_a_stream && !cli_report_is_json() &&
+                           (!event->has_truth || job->source.options.last_stage == RADDLE_STAGE_VELO_HITS);
+    job->velo_tracks += event->velo_tracks, job->vertices += event->vertices, job->ut_tracks += event->ut_tracks;
+    job->narrowed += event->narrowed;
+    if (job->prints_rows)
+        cli_report_row("events", (cli_field[]){cli_text("event", event->name),
+                                               cli_count("velo_hits", event->velo_hits),
+                                               cli_count("velo_tracks", event->velo_tracks),
+                                               cli_count("vertices", event->vertices),
+                                               cli_count("ut_hits", event->ut_hits),
+                                               cli_count("ut_tracks", event->ut_tracks),
+                                               {0}});
+    if (job->simulated) (void)cli_progress(NULL, (double)job->events / (double)job->simulated);
+}
+
+static void count_events(void *job, const char *tallies, int64_t bytes) {
+    for (int64_t at = 0; at < bytes; at += sizeof(tally)) count_event(job, (const tally *)(tallies + at));
+}
+
+static void note_event(tracking *job, const raddle_track_record *record, const raddle_track_result *result) {
+    tally event = {.has_failed = true};
+    if (result)
+        event = (tally){"",
+                        false,
+                        record->particles != NULL,
+                        result->velo_hits.count,
+                        result->velo_track_count,
+                        result->vertex_count,
+                        result->ut_hits.count,
+                        result->ut_track_count,
+                        result->narrowed_tracks};
+    (void)snprintf(event.name, sizeof event.name, "%s", record->name);
+    if (cli_is_leader()) count_event(job, &event);
+    else (void)fwrite(&event, sizeof event, 1, job->tallies.stream);
+}
+
+static cli_outcome end_round(void *context) {
+    tracking *job = context;
+    CLI_TRY(cli_team_pass_notes(true));
+    for (int file = 0; file < FILES; file++)
+        if (job->files[file].stream) CLI_TRY(cli_text_file_pass_on(job->files + file, NULL, NULL));
+    return cli_text_file_pass_on(&job->tallies, count_events, job);
+}
+
+static void add_score(void *score, const char *more, int64_t bytes) {
+    (void)bytes;
+    cli_score_add(score, (const cli_score *)more);
+}
+
 static cli_outcome visit(void *context, const raddle_track_record *record, const raddle_track_result *result,
                          const char *reason) {
     tracking *job = context;
     FILE *output = job->files[OUTPUT].stream, *vertices = job->files[VERTICES].stream;
     const bool has_fits = job->source.options.last_stage >= RADDLE_STAGE_VELO_FITS;
+    note_event(job, record, result);
     if (reason) {
-        job->failed++;
         cli_note("raddle: event %s is left out: %s", record->name, reason);
         if (output && !job->is_csv) cli_put_failure_json(output, record->name, reason);
         return CLI_OK;
     }
-    /* With truth, the table takes the place of the rows. */
-    if (!job->events++)
-        job->prints_rows = !output && !job->has_a_stream && !cli_report_is_json() &&
-                           (!record->particles || job->source.options.last_stage == RADDLE_STAGE_VELO_HITS);
-    job->velo_tracks += result->velo_track_count, job->vertices += result->vertex_count,
-        job->ut_tracks += result->ut_track_count;
-    job->narrowed += result->narrowed_tracks;
-    if (job->prints_rows)
-        cli_report_row("events", (cli_field[]){cli_text("event", record->name),
-                                               cli_count("velo_hits", result->velo_hits.count),
-                                               cli_count("velo_tracks", result->velo_track_count),
-                                               cli_count("vertices", result->vertex_count),
-                                               cli_count("ut_hits", result->ut_hits.count),
-                                               cli_count("ut_tracks", result->ut_track_count),
-                                               {0}});
     raddle_track_result written = *result;
     if (!job->writes_hits) written.velo_hits.id = NULL;
     if (output) (job->is_csv ? cli_put_track_rows : cli_put_event_json)(output, record->name, &written, has_fits);
@@ -98,7 +145,6 @@ static cli_outcome visit(void *context, const raddle_track_record *record, const
         if (job->files[file].stream && ferror(job->files[file].stream))
             return cli_text_file_close(job->files + file, CLI_OK);
     if (job->prints_rows) CLI_TRY(cli_flush_rows());
-    if (job->simulated) (void)cli_progress(NULL, (double)job->events / (double)job->simulated);
     return score_and_display(job, record, result);
 }
 
@@ -174,6 +220,12 @@ static cli_outcome open_files(const cli_call *call, tracking *job) {
     return CLI_OK;
 }
 
+static cli_outcome hold_files(const cli_call *call, tracking *job) {
+    for (int file = 0; file < FILES; file++)
+        if (cli_value(call, file_options[file])) CLI_TRY(cli_text_file_hold(job->files + file));
+    return cli_text_file_hold(&job->tallies);
+}
+
 static void sum_up(const tracking *job, double seconds) {
     const raddle_device_info *device = raddle_device_describe(job->source.device);
     char summary[512];
@@ -217,9 +269,15 @@ static cli_outcome track(const cli_call *call, tracking *job) {
     if (!job->simulated && cli_value(call, "seed")) return cli_misuse("--seed needs --simulate");
     CLI_TRY(cli_source_open(call, call->operands, call->operand_count, job->simulated, &job->source));
     CLI_TRY(read_options(call, job));
-    CLI_TRY(open_files(call, job));
+    CLI_TRY(cli_is_leader() ? open_files(call, job) : hold_files(call, job));
+    CLI_TRY(cli_team_pass_notes(false));
     const double start = cli_seconds();
-    CLI_TRY(cli_run_events(&job->source, batch, visit, job));
+    CLI_TRY(cli_run_events(&job->source, batch, &(cli_visitor){visit, end_round, job}));
+    int64_t has_displayed = job->has_displayed;
+    CLI_TRY(cli_team_most(&has_displayed));
+    CLI_TRY(cli_team_collect(&job->score, sizeof job->score, add_score, &job->score));
+    if (!cli_is_leader()) return CLI_OK;
+    job->has_displayed = has_displayed;
     if (!job->events) return cli_fail("no event could be processed");
     cli_progress_hide();
     sum_up(job, cli_seconds() - start);
@@ -232,6 +290,7 @@ static cli_outcome run(const cli_call *call) {
     cli_progress_begin("tracking");
     cli_outcome outcome = track(call, job);
     for (int file = 0; file < FILES; file++) outcome = cli_text_file_close(job->files + file, outcome);
+    outcome = cli_text_file_close(&job->tallies, outcome);
     cli_source_close(&job->source);
     free(job);
     cli_progress_end();

@@ -62,4 +62,7 @@ typedef struct {
 /* A failure loses only the event or file that the record then names: the next call goes on after it. */
 RADDLE_API raddle_status raddle_track_reader_next(raddle_track_reader *events, raddle_track_record *record);
 
+/* Passes over the next `count` events, damaged ones too, reading as little as it can. `skipped` is fewer at the end. */
+RADDLE_API raddle_status raddle_track_reader_skip(raddle_track_reader *events, int64_t count, int64_t *skipped);
+
 #endif

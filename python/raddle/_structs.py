@@ -167,6 +167,7 @@ class KmeansOptions(Structure):
         ("seed", c_uint64),
         ("spherical", c_int64),
         ("objective", POINTER(c_double)),
+        ("team", c_void_p),
     )
 
 

@@ -14,7 +14,7 @@
 #include "search/assign.h"
 #include "search/import.h"
 #include "search/kernels/keys.h"
-#include "search/partition.h"
+#include "search/team.h"
 
 enum { DEFAULT_ROUNDS = 25, LAST_REPAIRS = 8 };
 
@@ -28,6 +28,8 @@ typedef struct {
     rd_buffer members, runs, run_means;
     float *centroids, *host_run_means;
     int64_t round;
+    rd_team team;
+    double *sizes, *sums; /* of each cluster over the team; sums only if there are others */
 } kmeans;
 
 static raddle_array centroid_array(const kmeans *job) {
@@ -51,7 +53,9 @@ static raddle_status take_memory(kmeans *job, raddle_device *device, int64_t k) 
     RD_TRY(rd_buffer_create(device, rd_most_runs(&job->partition), row_bytes, &job->run_means));
     job->host_run_means = rd_allocate_aligned(job->run_means.bytes);
     job->centroids = rd_allocate(k * job->vectors.columns, sizeof(float));
-    return job->host_run_means && job->centroids ? RADDLE_OK : RADDLE_NO_MEMORY;
+    job->sizes = rd_allocate(k, sizeof(double));
+    job->sums = rd_allocate(rd_is_alone(&job->team) ? 0 : k * job->vectors.columns, sizeof(double));
+    return job->host_run_means && job->centroids && job->sizes && job->sums ? RADDLE_OK : RADDLE_NO_MEMORY;
 }
 
 static raddle_status release(kmeans *job, raddle_status status) {
@@ -64,6 +68,8 @@ static raddle_status release(kmeans *job, raddle_status status) {
     rd_store_free(&job->store);
     free(job->centroids);
     free(job->host_run_means);
+    free(job->sizes);
+    free(job->sums);
     return status;
 }
 
@@ -82,14 +88,42 @@ static raddle_status place_centroid(const kmeans *job, int64_t cluster, int64_t 
     return RADDLE_OK;
 }
 
+static raddle_status check_centroid(const kmeans *job, int64_t cluster, int64_t vector) {
+    for (int64_t j = 0; j < job->vectors.columns; j++)
+        if (!isfinite(job->centroids[cluster * job->vectors.columns + j]))
+            return rd_fail(RADDLE_INVALID,
+                           "vector %" PRId64 " (from 0) holds NaN or infinity, which cannot be clustered",
+                           job->team.first + vector);
+    return RADDLE_OK;
+}
+
+/* Each cluster of one vector gets the centroid that the member with that vector has placed. */
+static raddle_status share_lone_centroids(const kmeans *job) {
+    const int64_t dim = job->vectors.columns, values = job->partition.clusters * dim;
+    if (rd_is_alone(&job->team)) return RADDLE_OK;
+    for (int64_t i = 0; i < values; i++) job->sums[i] = job->partition.sizes[i / dim] ? job->centroids[i] : 0;
+    RD_TRY(rd_team_sum(&job->team, job->sums, values));
+    for (int64_t i = 0; i < values; i++)
+        if (job->sizes[i / dim] == 1) job->centroids[i] = (float)job->sums[i];
+    return RADDLE_OK;
+}
+
 /* Knuth's selection sampling: every set of k different rows is as likely. */
 static raddle_status choose_first_centroids(const kmeans *job) {
-    const int64_t k = job->partition.clusters, count = job->vectors.rows;
+    const int64_t k = job->partition.clusters, count = job->team.total;
     const uint64_t stream = rd_mix(job->options.seed + 1);
-    for (int64_t vector = 0, chosen = 0; chosen < k; vector++)
-        if (rd_mix(stream + (uint64_t)vector) % (uint64_t)(count - vector) < (uint64_t)(k - chosen))
-            RD_TRY(place_centroid(job, chosen++, vector));
-    return RADDLE_OK;
+    for (int64_t vector = 0, chosen = 0; chosen < k; vector++) {
+        if (rd_mix(stream + (uint64_t)vector) % (uint64_t)(count - vector) >= (uint64_t)(k - chosen)) continue;
+        const int64_t own = vector - job->team.first;
+        job->sizes[chosen] = 1;
+        job->partition.sizes[chosen] = own >= 0 && own < job->vectors.rows;
+        if (job->partition.sizes[chosen]) {
+            RD_TRY(place_centroid(job, chosen, own));
+            RD_TRY(check_centroid(job, chosen, own));
+        }
+        chosen++;
+    }
+    return share_lone_centroids(job);
 }
 
 static int report_within_round(void *context, double done) {
@@ -102,16 +136,12 @@ static float distance_of(const kmeans *job, int64_t vector) {
     return rd_bits_to_float(rd_distance_bits_of(job->partition.keys[vector], job->store.space.metric));
 }
 
-/* Called when some distance is not finite. A bad vector that became a centroid spoils others' distances too, so the
- * values themselves say which is to blame. */
+/* Called when some distance is not finite. */
 static raddle_status name_bad_vector(const kmeans *job) {
     for (int64_t vector = 0; vector < job->vectors.rows; vector++) {
         if (isfinite(distance_of(job, vector))) continue;
         RD_TRY(place_centroid(job, 0, vector));
-        for (int64_t j = 0; j < job->vectors.columns; j++)
-            if (!isfinite(job->centroids[j]))
-                return rd_fail(RADDLE_INVALID,
-                               "vector %" PRId64 " (from 0) holds NaN or infinity, which cannot be clustered", vector);
+        RD_TRY(check_centroid(job, 0, vector));
     }
     return rd_fail(RADDLE_INVALID, "the vectors are too large to cluster: their distances overflow f32");
 }
@@ -130,13 +160,12 @@ static raddle_status assign(kmeans *job, int64_t *refilled) {
                                            .progress_context = job};
     job->store.count = 0; /* the new centroids take the old ones' room */
     RD_TRY(rd_store_add(&job->store, job->queue, &centroids, NULL, 0, &(raddle_change_options){0}));
-    RD_TRY(rd_assign(&job->store, &job->assignment, &options));
+    if (job->vectors.rows > 0) RD_TRY(rd_assign(&job->store, &job->assignment, &options));
     RD_TRY(rd_download(job->queue, job->partition.labels, &job->assignment.nearest, 0, job->assignment.nearest.bytes));
-    *refilled = rd_partition_count(&job->partition);
-    if (*refilled || !job->assignment.has_guesses) RD_TRY(fetch_keys(job));
+    if (rd_partition_count(&job->partition) || !job->assignment.has_guesses) RD_TRY(fetch_keys(job));
     job->assignment.has_guesses = true;
-    rd_partition_fill(&job->partition);
-    return RADDLE_OK;
+    RD_TRY(rd_team_count(&job->team, &job->partition, job->sizes, refilled));
+    return *refilled ? rd_team_fill(&job->team, &job->partition, job->sizes) : RADDLE_OK;
 }
 
 static void combine_runs(void *context, int64_t cluster) {
@@ -149,9 +178,22 @@ static void combine_runs(void *context, int64_t cluster) {
             for (int lane = 0; lane < RD_LANES; lane++)
                 sums[lane] += (double)job->host_run_means[run * depth + start + lane] * partition->runs[run].length;
         for (int64_t j = start; j < rd_min(start + RD_LANES, dim); j++)
-            job->centroids[cluster * dim + j] = (float)(sums[j - start] / partition->sizes[cluster]);
+            if (rd_is_alone(&job->team))
+                job->centroids[cluster * dim + j] = (float)(sums[j - start] / job->sizes[cluster]);
+            else job->sums[cluster * dim + j] = sums[j - start];
     }
-    keep_on_sphere(job, cluster);
+    if (rd_is_alone(&job->team)) keep_on_sphere(job, cluster);
+}
+
+static raddle_status combine_members(const kmeans *job) {
+    const int64_t dim = job->vectors.columns;
+    RD_TRY(rd_team_sum(&job->team, job->sums, job->partition.clusters * dim));
+    for (int64_t cluster = 0; cluster < job->partition.clusters; cluster++) {
+        for (int64_t i = cluster * dim; i < (cluster + 1) * dim; i++)
+            job->centroids[i] = (float)(job->sums[i] / job->sizes[cluster]);
+        keep_on_sphere(job, cluster);
+    }
+    return RADDLE_OK;
 }
 
 static raddle_status move_centroids(kmeans *job) {
@@ -168,16 +210,15 @@ static raddle_status move_centroids(kmeans *job) {
                      RD_BUFFER(job->run_means)));
     RD_TRY(rd_download(job->queue, job->host_run_means, &job->run_means, 0, values * (int64_t)sizeof(float)));
     rd_pool_run(rd_device_pool(job->store.device), partition->clusters, combine_runs, job);
-    return RADDLE_OK;
+    return rd_is_alone(&job->team) ? RADDLE_OK : combine_members(job);
 }
 
 /* True if every vector is still where the last grouping put it. A change is nearly always met at once. */
 static bool has_settled(const rd_partition *partition) {
-    for (int64_t cluster = 0, member = 0; cluster < partition->clusters; cluster++) {
-        if (partition->runs[partition->first_runs[cluster]].first != member) return false;
-        for (const int64_t end = member + partition->sizes[cluster]; member < end; member++)
-            if (partition->labels[partition->members[member]] != cluster) return false;
-    }
+    for (int64_t cluster = 0, member = 0; cluster < partition->clusters; cluster++)
+        for (u32 run = partition->first_runs[cluster]; run < partition->first_runs[cluster + 1]; run++)
+            for (const int64_t end = member + partition->runs[run].length; member < end; member++)
+                if (partition->labels[partition->members[member]] != cluster) return false;
     return true;
 }
 
@@ -185,8 +226,9 @@ static bool has_settled(const rd_partition *partition) {
 static raddle_status finish(kmeans *job, int64_t refilled) {
     for (int repair = 0; refilled; repair++) {
         for (int64_t vector = 0; vector < job->vectors.rows; vector++)
-            if (job->partition.sizes[job->partition.labels[vector]] == 1)
+            if (job->sizes[job->partition.labels[vector]] == 1)
                 RD_TRY(place_centroid(job, job->partition.labels[vector], vector));
+        RD_TRY(share_lone_centroids(job));
         if (repair == LAST_REPAIRS) break; /* copies of a vector have been shared out */
         RD_TRY(assign(job, &refilled));
     }
@@ -202,12 +244,14 @@ static raddle_status run(kmeans *job) {
     for (job->round = 1; job->round <= job->options.rounds; job->round++) {
         RD_TRY(move_centroids(job));
         RD_TRY(assign(job, &refilled));
-        if (has_settled(&job->partition)) break;
+        double unsettled = !has_settled(&job->partition);
+        RD_TRY(rd_team_sum(&job->team, &unsettled, 1));
+        if (unsettled == 0) break;
     }
     return finish(job, refilled);
 }
 
-static void write_results(const kmeans *job, const raddle_array *centroids, const raddle_array *labels) {
+static raddle_status write_results(const kmeans *job, const raddle_array *centroids, const raddle_array *labels) {
     const raddle_array found = centroid_array(job);
     if (centroids) (void)raddle_array_convert(&found, centroids);
     double objective = 0;
@@ -216,7 +260,9 @@ static void write_results(const kmeans *job, const raddle_array *centroids, cons
         if (labels) memcpy((char *)labels->data + vector * labels->row_bytes, &label, sizeof label);
         objective += distance_of(job, vector);
     }
+    RD_TRY(rd_team_sum(&job->team, &objective, 1));
     if (job->options.objective) *job->options.objective = objective;
+    return RADDLE_OK;
 }
 
 raddle_status raddle_kmeans(raddle_device *device, const raddle_array *vectors, int64_t k,
@@ -227,9 +273,10 @@ raddle_status raddle_kmeans(raddle_device *device, const raddle_array *vectors, 
     raddle_array centroids, labels;
     RD_TRY(rd_read_sized(&job.options, sizeof job.options, options, "raddle_kmeans_options"));
     RD_TRY(rd_read_collection(device, vectors, &job.vectors));
-    if (k < 1 || k > job.vectors.rows)
+    RD_TRY(rd_team_join(job.options.team, job.vectors.rows, &job.team));
+    if (k < 1 || k > rd_min(job.team.total, RD_MAX_ROWS))
         return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be from 1 to the number of vectors, %" PRId64, k,
-                       job.vectors.rows);
+                       job.team.total);
     if (given_centroids)
         RD_TRY(rd_array_read_result(given_centroids, "centroids", RADDLE_F32, k, job.vectors.columns, &centroids));
     if (given_labels) RD_TRY(rd_array_read_result(given_labels, "labels", RADDLE_I64, job.vectors.rows, 1, &labels));
@@ -238,7 +285,8 @@ raddle_status raddle_kmeans(raddle_device *device, const raddle_array *vectors, 
     const uint64_t mode = rd_float_mode_enter();
     raddle_status status = take_memory(&job, device, k);
     if (status == RADDLE_OK) status = run(&job);
-    if (status == RADDLE_OK) write_results(&job, given_centroids ? &centroids : NULL, given_labels ? &labels : NULL);
+    if (status == RADDLE_OK)
+        status = write_results(&job, given_centroids ? &centroids : NULL, given_labels ? &labels : NULL);
     rd_float_mode_leave(mode);
     return release(&job, status);
 }

@@ -73,7 +73,6 @@ static int64_t offer(rd_partition *p, int64_t vector, int64_t empty) {
 /* A pass takes at most one vector from each cluster, so that the new centroids lie apart. */
 void rd_partition_fill(rd_partition *p) {
     int64_t empty = next_empty(p, 0);
-    if (empty == p->clusters) return;
     for (int pass = 0; pass < CAREFUL_PASSES && empty < p->clusters; pass++) {
         for (int64_t cluster = 0; cluster < p->clusters; cluster++) p->strays[cluster] = (rd_stray){0, RD_NO_ROW};
         for (int64_t vector = 0; vector < p->count; vector++)

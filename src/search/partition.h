@@ -34,7 +34,8 @@ void rd_partition_free(rd_partition *partition);
 /* Sets the tallies and sizes, and gives the number of empty clusters; or -1 if a vector has no cluster. */
 int64_t rd_partition_count(rd_partition *partition);
 
-/* Gives each empty cluster one vector, those far from their centroids first. It needs the keys and the sizes. */
+/* Gives each empty cluster one vector, those far from their centroids first. It needs the keys and the sizes,
+ * which may count others' vectors too. Then it counts its own again. */
 void rd_partition_fill(rd_partition *partition);
 
 /* Sets the members and the runs from the labels, and uses up the tallies. */

@@ -1,5 +1,5 @@
 add_executable(faulty_raddle ${CMAKE_CURRENT_LIST_DIR}/faulty_search.c ${CMAKE_CURRENT_LIST_DIR}/faulty_blas.c)
-target_link_libraries(faulty_raddle PRIVATE raddle_cli_objects)
+target_link_libraries(faulty_raddle PRIVATE raddle_cli_main raddle_cli_objects)
 target_link_options(faulty_raddle PRIVATE LINKER:--wrap=raddle_index_search,--wrap=raddle_blas_multiply)
 
 set(environment RADDLE=$<TARGET_FILE:raddle_cli> FAULTY_RADDLE=$<TARGET_FILE:faulty_raddle>

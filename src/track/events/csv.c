@@ -216,6 +216,7 @@ raddle_status rd_read_csv_event(raddle_track_reader *events) {
     const int64_t count = csv->stretches.bytes / (int64_t)sizeof *stretches;
     while (events->position < count && stretches[events->position].first_line == first->first_line) events->position++;
     events->has_more = events->position < count;
+    if (events->is_skipping) return RADDLE_OK;
 
     int64_t hits = 0;
     for (const stretch *rows = first; rows < stretches + events->position; rows++) {

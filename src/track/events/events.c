@@ -115,6 +115,14 @@ void raddle_track_reader_close(raddle_track_reader *events) {
     free(events);
 }
 
+static bool is_one_event(const raddle_track_reader *events) {
+    return events->read == rd_read_bank_files || events->read == rd_read_json_event;
+}
+
+static bool has_ended(const raddle_track_reader *events) {
+    return !events->has_more && events->next_path * (int64_t)sizeof(char *) == events->paths.bytes;
+}
+
 static raddle_status open_next_file(raddle_track_reader *events) {
     close_file(events);
     const char *path = events->path = ((char **)events->paths.data)[events->next_path++];
@@ -123,6 +131,7 @@ static raddle_status open_next_file(raddle_track_reader *events) {
     while (!events->format && format > 0 && !rd_name_ends_with(path, formats[format].ending)) format--;
     events->read = formats[format].read;
     rd_name_after_file(events);
+    if (events->is_skipping && is_one_event(events)) return RADDLE_OK;
     RD_TRY(rd_file_map(path, &events->file));
     return rd_decompress(path, rd_compression_of_name(path), &events->file);
 }
@@ -149,7 +158,7 @@ static raddle_status read_next(raddle_track_reader *events) {
     events->event = (raddle_track_event){.size = sizeof events->event};
     events->has_data = events->has_particles = events->has_vertices = false;
     if (!events->has_more) RD_TRY(open_next_file(events));
-    return events->read(events);
+    return events->is_skipping && is_one_event(events) ? RADDLE_OK : events->read(events);
 }
 
 raddle_status raddle_track_reader_next(raddle_track_reader *events, raddle_track_record *record) {
@@ -157,7 +166,7 @@ raddle_status raddle_track_reader_next(raddle_track_reader *events, raddle_track
     RD_REQUIRE_POINTER(record);
     raddle_track_record made = {.size = sizeof made};
     RD_TRY(rd_write_sized(record, &made, sizeof made, "raddle_track_record"));
-    if (!events->has_more && events->next_path * (int64_t)sizeof(char *) == events->paths.bytes) return RADDLE_OK;
+    if (has_ended(events)) return RADDLE_OK;
     const uint64_t callers = rd_float_mode_enter();
     const raddle_status status = read_next(events);
     rd_float_mode_leave(callers);
@@ -166,4 +175,15 @@ raddle_status raddle_track_reader_next(raddle_track_reader *events, raddle_track
     else if (events->has_data) made.event = &events->event;
     RD_TRY(rd_write_sized(record, &made, sizeof made, "raddle_track_record"));
     return status;
+}
+
+raddle_status raddle_track_reader_skip(raddle_track_reader *events, int64_t count, int64_t *skipped) {
+    RD_REQUIRE_POINTER(events);
+    RD_REQUIRE_POINTER(skipped);
+    raddle_status status = RADDLE_OK;
+    events->is_skipping = true;
+    for (*skipped = 0; *skipped < count && !has_ended(events) && status != RADDLE_NO_MEMORY; ++*skipped)
+        status = read_next(events);
+    events->is_skipping = false;
+    return status == RADDLE_NO_MEMORY ? status : RADDLE_OK;
 }

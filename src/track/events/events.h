@@ -46,6 +46,7 @@ struct raddle_track_reader {
     rd_bytes file;
     int64_t position;
     bool has_more;
+    bool is_skipping; /* so moving on is enough */
     rd_hit_table csv;
 
     rd_pile paths; /* of char pointers */

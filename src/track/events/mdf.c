@@ -118,6 +118,7 @@ raddle_status rd_read_mdf_record(raddle_track_reader *events) {
 
     if (start / EVICTION_BYTES != end / EVICTION_BYTES)
         rd_bytes_evict(file, rd_max(start - 2 * EVICTION_BYTES, 0), start);
+    if (events->is_skipping) return RADDLE_OK;
     span body = {file->data + start + HEADER_BYTES, end - start - HEADER_BYTES};
     if (file->data[start + 16] & 15) RD_TRY(expand(events, start, &body));
     return read_body(events, start, body);

@@ -182,6 +182,7 @@ static raddle_status make_event(simulation *run, raddle_track_reader *events) {
 raddle_status rd_simulate_event(raddle_track_reader *events) {
     const int64_t number = events->position++;
     events->has_more = events->position < events->simulated_count;
+    if (events->is_skipping) return RADDLE_OK;
     (void)snprintf(events->name, sizeof events->name, "simulated_%" PRId64, number);
     simulation run = {.detector = events->simulated, .draws = rd_hash(events->seed, &number, sizeof number)};
     const raddle_status status = make_event(&run, events);

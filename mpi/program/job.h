@@ -1,0 +1,16 @@
+/* How the ranks of raddle-mpi end together. A rank that fails goes straight to the end of main, where it joins the
+ * agreement with which the others begin their next exchange. */
+#ifndef CLI_JOB_H
+#define CLI_JOB_H
+
+#include <raddle/mpi.h>
+
+#include "team.h"
+
+/* Fails if any rank has. */
+cli_outcome cli_job_goes_on(void);
+
+/* Freeing is collective, and a rank that has failed comes to it before the others. */
+void cli_job_free_at_end(raddle_mpi_index *index);
+
+#endif
