@@ -63,6 +63,13 @@ bool cli_has_ending(const char *path, const char *ending) {
     return last && strcasecmp(last, ending) == 0;
 }
 
+bool cli_is_formula(const char *text) {
+    text += strspn(text, "'");
+    char *end;
+    (void)strtod(text, &end);
+    return *text && text[1] && *end && strchr("=+-@\t\r", *text);
+}
+
 /* A file's name may hold any bytes. */
 int cli_character_bytes(const unsigned char *text) {
     if (*text < 0x80) return *text >= ' ';

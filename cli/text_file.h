@@ -36,6 +36,9 @@ bool cli_has_ending(const char *path, const char *ending);
 /* The bytes of the UTF-8 character at `text`, or 0 if there is none that XML allows. */
 int cli_character_bytes(const unsigned char *text);
 
+/* Whether a spreadsheet would run the text. In CSV it then gets quotes and an apostrophe, as the library's files do. */
+bool cli_is_formula(const char *text);
+
 /* Errors in these two show when the file is closed. */
 #define cli_put(stream, ...) ((void)fprintf(stream, __VA_ARGS__))
 

@@ -51,9 +51,11 @@ static cli_outcome print_vertex(const printer *out, int64_t vertex) {
     int64_t id;
     const char *name;
     CLI_TRY(cli_library(raddle_graph_label(out->job->graph, vertex, &id, &name)));
-    const bool is_quoted = name && out->separator == ',' && strpbrk(name, ",\"\r\n");
+    const bool is_formula = name && out->separator == ',' && cli_is_formula(name);
+    const bool is_quoted = is_formula || (name && out->separator == ',' && strpbrk(name, ",\"\r\n"));
     if (!name) print_integer(out, id);
     if (is_quoted) put(out, '"');
+    if (is_formula) put(out, '\'');
     for (; name && *name; name++) {
         if (is_quoted && *name == '"') put(out, '"');
         put(out, (char)(!is_quoted && (unsigned char)*name < ' ' ? ' ' : *name));

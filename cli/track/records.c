@@ -108,8 +108,9 @@ const char cli_track_header[] = "event,track,hits,x,y,z,tx,ty,chi2,backward,vert
 const char cli_vertex_header[] = "event,vertex,x,y,z,sigma_x,sigma_y,sigma_z,chi2,tracks\n";
 
 static void start_row(FILE *stream, const char *name, int64_t number) {
-    const char *quote = strpbrk(name, ",\"\r\n") ? "\"" : "";
-    cli_put(stream, "%s", quote);
+    const bool is_formula = cli_is_formula(name);
+    const char *quote = is_formula || strpbrk(name, ",\"\r\n") ? "\"" : "";
+    cli_put(stream, "%s%s", quote, is_formula ? "'" : "");
     for (; *name; name++) cli_put(stream, *name == '"' ? "\"%c" : "%c", *name);
     cli_put(stream, "%s,%" PRId64 ",", quote, number);
 }

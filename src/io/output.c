@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "io/compression.h"
+#include "io/table.h"
 
 enum { BUFFER_BYTES = 1 << 18 };
 
@@ -46,6 +47,15 @@ raddle_status rd_output_write(rd_output *output, const void *data, int64_t bytes
     if (bytes > 0) memcpy(output->buffer + output->buffered, data, (size_t)bytes);
     output->buffered += bytes;
     return RADDLE_OK;
+}
+
+raddle_status rd_output_cell(rd_output *output, const char *text, const char *specials) {
+    const int64_t length = (int64_t)strlen(text);
+    const bool is_formula = rd_is_formula(text, length);
+    if (length > 0 && !is_formula && !strpbrk(text, specials)) return rd_output_write(output, text, length);
+    RD_TRY(rd_output_write(output, "\"'", 1 + is_formula));
+    for (; *text; text++) RD_TRY(rd_output_write(output, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1));
+    return rd_output_write(output, "\"", 1);
 }
 
 raddle_status rd_output_close(rd_output *output, raddle_status status) {

@@ -9,6 +9,10 @@ typedef struct rd_output rd_output;
 raddle_status rd_output_open(const char *path, rd_output **out);
 raddle_status rd_output_write(rd_output *output, const void *data, int64_t bytes);
 
+/* Text as one cell of a table: in quotes if it is empty or has any of `specials`. What a spreadsheet would run as a
+ * formula gets quotes and an apostrophe. */
+raddle_status rd_output_cell(rd_output *output, const char *text, const char *specials);
+
 /* As rd_new_file_close. */
 raddle_status rd_output_close(rd_output *output, raddle_status status);
 

@@ -183,9 +183,16 @@ void rd_table_close(rd_table *table) {
     *table = (rd_table){0};
 }
 
+bool rd_is_formula(const char *text, int64_t length) {
+    while (length > 0 && *text == '\'') text++, length--;
+    rd_number number;
+    return length > 1 && *text && strchr("=+-@\t\r", *text) && !rd_number_read(text, length, &number);
+}
+
 int64_t rd_field_copy(const rd_field *field, char *to) {
     int64_t size = 0;
-    for (int64_t i = 0; i < field->length; i++) {
+    const bool is_guarded = field->quoted && rd_is_formula(field->text, field->length) && *field->text == '\'';
+    for (int64_t i = is_guarded; i < field->length; i++) {
         to[size++] = field->text[i];
         i += field->quoted && field->text[i] == '"';
     }

@@ -7,7 +7,7 @@
 
 enum {
     RD_BLANKS = ' ', /* as a separator: any run of spaces and tabs */
-    RD_MAX_FIELDS = 1 << 24
+    RD_MAX_FIELDS = 1 << 22
 };
 
 /* A piece of the file, without the blanks and quotes around it. */
@@ -54,7 +54,11 @@ static inline bool rd_field_number(const rd_field *field, rd_number *out) {
     return rd_number_read(field->text, field->length, out);
 }
 
-/* Writes the field's own text, at most `length` bytes and no zero after them, and gives its size. */
+/* Whether a spreadsheet would run the text as a formula, once any apostrophes are taken from its front. */
+bool rd_is_formula(const char *text, int64_t length);
+
+/* Writes the field's own text, at most `length` bytes and no zero after them, and gives its size. That is without the
+ * apostrophe that rd_output_cell puts before a formula. */
 int64_t rd_field_copy(const rd_field *field, char *to);
 
 /* The start of the field, fit to be shown in a message. */

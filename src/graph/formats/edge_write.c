@@ -11,13 +11,7 @@ static raddle_status write_label(const rd_graph_writer *writer, int64_t vertex, 
     char text[RD_LINE_BYTES];
     RD_TRY(raddle_graph_label(writer->graph, vertex, &id, &name));
     if (!name) RD_TRY(rd_output_write(writer->output, text, rd_print_integer(text, id) - text));
-    else if (!strpbrk(name, "\t\n\r\",;|#%")) RD_TRY(rd_output_write(writer->output, name, (int64_t)strlen(name)));
-    else {
-        RD_TRY(rd_output_write(writer->output, "\"", 1));
-        for (; *name; name++)
-            RD_TRY(rd_output_write(writer->output, *name == '"' ? "\"\"" : name, *name == '"' ? 2 : 1));
-        RD_TRY(rd_output_write(writer->output, "\"", 1));
-    }
+    else RD_TRY(rd_output_cell(writer->output, name, "\t\n\r\",;|#%"));
     return rd_output_write(writer->output, &after, 1);
 }
 

@@ -12,11 +12,7 @@ typedef struct {
 } style;
 
 static raddle_status write_label(rd_output *output, const char *label) {
-    if (*label && !strpbrk(label, "\"#,;| \t\r\n")) return rd_output_write(output, label, (int64_t)strlen(label));
-    RD_TRY(rd_output_write(output, "\"", 1));
-    for (const char *at = label; *at; at++)
-        RD_TRY(rd_output_write(output, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1));
-    return rd_output_write(output, "\"", 1);
+    return rd_output_cell(output, label, "\"#,;| \t\r\n");
 }
 
 /* A header is what marks the first column as labels when those are numbers. */
