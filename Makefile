@@ -17,9 +17,10 @@ REPEATING = ^large|[.]cpu[.]baseline|^(bound|list_bounds|choose|tuning_shipped)[
 UNSANITIZED = $(SLOW_TO_COMPILE)|$(REPEATING)
 FUZZ = -DCMAKE_C_COMPILER=clang -DRADDLE_SANITIZE=address,undefined,fuzzer-no-link
 FUZZ_SECONDS ?= 10
+THREADED = base changes graph_random index_sharing saved threads
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
-.PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize fuzz test-arm lint format install clean
+.PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize test-threads fuzz test-arm lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -65,6 +66,12 @@ sanitize:
 	$(call compile,$(BUILD)-sanitize)
 	$(call run_tests,$(BUILD)-sanitize,--exclude-regex '$(UNSANITIZED)')
 
+test-threads:
+	@scripts/packages.sh build test
+	$(call configure,$(BUILD)-threads,-DRADDLE_SANITIZE=thread)
+	$(call compile,$(BUILD)-threads,--target $(THREADED:%=test_%))
+	$(call run_tests,$(BUILD)-threads,--label-regex threads)
+
 fuzz:
 	@scripts/packages.sh build test fuzz
 	$(call configure,$(BUILD)-fuzz,$(FUZZ))
@@ -93,4 +100,4 @@ install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-fuzz $(BUILD)-arm
+	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-threads $(BUILD)-fuzz $(BUILD)-arm

@@ -81,6 +81,9 @@ function(raddle_kernel file)
     if(RADDLE_SANITIZE MATCHES fuzzer)
         list(APPEND options -fno-sanitize-coverage=trace-cmp -fno-sanitize=pointer-overflow -Wno-pass-failed)
     endif()
+    if(RADDLE_SANITIZE MATCHES "fuzzer|thread" AND CMAKE_CURRENT_LIST_DIR MATCHES "/src/blas") # most of the time to build
+        list(APPEND options -fno-sanitize=all)
+    endif()
     set(builds "") # LEVEL, or TYPE.LEVEL
     foreach(level ${arg_LEVELS})
         set(more ${level})

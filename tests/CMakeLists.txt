@@ -81,6 +81,6 @@ function(raddle_race_test name)
 endfunction()
 
 foreach(folder base io device parallel tune graph graph/formats blas blas/level3 compat search search/formats search/product search/transform search/graph
-        search/lists search/indexes search/faiss search/choose track track/events ordering ordering/litmus faults fuzz cli mpi)
+        search/lists search/indexes search/faiss search/choose track track/events ordering ordering/litmus faults threads fuzz cli mpi)
     include(${folder}/tests.cmake OPTIONAL)
 endforeach()
