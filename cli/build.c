@@ -9,7 +9,7 @@ static const cli_option options[] = {
     {"index", 0, "SPEC",
      "a factory string such as IVF1024,SQ8, or Auto (default: Flat; Auto with --recall or --memory)"},
     {"recall", 0, "R", "store the cheapest settings that find this share of true neighbours (for Auto: 0.95)"},
-    {"memory", 0, "SIZE", "the most that the index may hold, such as 500MB or 2GiB"},
+    {"memory", 0, "SIZE", "the most that the index may hold on a device, such as 500MB or 2GiB"},
     {"train", 0, "FILE", "vectors to train on (default: BASE)"},
     {"seed", 0, "N", "for training and sampling (default: 0)"},
     CLI_METRIC_OPTION,

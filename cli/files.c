@@ -6,6 +6,7 @@
 
 #include "progress.h"
 #include "saved.h"
+#include "team.h"
 
 const cli_option cli_text_options[] = {
     {"header", 0, "yes|no", "whether text files have column names (default: found from the text)"},
@@ -26,6 +27,7 @@ cli_outcome cli_file_open(const cli_call *call, const char *path, raddle_file_pa
         CLI_TRY(cli_choice(call, "header", (const char *const[]){"yes", "no", NULL}, &answer));
         options.header = (raddle_file_header)(RADDLE_HEADER_YES + answer);
         options.label_columns = cli_value(call, "labels");
+        options.share = (uint32_t)cli_rank(), options.shares = (uint32_t)cli_ranks();
     }
     const raddle_status status = raddle_vector_file_open(path, &options, &out->handle);
     if (status == RADDLE_INVALID) return cli_misuse("%s", raddle_last_error());

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "outcome.h"
+#include "team.h"
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static atomic_int received;
@@ -38,6 +38,10 @@ void cli_progress_end(void) {
     set_handlers(SIG_DFL);
     cli_progress_hide();
     bar.stage = NULL;
+    if (cli_ranks() == 1) cli_end_if_interrupted(); /* a team first lets its leader tidy up */
+}
+
+void cli_end_if_interrupted(void) {
     if (!received) return;
     (void)fputs("raddle: interrupted\n", stderr);
     (void)raise(received);

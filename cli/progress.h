@@ -17,6 +17,7 @@ void cli_progress_span(double from, double to);
 int cli_progress(void *unused, double done);
 
 bool cli_interrupted(void);
+void cli_end_if_interrupted(void);
 
 /* Clears the bar's line, for other output. */
 void cli_progress_hide(void);

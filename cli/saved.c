@@ -13,7 +13,7 @@ int64_t cli_file_bytes(const char *path) {
     return stat(path, &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0;
 }
 
-static bool is_folder(const char *path) {
+bool cli_is_folder(const char *path) {
     struct stat about;
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
@@ -60,11 +60,11 @@ bool cli_is_faiss(const char *path) {
 
 bool cli_is_saved(const char *path) {
     const file_start start = start_of(path);
-    return cli_names_index(path) || is_folder(path) || starts_as_ours(&start) || cli_is_faiss(path);
+    return cli_names_index(path) || starts_as_ours(&start) || cli_is_faiss(path);
 }
 
 cli_outcome cli_saved_open(const char *path, raddle_device *device, const char *variant, raddle_index **out) {
-    if (is_folder(path))
+    if (cli_is_folder(path))
         return cli_fail(
             "%s is a folder. Only `raddle-mpi search` opens a folder of shards; each file in it is an index too", path);
     const raddle_index_open_options options = {.size = sizeof options, .progress = cli_progress, .variant = variant};

@@ -20,6 +20,8 @@ cli_outcome cli_saved_write(const raddle_index *index, const char *path);
 /* Fails as writing such an index would, and writes nothing. */
 cli_outcome cli_saved_check(const raddle_index *index, const char *path);
 
+bool cli_is_folder(const char *path);
+
 /* 0 if it is no regular file. */
 int64_t cli_file_bytes(const char *path);
 

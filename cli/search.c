@@ -56,6 +56,8 @@ static cli_outcome read_options(const cli_call *call, search *s) {
     CLI_TRY(cli_integer(call, "k", 1, INT64_MAX, &s->k));
     CLI_TRY(cli_real(call, "radius", &radius));
     CLI_TRY(cli_integer(call, "check", 0, INT64_MAX, &s->check));
+    if (s->check > 0 && cli_is_folder(call->operands[0]))
+        return cli_misuse("--check needs one file, not a folder of shards");
     CLI_TRY(cli_settings_read(call, &s->settings));
     s->question.radius = (float)radius;
     s->question.settings = &s->settings;
@@ -197,7 +199,7 @@ static cli_outcome find(const cli_call *call, search *s) {
     s->variant = raddle_search_variant(s->device, variant);
 
     const double start = cli_seconds();
-    if (cli_is_saved(call->operands[0]))
+    if (cli_is_saved(call->operands[0]) || cli_is_folder(call->operands[0]))
         CLI_TRY(cli_collection_open(call->operands[0], s->device, s->variant, &s->index));
     const double opened = cli_seconds();
     CLI_TRY(load(call, s));

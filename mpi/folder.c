@@ -1,4 +1,5 @@
-/* A saved index of shards: a folder of files "0-of-4.raddle" to "3-of-4.raddle", each an ordinary index. */
+/* A saved index of shards: a folder of files "0-of-4.MARK.raddle" to "3-of-4.MARK.raddle", each an ordinary index.
+ * Every save has a mark of its own, so that shards which do not belong together are noticed. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,40 +11,55 @@
 
 #include "index.h"
 
-enum { MOST_SHARDS = 1 << 24 };
+enum { MOST_SHARDS = 1 << 24, MARK_LENGTH = 6 };
+
+typedef struct {
+    int64_t count;
+    char mark[8];
+} shard_set;
 
 static raddle_status cannot(const char *action, const char *path) {
     return FAIL(RADDLE_IO_FAILED, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
-static raddle_status name_shard(const char *folder, int64_t number, int64_t shards, char path[PATH_MAX]) {
-    if (snprintf(path, PATH_MAX, "%s/%" PRId64 "-of-%" PRId64 ".raddle", folder, number, shards) < PATH_MAX)
+static raddle_status name_shard(const char *folder, int64_t number, const shard_set *set, char path[PATH_MAX]) {
+    if (snprintf(path, PATH_MAX, "%s/%" PRId64 "-of-%" PRId64 ".%s.raddle", folder, number, set->count, set->mark) <
+        PATH_MAX)
         return RADDLE_OK;
     return FAIL(RADDLE_INVALID, "%s: the name is too long", folder);
 }
 
-/* How many shards the file is one of; 0 if it is none. */
-static int64_t shards_by_name(const char *name) {
+/* All zeros if the file is no shard. */
+static shard_set set_by_name(const char *name) {
+    shard_set set = {0};
     char *end;
     const int64_t number = strtoll(name, &end, 10);
-    if (end == name || strncmp(end, "-of-", 4) != 0) return 0;
-    const int64_t shards = strtoll(end + 4, &end, 10);
-    return !strcmp(end, ".raddle") && number >= 0 && number < shards && shards <= MOST_SHARDS ? shards : 0;
+    if (end == name || strncmp(end, "-of-", 4) != 0) return set;
+    const int64_t count = strtoll(end + 4, &end, 10);
+    if (number < 0 || number >= count || count > MOST_SHARDS || *end != '.' ||
+        strlen(end) != 1 + MARK_LENGTH + strlen(".raddle") || strcmp(end + 1 + MARK_LENGTH, ".raddle") != 0)
+        return set;
+    set.count = count;
+    memcpy(set.mark, end + 1, MARK_LENGTH);
+    return set;
 }
 
-static raddle_status survey(const char *path, int64_t *shards, bool *has_others) {
+typedef struct {
+    shard_set set;
+    bool is_mixed, has_others;
+} contents;
+
+static raddle_status survey(const char *path, contents *out) {
     DIR *folder = opendir(path);
     if (!folder) return cannot("open it as a folder", path);
-    bool is_mixed = *has_others = false;
-    *shards = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        const int64_t own = shards_by_name(entry->d_name);
-        *has_others |= !own && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-        is_mixed |= own && *shards && own != *shards;
-        if (own) *shards = own;
+        const shard_set own = set_by_name(entry->d_name);
+        out->has_others |= !own.count && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+        out->is_mixed |= own.count && out->set.count && memcmp(&own, &out->set, sizeof own) != 0;
+        if (own.count) out->set = own;
     }
     (void)closedir(folder);
-    return is_mixed ? FAIL(RADDLE_BAD_FILE, "%s: it holds shards of more than one index", path) : RADDLE_OK;
+    return RADDLE_OK;
 }
 
 typedef struct {
@@ -52,16 +68,18 @@ typedef struct {
     const raddle_index_open_options *options;
 } opening;
 
-/* Leaves 0 for a single file. */
-static raddle_status count_shards(const char *path, int64_t *shards) {
+/* Leaves zeros for a single file. */
+static raddle_status find_shards(const char *path, contents *out) {
     struct stat about;
-    bool has_others;
     if (stat(path, &about) || !S_ISDIR(about.st_mode)) return RADDLE_OK;
-    TRY(survey(path, shards, &has_others));
-    return *shards ? RADDLE_OK : FAIL(RADDLE_BAD_FILE, "%s: it is a folder with no shards of an index", path);
+    TRY(survey(path, out));
+    if (out->is_mixed) return FAIL(RADDLE_BAD_FILE, "%s: it holds shards of more than one index", path);
+    return out->set.count ? RADDLE_OK
+                          : FAIL(RADDLE_BAD_FILE, "%s: it is a folder with no shards that this release knows", path);
 }
 
-static raddle_status open_parts(raddle_mpi_index *index, const opening *job, int64_t shards) {
+static raddle_status open_parts(raddle_mpi_index *index, const opening *job, const shard_set *set) {
+    const int64_t shards = set->count;
     raddle_index_open_options options;
     TRY(read_sized(&options, sizeof options, job->options, "raddle_index_open_options"));
     TRY(index_divide(index, shards ? shards : 1));
@@ -70,7 +88,7 @@ static raddle_status open_parts(raddle_mpi_index *index, const opening *job, int
     for (part *own = index->parts; own < index->parts + index->part_count; own++) {
         char path[PATH_MAX];
         watching.from = watching.to, watching.to += 1 / (double)index->part_count;
-        if (shards) TRY(name_shard(job->path, own->number, shards, path));
+        if (shards) TRY(name_shard(job->path, own->number, set, path));
         TRY(of_library(raddle_index_open(job->device, shards ? path : job->path, &options, &own->index)));
     }
     return RADDLE_OK;
@@ -78,10 +96,13 @@ static raddle_status open_parts(raddle_mpi_index *index, const opening *job, int
 
 static raddle_status open_index(raddle_mpi_index *index, void *context) {
     const opening *job = context;
-    int64_t shards = 0;
-    TRY(team_agree(&index->all, job->path ? count_shards(job->path, &shards) : FAIL(RADDLE_INVALID, "path is NULL")));
-    TRY(team_expect_alike(&index->all, shards, "the shards that they see"));
-    return team_agree(&index->all, open_parts(index, job, shards));
+    contents found = {0};
+    TRY(team_agree(&index->all, job->path ? find_shards(job->path, &found) : FAIL(RADDLE_INVALID, "path is NULL")));
+    shard_set first = found.set;
+    MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, index->all.comm);
+    return team_agree(&index->all, memcmp(&first, &found.set, sizeof first) == 0
+                                       ? open_parts(index, job, &first)
+                                       : FAIL(RADDLE_BAD_FILE, "%s: it is not the index that rank 0 sees", job->path));
 }
 
 raddle_status raddle_mpi_index_open(MPI_Comm ranks, raddle_device *device, const char *path,
@@ -108,9 +129,10 @@ static raddle_status read_saving(const char *path, const raddle_index_save_optio
 }
 
 static raddle_status make_temporary(saving *job) {
-    int64_t shards;
-    bool has_others = false;
-    if (access(job->target, F_OK) == 0 && (survey(job->target, &shards, &has_others) != RADDLE_OK || has_others))
+    struct stat old;
+    contents found = {0};
+    const bool exists = lstat(job->target, &old) == 0;
+    if (exists && (survey(job->target, &found) != RADDLE_OK || found.has_others))
         return FAIL(RADDLE_INVALID,
                     "%s is there already, and is no folder of shards alone; remove it, or choose another name",
                     job->target);
@@ -121,28 +143,42 @@ static raddle_status make_temporary(saving *job) {
     (void)snprintf(job->temporary, PATH_MAX, "%s", name);
     (void)snprintf(job->fresh, PATH_MAX, "%s/new", name);
     (void)snprintf(job->old, PATH_MAX, "%s/old", name);
-    return mkdir(job->fresh, 0777) ? cannot("make the folder", job->fresh) : RADDLE_OK;
+    if (mkdir(job->fresh, 0777) || (exists && chmod(job->fresh, (old.st_mode & 07777) | S_IRWXU)))
+        return cannot("make the folder", job->fresh);
+    return RADDLE_OK;
 }
 
 static raddle_status save_parts(const raddle_mpi_index *index, const saving *job) {
     if (access(job->fresh, F_OK))
         return FAIL(RADDLE_IO_FAILED, "%s: the ranks must share its file system", job->target);
+    shard_set set = {.count = index->shards};
+    memcpy(set.mark, strrchr(job->fresh, '/') - MARK_LENGTH, MARK_LENGTH); /* the temporary folder's random letters */
     raddle_index_save_options options = job->options;
     watch watching = {&index->all, options.progress, options.progress_context, 0, 0};
     options.progress = team_watch, options.progress_context = &watching;
     for (const part *own = index->parts; own < index->parts + index->part_count; own++) {
         char path[PATH_MAX];
         watching.from = watching.to, watching.to += 1 / (double)index->part_count;
-        TRY(name_shard(job->fresh, own->number, index->shards, path));
+        TRY(name_shard(job->fresh, own->number, &set, path));
         if (own->from == 0) TRY(of_library(raddle_index_save(own->index, path, &options)));
     }
     return RADDLE_OK;
 }
 
+static raddle_status sync_parent(const char *folder) {
+    char path[PATH_MAX + sizeof "/.."];
+    (void)snprintf(path, sizeof path, "%s/..", folder);
+    const int parent = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (parent < 0) return RADDLE_OK; /* it may allow writing and not reading */
+    const raddle_status status = fsync(parent) && errno != EINVAL ? cannot("sync", path) : RADDLE_OK;
+    (void)close(parent);
+    return status;
+}
+
 /* A cluster's file systems cannot exchange two folders in one step. */
 static raddle_status put_in_place(const saving *job) {
     if (rename(job->target, job->old) && errno != ENOENT) return cannot("replace it", job->target);
-    if (rename(job->fresh, job->target) == 0) return RADDLE_OK;
+    if (rename(job->fresh, job->target) == 0) return sync_parent(job->temporary);
     const raddle_status status = cannot("replace it", job->target);
     (void)rename(job->old, job->target);
     return status;
@@ -151,7 +187,7 @@ static raddle_status put_in_place(const saving *job) {
 static void remove_shards(const char *path) {
     DIR *folder = opendir(path);
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (shards_by_name(entry->d_name)) (void)unlinkat(dirfd(folder), entry->d_name, 0);
+        if (set_by_name(entry->d_name).count) (void)unlinkat(dirfd(folder), entry->d_name, 0);
     if (folder) (void)closedir(folder);
     (void)rmdir(path);
 }

@@ -30,6 +30,9 @@ typedef struct {
 raddle_status request_read(const raddle_mpi_index *index, const raddle_array *queries,
                            const raddle_search_options *options, request *out);
 
+/* Fails unless all ranks have the same queries. */
+raddle_status request_compare(const raddle_mpi_index *index, const request *asked);
+
 /* This rank's share of `count` queries from `first` on, for one part. It sets the span of the progress too. */
 raddle_array request_share(const raddle_mpi_index *index, const part *own, int64_t first, int64_t count, request *asked,
                            int64_t *skipped);

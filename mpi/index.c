@@ -1,7 +1,8 @@
 /* Building, describing and freeing an index of shards. */
 #include "index.h"
 
-#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
 
 raddle_status index_divide(raddle_mpi_index *index, int64_t shards) {
     const int64_t ranks = index->all.size, start = index->all.rank * shards, end = start + shards;
@@ -40,8 +41,12 @@ static raddle_status take_stock(raddle_mpi_index *index) {
     TRY(team_expect_alike(&index->all, first.dim, "the dimension"));
     TRY(team_expect_alike(&index->all, first.metric, "the metric"));
     MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_INT64_T, MPI_SUM, index->all.comm);
-    index->count = sums[0], index->memory_bytes = sums[1], index->mapped_bytes = sums[2];
-    index->metric = first.metric;
+    index->info = first;
+    (void)snprintf(index->factory, sizeof index->factory, "%s", first.factory);
+    MPI_Bcast(&index->info, sizeof index->info, MPI_BYTE, 0, index->all.comm);
+    MPI_Bcast(index->factory, sizeof index->factory, MPI_CHAR, 0, index->all.comm);
+    index->info.count = sums[0], index->info.memory_bytes = sums[1], index->info.mapped_bytes = sums[2];
+    index->info.variant = first.variant;
     return RADDLE_OK;
 }
 
@@ -107,6 +112,7 @@ static raddle_status build(raddle_mpi_index *index, void *context) {
     building *job = context;
     const team *all = &index->all;
     TRY(team_agree(all, read_building(job)));
+    TRY(team_expect_alike(all, job->ids != NULL, "whether they give ids"));
     MPI_Scan(&job->rows, &job->first, 1, MPI_INT64_T, MPI_SUM, all->comm);
     job->first -= job->rows;
     TRY(team_agree(all, build_own(index, job)));
@@ -127,10 +133,10 @@ raddle_status raddle_mpi_index_build(MPI_Comm ranks, raddle_device *device, cons
 
 raddle_status raddle_mpi_index_describe(const raddle_mpi_index *index, raddle_index_info *info) {
     REQUIRE(index);
-    TRY(of_library(raddle_index_describe(index->parts->index, info)));
-    if (info->size < offsetof(raddle_index_info, is_trained))
-        return FAIL(RADDLE_INVALID, "the raddle_index_info is too short");
-    info->count = index->count, info->memory_bytes = index->memory_bytes, info->mapped_bytes = index->mapped_bytes;
+    TRY(of_library(raddle_index_describe(index->parts->index, info))); /* which checks its size */
+    raddle_index_info all = index->info;
+    all.size = info->size, all.factory = index->factory;
+    memcpy(info, &all, all.size < sizeof all ? all.size : sizeof all);
     return RADDLE_OK;
 }
 
@@ -139,5 +145,6 @@ raddle_status raddle_mpi_index_configure(raddle_mpi_index *index, const raddle_s
     raddle_status status = RADDLE_OK;
     for (int64_t i = 0; i < index->part_count && status == RADDLE_OK; i++)
         status = of_library(raddle_index_configure(index->parts[i].index, settings));
-    return team_agree(&index->all, status);
+    TRY(team_agree(&index->all, status));
+    return take_stock(index);
 }

@@ -15,8 +15,8 @@ struct raddle_mpi_index {
     team all;
     int64_t shards, part_count;
     part *parts;
-    int64_t count, memory_bytes, mapped_bytes; /* of all shards */
-    raddle_metric metric;
+    raddle_index_info info; /* the same on all ranks, but for where its strings lie */
+    char factory[256];
 };
 
 /* Gives this rank its parts, without their indexes. */

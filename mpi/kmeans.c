@@ -23,6 +23,8 @@ static raddle_status cluster(clustering *job, raddle_device *device, const raddl
                              const raddle_kmeans_options *given) {
     raddle_kmeans_options options;
     TRY(team_agree(&job->all, read_sized(&options, sizeof options, given, "raddle_kmeans_options")));
+    TRY(team_agree(&job->all,
+                   options.team ? FAIL(RADDLE_INVALID, "the ranks are the team; give no other") : RADDLE_OK));
     TRY(team_expect_alike(&job->all, options.rounds, "the rounds"));
     TRY(team_expect_alike(&job->all, (int64_t)options.seed, "the seed"));
     TRY(team_expect_alike(&job->all, options.spherical != 0, "whether the centroids are spherical"));

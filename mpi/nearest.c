@@ -41,6 +41,8 @@ static void merge_lists(void *from, void *into, int *count, MPI_Datatype *type) 
 static raddle_status read_result(const search *job, const raddle_array *given, raddle_type type, const char *what,
                                  raddle_array *out) {
     TRY(read_sized(out, sizeof *out, given, "raddle_array"));
+    if (out->row_bytes && out->row_bytes / raddle_type_bytes(type) < job->k)
+        return FAIL(RADDLE_INVALID, "the rows of the %s overlap", what);
     if (!given || (out->type == type && out->rows == job->asked.queries.rows && out->columns == job->k &&
                    !out->buffer && (out->data || !out->rows)))
         return RADDLE_OK;
@@ -54,7 +56,7 @@ static raddle_status prepare(search *job, const raddle_array *queries, const rad
     TRY(request_read(job->index, queries, options, &job->asked));
     TRY(read_result(job, ids, RADDLE_I64, "result ids", &job->ids));
     TRY(read_result(job, distances, RADDLE_F32, "distances", &job->distances));
-    job->length = job->k <= job->index->count ? job->k : job->index->count + 1;
+    job->length = job->k <= job->index->info.count ? job->k : job->index->info.count + 1;
     if (job->length > INT_MAX / (int64_t)sizeof(hit))
         return FAIL(RADDLE_INVALID, "k is %" PRId64 "; over several ranks it is at most %zu", job->k,
                     INT_MAX / sizeof(hit));
@@ -72,7 +74,7 @@ static hit padding(raddle_metric metric) { return (hit){RADDLE_NO_ID, hit_of(met
 static raddle_status search_parts(search *job, int64_t first, int64_t count) {
     const raddle_mpi_index *index = job->index;
     const int64_t length = job->length;
-    for (int64_t i = 0; i < count * length; i++) job->best[i] = padding(index->metric);
+    for (int64_t i = 0; i < count * length; i++) job->best[i] = padding(index->info.metric);
     for (const part *own = index->parts; own < index->parts + index->part_count; own++) {
         int64_t skipped;
         const raddle_array queries = request_share(index, own, first, count, &job->asked, &skipped);
@@ -81,7 +83,7 @@ static raddle_status search_parts(search *job, int64_t first, int64_t count) {
         TRY(of_library(raddle_index_search(own->index, &queries, length, &ids, &distances, &job->asked.options)));
         for (int64_t query = 0, at = 0; query < queries.rows; query++) {
             for (int64_t i = 0; i < length; i++, at++)
-                job->row[i] = hit_of(index->metric, job->found_ids[at], job->found_distances[at]);
+                job->row[i] = hit_of(index->info.metric, job->found_ids[at], job->found_distances[at]);
             merge(job->row, job->best + (skipped + query) * length, length);
         }
     }
@@ -93,7 +95,7 @@ static void write_results(const search *job, int64_t first, int64_t count) {
         char *ids = job->ids.data ? rows_of(job->ids, first + query, 1).data : NULL;
         char *distances = job->distances.data ? rows_of(job->distances, first + query, 1).data : NULL;
         for (int64_t i = 0; i < job->k; i++) {
-            const hit found = i < job->length ? job->best[query * job->length + i] : padding(job->index->metric);
+            const hit found = i < job->length ? job->best[query * job->length + i] : padding(job->index->info.metric);
             if (ids) memcpy(ids + i * sizeof found.id, &found.id, sizeof found.id);
             if (distances) memcpy(distances + i * sizeof(float), &found.distance, sizeof(float));
         }
@@ -103,7 +105,7 @@ static void write_results(const search *job, int64_t first, int64_t count) {
 static raddle_status search_pieces(search *job) {
     const team *all = &job->index->all;
     const int64_t queries = job->asked.queries.rows;
-    TRY(team_expect_alike(all, queries, "the number of queries"));
+    TRY(request_compare(job->index, &job->asked));
     TRY(team_expect_alike(all, job->k, "k"));
     MPI_Datatype list;
     MPI_Op merging;

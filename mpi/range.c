@@ -1,5 +1,6 @@
 /* All within a radius. Every rank gathers all matches, and sorts them. */
 #include <limits.h>
+#include <string.h>
 
 #include "hits.h"
 
@@ -25,7 +26,7 @@ static raddle_status keep(search *job, const raddle_matches *matches, int64_t fi
     job->own = larger;
     for (int64_t query = 0; query < queries; query++)
         for (int64_t i = offsets[query]; i < offsets[query + 1]; i++)
-            job->own[job->own_count++] = (match){first + query, hit_of(job->index->metric, ids[i], distances[i])};
+            job->own[job->own_count++] = (match){first + query, hit_of(job->index->info.metric, ids[i], distances[i])};
     return RADDLE_OK;
 }
 
@@ -63,10 +64,13 @@ static int by_query_and_order(const void *first, const void *second) {
     return precedes(b->found, a->found) - precedes(a->found, b->found);
 }
 
-static raddle_status gather(search *job) {
+static raddle_status gather(search *job, float radius) {
     const team *all = &job->index->all;
     const int64_t queries = job->asked.queries.rows;
-    TRY(team_expect_alike(all, queries, "the number of queries"));
+    int32_t radius_bits;
+    memcpy(&radius_bits, &radius, sizeof radius);
+    TRY(request_compare(job->index, &job->asked));
+    TRY(team_expect_alike(all, radius_bits, "the bits of the radius"));
     MPI_Allreduce(&job->own_count, &job->total, 1, MPI_INT64_T, MPI_SUM, all->comm);
     TRY(team_agree(all, make_room(job)));
     int *starts = job->counts + all->size;
@@ -98,7 +102,7 @@ raddle_status raddle_mpi_index_search_range(const raddle_mpi_index *index, const
     if (!out) return team_agree(&index->all, FAIL(RADDLE_INVALID, "out is NULL"));
     search job = {.index = index};
     raddle_status status = team_agree(&index->all, search_parts(&job, queries, radius, options));
-    if (status == RADDLE_OK) status = gather(&job);
+    if (status == RADDLE_OK) status = gather(&job, radius);
     if (status == RADDLE_OK) *out = job.result;
     else free(job.result);
     free(job.own), free(job.all), free(job.counts);

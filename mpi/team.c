@@ -44,15 +44,21 @@ raddle_status team_join(MPI_Comm given, team *out) {
     MPI_Initialized(&is_started);
     MPI_Finalized(&has_ended);
     if (!is_started || has_ended) return FAIL(RADDLE_INVALID, "this call must come between MPI_Init and MPI_Finalize");
-    if (given == MPI_COMM_NULL || MPI_Comm_dup(given, &out->comm) != MPI_SUCCESS)
-        return FAIL(RADDLE_INVALID, "the communicator cannot be used");
+    int has_two_groups;
+    if (given == MPI_COMM_NULL || MPI_Comm_test_inter(given, &has_two_groups) != MPI_SUCCESS || has_two_groups ||
+        MPI_Comm_dup(given, &out->comm) != MPI_SUCCESS)
+        return FAIL(RADDLE_INVALID, "the communicator must be a valid one of a single group");
     MPI_Comm_set_errhandler(out->comm, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_rank(out->comm, &out->rank);
     MPI_Comm_size(out->comm, &out->size);
     return RADDLE_OK;
 }
 
-void team_leave(team *all) { MPI_Comm_free(&all->comm); }
+void team_leave(team *all) {
+    int has_ended;
+    MPI_Finalized(&has_ended);
+    if (!has_ended) MPI_Comm_free(&all->comm);
+}
 
 /* The others may be hours from the next agreement. */
 static void raise_alarm(const team *all) {

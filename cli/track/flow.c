@@ -80,6 +80,15 @@ static cli_outcome drain(turn *now, const cli_visitor *visitor) {
     return CLI_OK;
 }
 
+/* Otherwise some events were taken twice, or not at all. */
+static cli_outcome compare_sources(const cli_source *source) {
+    int64_t most = source->passed;
+    CLI_TRY(cli_team_most(&most));
+    return most == source->passed
+               ? CLI_OK
+               : cli_fail("this rank sees %" PRId64 " events, and another %" PRId64, source->passed, most);
+}
+
 static cli_outcome take_turns(cli_source *source, int64_t size, turn *turns, const cli_visitor *visitor) {
     const int count = raddle_device_describe(source->device)->is_gpu ? GPU_TURNS : 1;
     for (int at = 0; at < count; at++)
@@ -98,7 +107,7 @@ static cli_outcome take_turns(cli_source *source, int64_t size, turn *turns, con
         int64_t most_events = turns[round % count].count;
         CLI_TRY(drain(turns + round % count, visitor));
         CLI_TRY(cli_team_most(&most_events));
-        if (most_events == 0) return CLI_OK;
+        if (most_events == 0) return compare_sources(source);
         CLI_TRY(visitor->end_round(visitor->context));
     }
 }

@@ -82,7 +82,7 @@ static cli_outcome open_next(cli_source *source) {
 cli_outcome cli_source_skip(cli_source *source, int64_t count) {
     for (int64_t skipped = 0;; skipped = 0) {
         if (source->events) CLI_TRY(cli_library(raddle_track_reader_skip(source->events, count, &skipped)));
-        count -= skipped;
+        count -= skipped, source->passed += skipped;
         if (count == 0 || source->next_path == source->path_count) return CLI_OK;
         CLI_TRY(open_next(source));
     }
@@ -96,6 +96,7 @@ cli_outcome cli_source_next(cli_source *source, raddle_track_record *record, rad
         if (record->name || source->next_path == source->path_count) break;
         CLI_TRY(open_next(source));
     }
+    source->passed += record->name != NULL;
     if (record->event && record->event->velo_banks && !source->has_geometry)
         return cli_misuse("%s holds raw banks, which need --geometry DIR", source->paths[source->next_path - 1]);
     return CLI_OK;

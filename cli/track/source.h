@@ -17,6 +17,7 @@ typedef struct {
     int path_count, next_path;
     raddle_track_reader_options reading;
     raddle_track_reader *events;
+    int64_t passed; /* events read or skipped */
 } cli_source;
 
 /* With no paths, it simulates that many events. */

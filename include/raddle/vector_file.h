@@ -31,6 +31,8 @@ typedef struct {
     raddle_file_header header;
     uint32_t reserved;         /* must be 0 */
     const char *label_columns; /* a text file's columns that are no part of the vector, from 1: "1", "1,4" or "none" */
+    /* For processes that divide a file: rows are checked only in this one's share, from 0, of so many equal ones. */
+    uint32_t share, shares;
 } raddle_vector_file_options;
 
 /* Owned by the file and valid until it is closed. The library may add fields at the end. */

@@ -7,8 +7,22 @@
 
 #include "team.h"
 
-/* Fails if any rank has. */
-cli_outcome cli_job_goes_on(void);
+typedef enum {
+    CLI_COMPARING,
+    CLI_COLLECTING,
+    CLI_STARTING,
+    CLI_CLUSTERING,
+    CLI_BUILDING,
+    CLI_OPENING,
+    CLI_SAVING,
+    CLI_CONFIGURING,
+    CLI_SEARCHING,
+    CLI_RANGING,
+    CLI_ENDING
+} cli_step;
+
+/* Fails if any rank has, or has come to another step. */
+cli_outcome cli_job_goes_on(cli_step step);
 
 /* Freeing is collective, and a rank that has failed comes to it before the others. */
 void cli_job_free_at_end(raddle_mpi_index *index);

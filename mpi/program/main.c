@@ -4,9 +4,9 @@
 
 #include "command.h"
 #include "job.h"
-#include "report.h"
+#include "progress.h"
 
-enum { PIECE_BYTES = 1 << 30, MOST_INDEXES = 4 };
+enum { PIECE_BYTES = 1 << 30, MOST_INDEXES = 4, OUTCOMES = CLI_USAGE + 1 };
 
 const char cli_program[] = "raddle-mpi";
 
@@ -23,25 +23,26 @@ static size_t note_bytes;
 int cli_rank(void) { return rank; }
 int cli_ranks(void) { return ranks; }
 
-static cli_outcome agree(cli_outcome own) {
+static cli_outcome agree(cli_outcome own, cli_step step) {
     if (agreed != CLI_OK) return agreed;
-    struct {
-        int rank, outcome;
-    } first = {own == CLI_OK ? INT_MAX : rank, (int)own};
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD);
-    if (first.rank == rank && rank > 0 && fflush(stderr) == 0 && note_bytes > 0)
+    int least[] = {own == CLI_OK ? INT_MAX : rank * OUTCOMES + (int)own, (int)step, -(int)step};
+    MPI_Allreduce(MPI_IN_PLACE, least, CLI_COUNT(least), MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (least[0] == INT_MAX)
+        return agreed = least[1] == -least[2] ? CLI_OK
+                                              : cli_fail("the ranks are out of step: their arguments or files differ");
+    if (least[0] / OUTCOMES == rank && rank > 0 && fflush(stderr) == 0 && note_bytes > 0)
         (void)fprintf(real_errors, "rank %d: %.*s", rank, (int)note_bytes, notes);
-    return agreed = (cli_outcome)first.outcome;
+    return agreed = (cli_outcome)(least[0] % OUTCOMES);
 }
 
-cli_outcome cli_job_goes_on(void) { return agree(CLI_OK) == CLI_OK ? CLI_OK : CLI_FAILED; }
+cli_outcome cli_job_goes_on(cli_step step) { return agree(CLI_OK, step) == CLI_OK ? CLI_OK : CLI_FAILED; }
 
 void cli_job_free_at_end(raddle_mpi_index *index) {
     if (spent_count < MOST_INDEXES) spent[spent_count++] = index;
 }
 
 cli_outcome cli_team_most(int64_t *value) {
-    CLI_TRY(cli_job_goes_on());
+    CLI_TRY(cli_job_goes_on(CLI_COMPARING));
     MPI_Allreduce(MPI_IN_PLACE, value, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
     return CLI_OK;
 }
@@ -53,7 +54,7 @@ cli_outcome cli_team_collect(const void *data, int64_t bytes, cli_take_fn *take,
     CLI_TRY(cli_team_most(&most));
     if (most == 0) return CLI_OK;
     char *room = cli_allocate(rank ? 0 : most, 1, 1, "a rank's results");
-    if (!room || cli_job_goes_on() != CLI_OK) {
+    if (!room || cli_job_goes_on(CLI_COLLECTING) != CLI_OK) {
         free(room);
         return CLI_FAILED;
     }
@@ -98,7 +99,8 @@ int main(int count, char **arguments) {
     real_errors = stderr;
     cli_outcome outcome = rank ? fall_silent() : CLI_OK;
     if (outcome == CLI_OK) outcome = cli_dispatch(commands, count, arguments);
-    outcome = agree(outcome);
+    outcome = agree(outcome, CLI_ENDING);
+    cli_end_if_interrupted();
     for (int i = 0; i < spent_count; i++) raddle_mpi_index_free(spent[i]);
     stderr = real_errors;
     MPI_Finalize();

@@ -9,7 +9,7 @@ static cli_outcome outcome_of(raddle_status status) {
     return status == RADDLE_CANCELLED ? CLI_FAILED : cli_fail("%s", raddle_mpi_last_error());
 }
 
-#define TOGETHER(call) (cli_job_goes_on() == CLI_OK ? outcome_of(call) : CLI_FAILED)
+#define TOGETHER(step, call) (cli_job_goes_on(step) == CLI_OK ? outcome_of(call) : CLI_FAILED)
 
 static raddle_array share_of(const raddle_array *all) {
     const int64_t first = all->rows * cli_rank() / cli_ranks();
@@ -17,7 +17,7 @@ static raddle_array share_of(const raddle_array *all) {
 }
 
 cli_outcome cli_team_device(const char *name, const raddle_device_options *options, raddle_device **out) {
-    CLI_TRY(cli_job_goes_on());
+    CLI_TRY(cli_job_goes_on(CLI_STARTING));
     const raddle_status status = raddle_mpi_device_open(MPI_COMM_WORLD, name, options, out);
     return status == RADDLE_INVALID && name ? cli_misuse("%s", raddle_mpi_last_error()) : outcome_of(status);
 }
@@ -41,8 +41,8 @@ cli_outcome cli_team_kmeans(raddle_device *device, const raddle_array *vectors, 
     const raddle_array own = share_of(vectors);
     CLI_TRY(cli_new_array(RADDLE_I64, cli_is_leader() ? vectors->rows : own.rows, 1, "the clusters", labels));
     const raddle_array own_labels = cli_rows(labels, 0, own.rows);
-    CLI_TRY(
-        TOGETHER(raddle_mpi_kmeans(MPI_COMM_WORLD, device, &own, centroids->rows, centroids, &own_labels, options)));
+    CLI_TRY(TOGETHER(CLI_CLUSTERING, raddle_mpi_kmeans(MPI_COMM_WORLD, device, &own, centroids->rows, centroids,
+                                                       &own_labels, options)));
     const int64_t bytes = own.rows * (int64_t)sizeof(int64_t);
     char *end = (char *)labels->data + bytes;
     return cli_team_collect(labels->data, bytes, append, &end);
@@ -54,17 +54,17 @@ static cli_outcome build(raddle_device *device, const raddle_index_options *kind
     const raddle_array own = share_of(vectors), own_ids = ids ? share_of(ids) : own;
     raddle_index_options own_kind = *kind;
     own_kind.capacity = own.rows;
-    return TOGETHER(
-        raddle_mpi_index_build(MPI_COMM_WORLD, device, &own_kind, &own, ids ? &own_ids : NULL, options, out));
+    return TOGETHER(CLI_BUILDING, raddle_mpi_index_build(MPI_COMM_WORLD, device, &own_kind, &own, ids ? &own_ids : NULL,
+                                                         options, out));
 }
 
 static cli_outcome open_shards(raddle_device *device, const char *path, const raddle_index_open_options *options,
                                raddle_mpi_index **out) {
-    return TOGETHER(raddle_mpi_index_open(MPI_COMM_WORLD, device, path, options, out));
+    return TOGETHER(CLI_OPENING, raddle_mpi_index_open(MPI_COMM_WORLD, device, path, options, out));
 }
 
 static cli_outcome save(const raddle_mpi_index *index, const char *path, const raddle_index_save_options *options) {
-    return TOGETHER(raddle_mpi_index_save(index, path, options));
+    return TOGETHER(CLI_SAVING, raddle_mpi_index_save(index, path, options));
 }
 
 static cli_outcome describe(const raddle_mpi_index *index, raddle_index_info *info) {
@@ -72,13 +72,13 @@ static cli_outcome describe(const raddle_mpi_index *index, raddle_index_info *in
 }
 
 static cli_outcome configure(raddle_mpi_index *index, const raddle_search_settings *settings) {
-    return TOGETHER(raddle_mpi_index_configure(index, settings));
+    return TOGETHER(CLI_CONFIGURING, raddle_mpi_index_configure(index, settings));
 }
 
 static cli_outcome search(const raddle_mpi_index *index, const raddle_array *queries, int64_t k,
                           const raddle_array *ids, const raddle_array *distances,
                           const raddle_search_options *options) {
-    return TOGETHER(raddle_mpi_index_search(index, queries, k, ids, distances, options));
+    return TOGETHER(CLI_SEARCHING, raddle_mpi_index_search(index, queries, k, ids, distances, options));
 }
 
 static void release_matches(void *matches) { raddle_mpi_matches_free(matches); }
@@ -86,7 +86,7 @@ static void release_matches(void *matches) { raddle_mpi_matches_free(matches); }
 static cli_outcome search_range(const raddle_mpi_index *index, const raddle_array *queries, float radius,
                                 const raddle_search_options *options, cli_matches *out) {
     raddle_mpi_matches *found;
-    CLI_TRY(TOGETHER(raddle_mpi_index_search_range(index, queries, radius, options, &found)));
+    CLI_TRY(TOGETHER(CLI_RANGING, raddle_mpi_index_search_range(index, queries, radius, options, &found)));
     *out = (cli_matches){found->offsets, found->ids, found->distances, found, release_matches};
     return CLI_OK;
 }

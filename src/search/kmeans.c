@@ -252,15 +252,15 @@ static raddle_status run(kmeans *job) {
 }
 
 static raddle_status write_results(const kmeans *job, const raddle_array *centroids, const raddle_array *labels) {
+    double objective = 0;
+    for (int64_t vector = 0; vector < job->vectors.rows; vector++) objective += distance_of(job, vector);
+    RD_TRY(rd_team_sum(&job->team, &objective, 1));
     const raddle_array found = centroid_array(job);
     if (centroids) (void)raddle_array_convert(&found, centroids);
-    double objective = 0;
-    for (int64_t vector = 0; vector < job->vectors.rows; vector++) {
+    for (int64_t vector = 0; labels && vector < job->vectors.rows; vector++) {
         const int64_t label = job->partition.labels[vector];
-        if (labels) memcpy((char *)labels->data + vector * labels->row_bytes, &label, sizeof label);
-        objective += distance_of(job, vector);
+        memcpy((char *)labels->data + vector * labels->row_bytes, &label, sizeof label);
     }
-    RD_TRY(rd_team_sum(&job->team, &objective, 1));
     if (job->options.objective) *job->options.objective = objective;
     return RADDLE_OK;
 }

@@ -8,20 +8,22 @@
 enum { SOURCES_SLOT, TARGETS_SLOT };
 enum { MOST_MOVES = 1 << 20 };
 
-static raddle_status move_rows(const rd_store *store, rd_queue *queue, const u32 *sources, const u32 *targets,
-                               int64_t count) {
-    const rd_buffer *from = &queue->scratch[SOURCES_SLOT], *to = &queue->scratch[TARGETS_SLOT];
-    RD_TRY(rd_upload(queue, from, 0, sources, count * (int64_t)sizeof(u32)));
-    RD_TRY(rd_upload(queue, to, 0, targets, count * (int64_t)sizeof(u32)));
-    RD_TRY(rd_dense_move(queue, &store->arrays[RD_VECTORS], rd_store_row_bytes(store), count, from, to));
-    RD_TRY(rd_dense_move(queue, &store->arrays[RD_IDS], sizeof(int64_t), count, from, to));
-    return rd_store_encode(store, queue, 0, count, to);
+static raddle_status upload_moves(rd_queue *queue, const rd_removal *rows, int64_t first) {
+    const int64_t bytes = rd_min(rows->moves - first, MOST_MOVES) * (int64_t)sizeof(u32);
+    RD_TRY(rd_upload(queue, &queue->scratch[SOURCES_SLOT], 0, rows->sources + first, bytes));
+    return rd_upload(queue, &queue->scratch[TARGETS_SLOT], 0, rows->targets + first, bytes);
 }
 
-static raddle_status move_all_rows(const rd_store *store, rd_queue *queue, const rd_removal *rows) {
-    for (int64_t done = 0; done < rows->moves; done += MOST_MOVES)
-        RD_TRY(move_rows(store, queue, rows->sources + done, rows->targets + done,
-                         rd_min(rows->moves - done, MOST_MOVES)));
+/* The first moves have been uploaded, since a driver may take their memory only then. */
+static raddle_status move_rows(const rd_store *store, rd_queue *queue, const rd_removal *rows) {
+    const rd_buffer *from = &queue->scratch[SOURCES_SLOT], *to = &queue->scratch[TARGETS_SLOT];
+    for (int64_t done = 0; done < rows->moves; done += MOST_MOVES) {
+        const int64_t count = rd_min(rows->moves - done, MOST_MOVES);
+        if (done > 0) RD_TRY(upload_moves(queue, rows, done));
+        RD_TRY(rd_dense_move(queue, &store->arrays[RD_VECTORS], rd_store_row_bytes(store), count, from, to));
+        RD_TRY(rd_dense_move(queue, &store->arrays[RD_IDS], sizeof(int64_t), count, from, to));
+        RD_TRY(rd_store_encode(store, queue, 0, count, to));
+    }
     return RADDLE_OK;
 }
 
@@ -33,7 +35,8 @@ static raddle_status close_holes(rd_store *store, rd_queue *queue, const rd_remo
     const rd_kernel *kernel;
     RD_TRY(rd_kernel_get(store->device, &rd_rows_source, "move_rows", NULL, &kernel));
     RD_TRY(rd_kernel_get(store->device, &rd_encode_source, "encode_rows", NULL, &kernel));
-    RD_TRY(RD_OVERWRITE(queue, move_all_rows(store, queue, rows)));
+    RD_TRY(upload_moves(queue, rows, 0));
+    RD_TRY(RD_OVERWRITE(queue, move_rows(store, queue, rows)));
     store->count = rows->after;
     rd_store_trim(store, queue);
     return RADDLE_OK;

@@ -157,10 +157,11 @@ static raddle_status append(rd_store *store, rd_queue *queue, const raddle_array
         status = rd_fit_frame(&grown, queue, &grown.space, &grown.centre);
     }
     const int64_t first = refit ? 0 : store->count;
-    if (status == RADDLE_OK)
-        status = first < store->count
-                     ? RD_OVERWRITE(queue, rd_store_encode(&grown, queue, 0, grown.count, NULL))
-                     : rd_queue_settle(queue, rd_store_encode(&grown, queue, first, grown.count - first, NULL));
+    if (status == RADDLE_OK) status = rd_store_encode(&grown, queue, first, grown.count - first, NULL);
+    if (status == RADDLE_OK) {
+        status = rd_queue_finish(queue);
+        queue->has_torn |= status != RADDLE_OK && first < store->count;
+    }
     if (refit) rd_buffer_free(store->device, status == RADDLE_OK ? &store->centre : &grown.centre);
     if (status == RADDLE_OK) *store = grown;
     return status;

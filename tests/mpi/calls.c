@@ -170,6 +170,9 @@ TEST(one_rank_fails_for_all) {
     ALL_OK(raddle_mpi_index_build(MPI_COMM_WORLD, device, &flat, &own, NULL, NULL, &shards));
     ALL_FAIL(raddle_mpi_index_search(shards, &queries, is_last ? 0 : 2, RESULTS(found, 2), NULL), RADDLE_INVALID,
              "k is 0");
+    raddle_array crowded = raddle_host_array(found.ids, RADDLE_I64, QUERIES, 2);
+    crowded.row_bytes = sizeof(int64_t);
+    ALL_FAIL(raddle_mpi_index_search(shards, &queries, 2, &crowded, NULL, NULL), RADDLE_INVALID, "overlap");
     if (ranks > 1)
         ALL_FAIL(raddle_mpi_index_search(shards, &queries, 1 + rank, NULL, NULL, NULL), RADDLE_INVALID, "differ in k");
     const raddle_index_save_options stopped = {sizeof stopped, .progress = stop_if_last};
@@ -255,7 +258,12 @@ int main(int count, char **arguments) {
     assert_int_equal(chdir(folder), 0);
     ALL_OK(raddle_mpi_device_open(MPI_COMM_WORLD, NULL, NULL, &device));
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    const raddle_index_options kind = kind_of(RADDLE_L2, NULL);
+    const raddle_array none = rows_from(0, 0);
+    raddle_mpi_index *late;
+    ALL_OK(raddle_mpi_index_build(MPI_COMM_WORLD, device, &kind, &none, NULL, NULL, &late));
     raddle_device_close(device);
     MPI_Finalize();
+    raddle_mpi_index_free(late);
     return failures || (rank == 0 && nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS));
 }

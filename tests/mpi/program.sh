@@ -35,7 +35,8 @@ alike 4 search base.csv queries.csv -k 9
 alike 3 kmeans many.csv -k 5
 
 on 3 0 build many.csv --index IVF4,Flat --probes 4 -o base.raddle
-[ "$(echo base.raddle* base.raddle/*)" = 'base.raddle base.raddle/0-of-3.raddle base.raddle/1-of-3.raddle base.raddle/2-of-3.raddle' ] ||
+shards=$(echo base.raddle*/*)
+[ "$(echo "$shards" | sed 's/-3[.][^.]*[.]/-3./g')" = 'base.raddle/0-of-3.raddle base.raddle/1-of-3.raddle base.raddle/2-of-3.raddle' ] ||
     fail "the shards are not as they should be"
 for count in 1 2 4; do
     on $count 0 search base.raddle some.csv --truth truth.npy -o found.npy
@@ -45,6 +46,23 @@ done
 refuses 1 'raddle-mpi search' search base.raddle some.csv
 ok build many.csv -o single.raddle
 alike 2 search single.raddle some.csv
+
+# The folder as docs/scaling.md defines it, which every release opens. Its shards may be of different kinds.
+mkdir made
+seq 250 499 >later.txt
+head -n 250 many.csv >first.csv
+tail -n 250 many.csv >second.csv
+ok build first.csv -o made/0-of-2.abc123.raddle
+ok build second.csv --ids later.txt --index SQfp16 -o made/1-of-2.abc123.raddle
+ok search many.csv some.csv --metric ip -o other.npy
+on 2 0 search made some.csv --truth other.npy -o found.npy
+cmp found.npy truth.npy || fail "two kinds of shard give other neighbours"
+mv made/1-of-2.abc123.raddle made/1-of-2.xyz789.raddle
+on 2 1 search made some.csv
+says 'more than one index'
+chmod 700 made
+on 2 0 build many.csv -o made
+[ "$(stat -c %a made)" = 700 ] || fail "the folder is no longer private"
 
 alike 3 track --simulate 8 --batch 2 -o result.jsonl --vertices result.csv
 mkdir events
@@ -61,13 +79,35 @@ says 'event 2 is left out'
 on 3 2 search many.csv some.csv -k 0
 [ "$(grep -c 'raddle: -k is' err)" = 1 ] || fail "the message is not given once"
 on 2 1 build many.csv --index IVF400,Flat -o base.raddle
-[ "$(echo base.raddle*/*)" = 'base.raddle/0-of-3.raddle base.raddle/1-of-3.raddle base.raddle/2-of-3.raddle' ] ||
-    fail "the old index is not as it was"
+[ "$(echo base.raddle*/*)" = "$shards" ] || fail "the old index is not as it was"
 mkdir elsewhere
-RADDLE=$MPIEXEC
-refuses 1 'rank 1: raddle: many.csv' -n 1 "$RADDLE_MPI" search many.csv some.csv -o lost.npy : \
-    -n 1 -wdir elsewhere "$RADDLE_MPI" search many.csv some.csv -o lost.npy
-rm base.raddle/2-of-3.raddle
+
+# apart WORDS ARGUMENTS...: the second rank works in another folder.
+apart() {
+    cause=$1
+    shift
+    RADDLE=$MPIEXEC
+    exits 1 -n 1 "$RADDLE_MPI" "$@" : -n 1 -wdir elsewhere "$RADDLE_MPI" "$@"
+    RADDLE=$alone
+    says "$cause"
+}
+
+apart 'rank 1: raddle: many.csv' search many.csv some.csv -o lost.npy
+cp many.csv elsewhere
+sort some.csv >elsewhere/some.csv
+apart "queries' checksum" search many.csv some.csv -o lost.npy
+apart "queries' checksum" search many.csv some.csv -o lost.npy --radius 1
+ok convert some.csv some.fbin
+printf '\000\000\000\000\006\000\000\000' >elsewhere/some.fbin
+apart 'out of step' search many.csv some.fbin -o lost.npy
+cp -r events elsewhere
+rm elsewhere/events/1.csv
+apart 'rank 1: raddle: this rank sees 7 events' track events --batch 1 -o lost.jsonl
+ok convert many.csv many.fvecs
+printf '\007' | dd of=many.fvecs bs=1 seek=$((400 * 28)) conv=notrunc status=none
+on 2 1 search many.fvecs some.csv -o lost.npy
+says 'rank 1: raddle: many.fvecs: row 400'
+rm base.raddle/2-of-3.*
 on 2 1 search base.raddle some.csv -o lost.npy
-says 'rank 1: base.raddle/2-of-3.raddle'
+says 'rank 1: base.raddle/2-of-3.'
 [ "$(echo lost*)" = 'lost*' ] || fail "a result was left"

@@ -2,7 +2,8 @@
  * Link with libraddle_mpi. docs/scaling.md has more.
  *
  * Calls are collective, unless they say otherwise: every rank makes them in the same order, one at a time for each
- * communicator or index. If any rank fails, all give the status and the message of the lowest that did. */
+ * communicator or index. If any rank fails, all give the status and the message of the lowest that did.
+ * An error within MPI itself ends the job. */
 #ifndef RADDLE_MPI_H
 #define RADDLE_MPI_H
 
@@ -28,7 +29,8 @@ RADDLE_API raddle_status raddle_mpi_device_open(MPI_Comm ranks, const char *name
                                                 raddle_device **out);
 
 /* As raddle_index_build. Each rank gives its own `vectors`, and builds a shard of them by itself. Without `ids`, they
- * are numbered through the ranks in order. A report has the mean recall of the shards. */
+ * are numbered through the ranks in order. A recall and a limit on memory hold for each shard, and "Auto" may choose
+ * another kind for each. A report has their mean recall. */
 RADDLE_API raddle_status raddle_mpi_index_build(MPI_Comm ranks, raddle_device *device,
                                                 const raddle_index_options *index_options, const raddle_array *vectors,
                                                 const raddle_array *ids, const raddle_build_options *options,
@@ -43,9 +45,10 @@ RADDLE_API raddle_status raddle_mpi_index_save(const raddle_mpi_index *index, co
 RADDLE_API raddle_status raddle_mpi_index_open(MPI_Comm ranks, raddle_device *device, const char *path,
                                                const raddle_index_open_options *options, raddle_mpi_index **out);
 
+/* It may follow MPI_Finalize. */
 RADDLE_API void raddle_mpi_index_free(raddle_mpi_index *index);
 
-/* The vectors and bytes are those of all shards; the rest describes this rank's first. Not collective. */
+/* The vectors and bytes are those of all shards; the rest describes the first shard. Not collective. */
 RADDLE_API raddle_status raddle_mpi_index_describe(const raddle_mpi_index *index, raddle_index_info *info);
 
 RADDLE_API raddle_status raddle_mpi_index_configure(raddle_mpi_index *index, const raddle_search_settings *settings);
@@ -62,7 +65,8 @@ RADDLE_API raddle_status raddle_mpi_index_search_range(const raddle_mpi_index *i
 /* Not collective. */
 RADDLE_API void raddle_mpi_matches_free(raddle_mpi_matches *matches);
 
-/* As raddle_kmeans, of all ranks' `vectors` together. Each gets all of the centroids, and the labels of its own. */
+/* As raddle_kmeans, of all ranks' `vectors` together. Each gets all of the centroids, and the labels of its own. The
+ * result depends a little on the shares, through rounding and the refilling of empty clusters. */
 RADDLE_API raddle_status raddle_mpi_kmeans(MPI_Comm ranks, raddle_device *device, const raddle_array *vectors,
                                            int64_t k, const raddle_array *centroids, const raddle_array *labels,
                                            const raddle_kmeans_options *options);

@@ -1,6 +1,7 @@
 /* .fvecs, .ivecs and .bvecs: each row is its length, as an i32, and then its values. */
 #include <string.h>
 
+#include "base/sizes.h"
 #include "search/formats/stored.h"
 
 raddle_status rd_vecs_read(const rd_reading *reading) {
@@ -12,7 +13,10 @@ raddle_status rd_vecs_read(const rd_reading *reading) {
     if (columns <= 0) return rd_bad_file(reading, "its first row claims %" PRId32 " dimensions", columns);
 
     const int64_t row_bytes = prefix + columns * raddle_type_bytes(reading->type), rows = bytes->size / row_bytes;
-    for (int64_t row = 1; row * row_bytes + prefix <= bytes->size; row++) {
+    const int64_t share = reading->options.share, shares = rd_max(reading->options.shares, 1);
+    const int64_t first = (int64_t)((__int128_t)rows * share / shares),
+                  last = (int64_t)((__int128_t)rows * (share + 1) / shares);
+    for (int64_t row = first; row <= last && row * row_bytes + prefix <= bytes->size; row++) {
         int32_t own;
         memcpy(&own, bytes->data + row * row_bytes, sizeof own);
         if (own != columns)

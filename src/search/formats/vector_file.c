@@ -91,6 +91,9 @@ raddle_status raddle_vector_file_open(const char *path, const raddle_vector_file
     if ((unsigned)reading.options.part > RADDLE_PART_DISTANCES || (unsigned)reading.options.header > RADDLE_HEADER_NO ||
         reading.options.reserved)
         return rd_fail(RADDLE_INVALID, "raddle_vector_file_options has an unknown value in part, header or reserved");
+    if (reading.options.share > 0 && reading.options.share >= reading.options.shares)
+        return rd_fail(RADDLE_INVALID, "there is no share %" PRIu32 " of %" PRIu32, reading.options.share,
+                       reading.options.shares);
     raddle_vector_file *file = reading.file = rd_allocate(1, sizeof *file);
     if (!file) return RADDLE_NO_MEMORY;
     file->info = (raddle_vector_file_info){.vectors = &file->vectors, .layout = file->layout};

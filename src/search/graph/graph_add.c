@@ -36,9 +36,7 @@ static raddle_status add_rows(rd_graph *draft, rd_graph *graph, rd_queue *queue,
     if (is_stale) RD_TRY(rd_tree_grow(draft, queue, settled, NULL, 0));
     rd_linker linker;
     raddle_status status = rd_linker_open(&linker, draft, queue, rows.count, NULL, is_brief);
-    if (status == RADDLE_OK)
-        status = is_brief ? RD_OVERWRITE(queue, rd_linker_add(&linker, settled, &rows, progress))
-                          : rd_linker_add(&linker, settled, &rows, progress);
+    if (status == RADDLE_OK) status = rd_linker_add(&linker, settled, &rows, progress);
     return rd_linker_close(&linker, status);
 }
 

@@ -63,6 +63,7 @@ static raddle_status prepare(remover *job) {
 static raddle_status relink(remover *job, rd_linker *linker, int64_t count) {
     const rd_graph_shape shape = rd_graph_shape_of(&job->draft);
     RD_TRY(rd_linker_pick(linker, count, RD_THOROUGH, job->progress));
+    rd_linker_will_write(linker);
     RD_TRY(rd_launch(job->queue, job->drop_links, rd_groups_for(job->drop_links, count), RD_VALUE(shape),
                      RD_VALUE(count), RD_BUFFER(linker->list), RD_BUFFER(job->staying),
                      RD_BUFFER(job->draft.arrays[RD_GRAPH_LINKS])));
@@ -85,9 +86,7 @@ static raddle_status repair_flagged(remover *job, u8 *flags) {
     const raddle_status opened = rd_linker_open(&linker, draft, job->queue, count, &job->staying, job->is_brief);
     for (int64_t row = 0, listed = 0; opened == RADDLE_OK && row < draft->count; row++)
         if (flags[row]) linker.rows[listed++] = (u32)row;
-    if (opened != RADDLE_OK) return rd_linker_close(&linker, opened);
-    return rd_linker_close(&linker, job->is_brief ? RD_OVERWRITE(job->queue, relink(job, &linker, count))
-                                                  : relink(job, &linker, count));
+    return rd_linker_close(&linker, opened == RADDLE_OK ? relink(job, &linker, count) : opened);
 }
 
 static raddle_status repair(remover *job) {

@@ -62,8 +62,13 @@ raddle_status rd_linker_open(rd_linker *linker, rd_graph *graph, rd_queue *queue
     return rd_fill(queue, &linker->tallies, 0, 0, linker->tallies.bytes);
 }
 
+void rd_linker_will_write(rd_linker *linker) {
+    if (linker->is_brief && !linker->is_overwriting) rd_begin_overwrite(linker->queue);
+    linker->is_overwriting = linker->is_brief;
+}
+
 raddle_status rd_linker_close(rd_linker *linker, raddle_status status) {
-    status = rd_queue_settle(linker->queue, status);
+    status = linker->is_overwriting ? rd_end_overwrite(linker->queue, status) : rd_queue_settle(linker->queue, status);
     rd_buffer_free(linker->graph->device, &linker->list);
     rd_buffer_free(linker->graph->device, &linker->picks);
     rd_buffer_free(linker->graph->device, &linker->tallies);
@@ -129,6 +134,7 @@ raddle_status rd_linker_connect(rd_linker *linker, bool replaces) {
     const rd_graph_shape shape = rd_graph_shape_of(graph);
     const rd_pruning rule = making_room(graph);
     const i32 replacing = replaces;
+    rd_linker_will_write(linker);
     FOR_BATCHES(probes, linker)
     RD_TRY(rd_launch(linker->queue, linker->accept_picks, probes.count, RD_VALUE(shape), RD_VALUE(probes),
                      RD_VALUE(rule), RD_VALUE(linker->width), RD_VALUE(replacing), RD_BUFFER(linker->list),

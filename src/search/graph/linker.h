@@ -18,6 +18,7 @@ typedef struct {
     rd_buffer list, picks, tallies;
     rd_walker walkers[RD_EFFORTS];
     const rd_kernel *pick, *accept_picks, *count_offers, *place_offers, *write_offers, *accept_offers;
+    bool is_overwriting;
 } rd_linker;
 
 /* For up to `most_rows` at a time. Only `allowed` rows are picked, if it is given. rd_linker_close must follow, even
@@ -34,5 +35,8 @@ raddle_status rd_linker_connect(rd_linker *linker, bool replaces);
 
 /* Links rows that have no links into a graph of the rows before `settled`, and keeps the tree grown. */
 raddle_status rd_linker_add(rd_linker *linker, int64_t settled, const rd_shuffle *rows, const rd_progress *progress);
+
+/* A brief change writes the graph's own links, so from here until it closes it is as in RD_OVERWRITE. */
+void rd_linker_will_write(rd_linker *linker);
 
 #endif

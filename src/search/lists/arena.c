@@ -127,8 +127,8 @@ static raddle_status move_lists(const rd_arena *from, rd_arena *to, rd_queue *qu
     if (status == RADDLE_OK) status = rd_upload(queue, &queue->scratch[TARGETS_SLOT], 0, targets, bytes);
     free(sources);
     RD_TRY(status);
-    return shape->rows ? RD_OVERWRITE(queue, move_blocks(from, to, queue, shape, rooms, blocks))
-                       : rd_queue_settle(queue, move_blocks(from, to, queue, shape, rooms, blocks));
+    return shape->rows || from == to ? RD_OVERWRITE(queue, move_blocks(from, to, queue, shape, rooms, blocks))
+                                     : rd_queue_settle(queue, move_blocks(from, to, queue, shape, rooms, blocks));
 }
 
 static int64_t blocks_needed(const rd_arena *arena, const uint32_t *added, int64_t list) {

@@ -180,6 +180,7 @@ raddle_status raddle_track_reader_next(raddle_track_reader *events, raddle_track
 raddle_status raddle_track_reader_skip(raddle_track_reader *events, int64_t count, int64_t *skipped) {
     RD_REQUIRE_POINTER(events);
     RD_REQUIRE_POINTER(skipped);
+    if (count < 0) return rd_fail(RADDLE_INVALID, "%" PRId64 " events cannot be skipped", count);
     raddle_status status = RADDLE_OK;
     events->is_skipping = true;
     for (*skipped = 0; *skipped < count && !has_ended(events) && status != RADDLE_NO_MEMORY; ++*skipped)
