@@ -86,7 +86,7 @@ raddle_status rd_queue_settle(rd_queue *queue, raddle_status status);
  * its memory and kernels before it queues anything. A launch or copy that the driver refuses is offered again, once the
  * queue has drained and idle memory has been freed. If the call still fails part of the way, `has_torn` is set. */
 #define RD_OVERWRITE(queue, call) (rd_begin_overwrite(queue), rd_end_overwrite(queue, call))
-static inline void rd_begin_overwrite(rd_queue *queue) { queue->overwrites++; }
+void rd_begin_overwrite(rd_queue *queue);
 raddle_status rd_end_overwrite(rd_queue *queue, raddle_status status);
 
 /* Offsets and sizes are bytes, and are checked. The host's memory may be reused once upload returns; download returns

@@ -178,6 +178,8 @@ bool rd_is_accepted(rd_queue *queue, raddle_status status) {
     return false;
 }
 
+void rd_begin_overwrite(rd_queue *queue) { queue->overwrites++; }
+
 raddle_status rd_end_overwrite(rd_queue *queue, raddle_status status) {
     status = rd_queue_settle(queue, status);
     queue->has_torn |= status != RADDLE_OK && queue->has_overwritten;

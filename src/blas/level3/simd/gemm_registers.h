@@ -34,7 +34,7 @@ typedef rd_real vector __attribute__((vector_size(VECTOR_BYTES), aligned(RD_REAL
 
 /* Each complex number of the vector, times i. */
 RD_FUNCTION vector turned(vector v) {
-    vector swapped, signs;
+    vector swapped = {0}, signs = {0};
     _Pragma("GCC unroll 16") for (int lane = 0; lane < VECTOR_BYTES / RD_REAL_BYTES; lane++) {
         swapped[lane] = v[lane ^ 1];
         signs[lane] = lane % 2 ? 1 : -1;
