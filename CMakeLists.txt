@@ -27,6 +27,8 @@ if(RADDLE_SANITIZE)
     add_compile_options(-fsanitize=${RADDLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
     # Without this GCC leaves out vzeroupper, and on Intel CPUs the SSE code after a kernel runs several times slower.
     add_compile_options($<$<C_COMPILER_ID:GNU>:-fexpensive-optimizations>)
+    # ThreadSanitizer cannot follow a fence, and only the kernels that test memory ordering have any.
+    add_compile_options($<$<AND:$<C_COMPILER_ID:GNU>,$<STREQUAL:${RADDLE_SANITIZE},thread>>:-Wno-tsan>)
     add_compile_definitions(RD_SANITIZED)
     add_link_options(-fsanitize=${RADDLE_SANITIZE})
 endif()

@@ -61,13 +61,15 @@ void team_leave(team *all) {
 }
 
 /* The others may be hours from the next agreement. */
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Request_free */
 static void raise_alarm(const team *all) {
     for (int rank = 0; rank < all->size; rank++) {
         MPI_Request request;
         MPI_Isend(NULL, 0, MPI_BYTE, rank, ALARM, all->comm, &request);
-        MPI_Request_free(&request); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+        MPI_Request_free(&request);
     }
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 int team_watch(void *own_watch, double done) {
     const watch *own = own_watch;

@@ -102,8 +102,8 @@ static raddle_status (*const jobs[])(results *) = {traverse, search_shared, mult
 
 typedef struct {
     pthread_t thread;
-    int first;
     uint64_t hashes[RD_COUNT(jobs)];
+    int first;
     rd_failure failure;
 } worker;
 
