@@ -9,7 +9,7 @@ static const cli_option options[] = {
     {"index", 0, "SPEC",
      "a factory string such as IVF1024,SQ8, or Auto (default: Flat; Auto with --recall or --memory)"},
     {"recall", 0, "R", "store the cheapest settings that find this share of true neighbours (for Auto: 0.95)"},
-    {"memory", 0, "SIZE", "the most that the index may hold on a device, such as 500MB or 2GiB"},
+    {"memory", 0, "SIZE", "the most that the device may hold, such as 2GB; with Auto or --recall, that the index may"},
     {"train", 0, "FILE", "vectors to train on (default: BASE)"},
     {"seed", 0, "N", "for training and sampling (default: 0)"},
     CLI_METRIC_OPTION,
@@ -25,6 +25,7 @@ static const cli_option measuring_options[] = {
 typedef struct {
     const char *path, *factory, *variant;
     int64_t seed;
+    bool measures;
     raddle_build_options aims;
     raddle_search_settings settings;
     raddle_device *device;
@@ -49,7 +50,9 @@ static cli_outcome read_options(const cli_call *call, build *job) {
     CLI_TRY(cli_settings_read(call, &job->settings));
     job->factory = cli_value(call, "index");
     if (!job->factory) job->factory = recall.count || job->aims.memory_bytes ? "Auto" : "Flat";
-    if (recall.count || cli_is_auto(job->factory))
+    job->measures = recall.count || cli_is_auto(job->factory);
+    if (!job->measures) job->aims.memory_bytes = 0; /* it caps the device instead */
+    if (job->measures)
         CLI_TRY(cli_forbid(call, cli_setting_options, "is chosen by measuring, with --recall or --index Auto"));
     else CLI_TRY(cli_forbid(call, measuring_options, "is for measuring, which needs --recall or --index Auto"));
     const char *const inputs[] = {call->operands[0], cli_value(call, "ids"), cli_value(call, "train"),
@@ -120,7 +123,7 @@ static cli_outcome summarise(const build *job) {
 
 static cli_outcome make(const cli_call *call, build *job) {
     CLI_TRY(read_options(call, job));
-    CLI_TRY(cli_open_device(call, &job->device));
+    CLI_TRY(job->measures ? cli_open_whole_device(call, &job->device) : cli_open_device(call, &job->device));
     int variant, end_variant;
     CLI_TRY(cli_choose_variants(call, job->device, false, &variant, &end_variant));
     job->variant = raddle_search_variant(job->device, variant);

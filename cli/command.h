@@ -74,7 +74,11 @@ cli_outcome cli_forbid(const cli_call *call, const cli_option *options, const ch
 /* Fails if both were given. */
 cli_outcome cli_exclusive(const cli_call *call, const char *first, const char *second);
 
-/* The device that --device and --threads ask for. */
+#define CLI_MEMORY_OPTION                                                                                              \
+    { "memory", 0, "SIZE", "the most that the device may hold, such as 500MB or 2GiB; the rest stays on the host" }
+
+/* The device that --device, --threads and any --memory ask for, or the same without a cap. */
 cli_outcome cli_open_device(const cli_call *call, raddle_device **out);
+cli_outcome cli_open_whole_device(const cli_call *call, raddle_device **out);
 
 #endif

@@ -38,10 +38,12 @@ bool cli_is_exact(const raddle_index_info *info) {
 void cli_kind_summarise(const raddle_index_info *info, const raddle_search_settings *given) {
     const raddle_search_settings settings = cli_settings_in_force(info, given);
     const cli_phrase words = cli_settings_phrase(&settings);
-    cli_note("index:   %s, %.4g MB%s%s", info->factory, (double)info->memory_bytes / 1e6, *words.text ? "; " : "",
+    cli_note("index:   %s, %.4g MB%s%s%s", info->factory, (double)info->memory_bytes / 1e6,
+             info->is_on_host ? " in the host's memory, since the device has no room" : "", *words.text ? "; " : "",
              words.text);
     cli_report_summary((cli_field[]){cli_text("index", info->factory),
                                      cli_count("index_bytes", info->memory_bytes),
+                                     cli_flag("on_host", info->is_on_host),
                                      CLI_SETTING_FIELDS(settings),
                                      {0}});
 }

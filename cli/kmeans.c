@@ -11,6 +11,7 @@ static const cli_option options[] = {{"k", 'k', "N", "clusters to find (required
                                      {"spherical", 0, NULL, "keep centroids at length 1, and join by inner product"},
                                      {"output", 'o', "FILE", "write each vector's cluster in place of printing rows"},
                                      {"centroids", 0, "FILE", "write the centroids, a row for each cluster"},
+                                     CLI_MEMORY_OPTION,
                                      {0}};
 
 typedef struct {

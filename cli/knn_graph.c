@@ -11,6 +11,7 @@ static const cli_option options[] = {
     {"output", 'o', "FILE", "write a graph (.raddle, .mtx, .csv and so on), or a row of neighbours for each (.npy)"},
     {"undirected", 0, NULL, "in such a graph, take each arc both ways"},
     {"distances", 0, "FILE", "write the distances, a row for each vector"},
+    CLI_MEMORY_OPTION,
     {0}};
 
 typedef struct {

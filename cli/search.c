@@ -23,6 +23,7 @@ static const cli_option options[] = {
     {"allow", 0, "FILE", "return only these ids"},
     {"deny", 0, "FILE", "return none of these ids"},
     {"variant", 0, "NAME", "the scan to use; all give the same results (default: the device's fastest)"},
+    CLI_MEMORY_OPTION,
     {"check", 0, "N", "compare N queries with a plain scan on the CPU, and fail if they differ"},
     {0}};
 
@@ -186,7 +187,8 @@ static cli_outcome index_base(search *s) {
     const cli_problem *problem = &s->problem;
     const raddle_index_options kind = cli_problem_options(problem, s->variant, "Flat");
     const raddle_array ids = raddle_host_array(problem->ids, RADDLE_I64, problem->base.vectors.rows, 1);
-    const raddle_build_options building = {.size = sizeof building, .progress = cli_progress};
+    const raddle_build_options building = {
+        .size = sizeof building, .progress = cli_progress, .borrows = problem->metric != RADDLE_HAMMING};
     return cli_collection_build(s->device, &kind, &problem->base.vectors, problem->ids ? &ids : NULL, &building,
                                 &s->index);
 }

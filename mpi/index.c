@@ -22,7 +22,7 @@ static void release(raddle_mpi_index *index) {
     team_leave(&index->all);
 }
 
-static raddle_status sum_parts(const raddle_mpi_index *index, raddle_index_info *first, int64_t sums[3]) {
+static raddle_status sum_parts(const raddle_mpi_index *index, raddle_index_info *first, int64_t sums[4]) {
     for (const part *own = index->parts; own < index->parts + index->part_count; own++) {
         raddle_index_info info = {.size = sizeof info};
         TRY(of_library(raddle_index_describe(own->index, &info)));
@@ -30,22 +30,24 @@ static raddle_status sum_parts(const raddle_mpi_index *index, raddle_index_info 
         if (info.dim != first->dim || info.metric != first->metric)
             return FAIL(RADDLE_BAD_FILE, "the shards differ in their dimension or metric");
         if (own->from == 0) sums[0] += info.count, sums[1] += info.memory_bytes, sums[2] += info.mapped_bytes;
+        sums[3] += info.is_on_host;
     }
     return RADDLE_OK;
 }
 
 static raddle_status take_stock(raddle_mpi_index *index) {
     raddle_index_info first = {0};
-    int64_t sums[3] = {0};
+    int64_t sums[4] = {0};
     TRY(team_agree(&index->all, sum_parts(index, &first, sums)));
     TRY(team_expect_alike(&index->all, first.dim, "the dimension"));
     TRY(team_expect_alike(&index->all, first.metric, "the metric"));
-    MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_INT64_T, MPI_SUM, index->all.comm);
+    MPI_Allreduce(MPI_IN_PLACE, sums, 4, MPI_INT64_T, MPI_SUM, index->all.comm);
     index->info = first;
     (void)snprintf(index->factory, sizeof index->factory, "%s", first.factory);
     MPI_Bcast(&index->info, sizeof index->info, MPI_BYTE, 0, index->all.comm);
     MPI_Bcast(index->factory, sizeof index->factory, MPI_CHAR, 0, index->all.comm);
     index->info.count = sums[0], index->info.memory_bytes = sums[1], index->info.mapped_bytes = sums[2];
+    index->info.is_on_host = sums[3] > 0;
     index->info.variant = first.variant;
     return RADDLE_OK;
 }

@@ -14,6 +14,7 @@ static const cli_option batch_options[] = {
     {"batch", 0, "LIST", "queries in one call (default: 1,16,256,10000; with --index, 10000), or events"}, {0}};
 
 static const cli_option search_options[] = {
+    CLI_MEMORY_OPTION,
     {"k", 'k', "LIST", "neighbours to find, such as 10,1000 (default: 10)"},
     CLI_METRIC_OPTION,
     {"variant", 0, "NAME|all", "the scan to time (default: the device's fastest)"},

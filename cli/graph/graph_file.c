@@ -136,8 +136,8 @@ static cli_outcome open_on_host(const cli_call *call, const char *path, raddle_g
     int64_t threads = 0;
     CLI_TRY(cli_integer(call, "threads", 1, UINT32_MAX, &threads));
     raddle_device *cpu;
-    CLI_TRY(cli_library(
-        raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), (uint32_t)threads}, &cpu)));
+    CLI_TRY(cli_library(raddle_device_open(
+        "cpu", &(raddle_device_options){sizeof(raddle_device_options), .threads = (uint32_t)threads}, &cpu)));
     const cli_outcome outcome = cli_graph_open(call, cpu, path, true, out);
     raddle_device_close(cpu);
     return outcome;

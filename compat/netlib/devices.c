@@ -41,7 +41,8 @@ static void enter_child(void) {
 static raddle_status open_device(const char *name, raddle_device **out) {
     const char *limit = getenv("OMP_NUM_THREADS");
     const long threads = limit ? strtol(limit, NULL, 10) : 0;
-    const raddle_device_options options = {sizeof options, threads > 0 && threads <= MOST_THREADS ? threads : 0};
+    const raddle_device_options options = {sizeof options,
+                                           .threads = threads > 0 && threads <= MOST_THREADS ? threads : 0};
     return raddle_device_open(name, &options, out);
 }
 

@@ -23,6 +23,10 @@ typedef struct {
     const raddle_array *queries;  /* like those to come; default: vectors held out until the end */
     const raddle_array *training; /* vectors to train on; default: those to be added */
     raddle_build_report *report;
+
+    /* For "Flat" alone. Non-zero: the caller keeps `vectors` unchanged until the index is freed, and will only search
+     * it. If the device has no room for them, they are then read where they lie, and not copied. */
+    int64_t borrows;
 } raddle_build_options;
 
 /* Creates an index, trains it and adds `vectors`, with `ids` as for raddle_index_add. The factory string may be "Auto",

@@ -14,15 +14,16 @@ typedef struct {
     const char *vendor;       /* "nvidia", "amd", "intel", "arm" or the driver's own word */
     const char *architecture; /* "sm_90", "gfx942", "avx2"; empty if unknown */
     const char *driver;       /* its version; empty for the CPU */
-    int64_t memory_bytes;
-    int32_t compute_units; /* multiprocessors, or the CPU's threads */
+    int64_t memory_bytes;     /* or the cap that it was opened with, if that is less */
+    int32_t compute_units;    /* multiprocessors, or the CPU's threads */
     int32_t is_gpu;
     int32_t flushes_denormals; /* if so, results that involve values under 2^-126 may differ from other devices' */
 } raddle_device_info;
 
 typedef struct {
     uint32_t size;
-    uint32_t threads; /* host threads, the caller's included; default: every CPU that the process may run on */
+    uint32_t threads;     /* host threads, the caller's included; default: every CPU that the process may run on */
+    int64_t memory_bytes; /* the most that Raddle's buffers may hold there; default: all that the device has */
 } raddle_device_options;
 
 /* Calls `visit` for each device, and once for each back end that has none, with the reason in `problem`.

@@ -28,7 +28,7 @@ typedef struct {
     uint32_t dim; /* components in a vector; required */
     raddle_metric metric;
     raddle_type storage; /* the type of whole vectors: f32 takes any input; f16, bf16, u8, i8 only their own */
-    int64_t capacity;    /* vectors to make room for at once; the index grows past it when it must */
+    int64_t capacity;    /* vectors to make room for at once, on the host if need be; the index may grow past it */
     const char *variant; /* one of raddle_search_variant's names; by default the library chooses */
     const char *factory; /* the kind of index, as docs/indexes.md names them; default: "Flat", which is exact */
     uint64_t seed;       /* for training */
@@ -58,6 +58,7 @@ typedef struct {
     int64_t probes, breadth; /* its own settings; 0 where it has no use for one */
     double refine_factor;
     int64_t centroid_dim; /* the dimension after any transforms; 0 if it has no lists */
+    int64_t is_on_host;   /* its memory is the host's, since the device had no room: see docs/scaling.md */
 } raddle_index_info;
 
 typedef enum {

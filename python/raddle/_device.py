@@ -46,18 +46,19 @@ def devices() -> list[DeviceInfo]:
 class Device:
     """A processor: "cpu", "cuda[:N]" or "opencl[:N]". The default is $RADDLE_DEVICE, else the best GPU, else the CPU.
 
-    Wherever a device is taken, its name will do. Make one of your own to limit the host threads.
+    Wherever a device is taken, its name will do. Make one of your own to limit the host threads, or the memory
+    that it may hold; an index that does not fit stays on the host.
     """
 
     __module__ = "raddle"  # pickles name it
 
-    def __init__(self, name: str | None = None, threads: int | None = None) -> None:
+    def __init__(self, name: str | None = None, threads: int | None = None, memory_bytes: int | None = None) -> None:
         if name != "cpu":
             offer_nvrtc()
         self._handle = _DeviceHandle()
-        options = sized(_structs.DeviceOptions, threads=threads)
+        options = sized(_structs.DeviceOptions, threads=threads, memory_bytes=memory_bytes)
         check(lib.raddle_device_open(text(name), byref(options), byref(self._handle)))
-        self._threads = threads
+        self._limits = threads, memory_bytes
         self._queues = threading.local()
         self.info = _info_of(lib.raddle_device_describe(self._handle)[0])
         self.name = self.info.name
@@ -66,7 +67,7 @@ class Device:
         return f"<raddle.Device {self.name}: {self.info.model}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Device, (self.name, self._threads)
+        return Device, (self.name, *self._limits)
 
     def _buffer(self, size: int, address: int | None = None) -> Handle:
         """New memory, or the caller's at an address."""

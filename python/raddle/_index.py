@@ -251,6 +251,11 @@ class Index:
         return int(self._info().memory_bytes)
 
     @property
+    def is_on_host(self) -> bool:
+        """Whether it lives in the host's memory, since its device had no room."""
+        return bool(self._info().is_on_host)
+
+    @property
     def settings(self) -> dict[str, float]:
         """Those of `probes`, `breadth` and `refine_factor` that this kind of index has."""
         info = self._info()

@@ -73,7 +73,7 @@ class DeviceInfo(Structure):
 
 
 class DeviceOptions(Structure):
-    _fields_ = (_SIZE, ("threads", c_uint32))
+    _fields_ = (_SIZE, ("threads", c_uint32), ("memory_bytes", c_int64))
 
 
 class IndexOptions(Structure):
@@ -100,7 +100,7 @@ class IndexInfo(Structure):
         *_each(c_char_p, "variant factory"),
         *_each(c_int64, "mapped_bytes is_trained lists"),
         *_SETTINGS,
-        ("centroid_dim", c_int64),
+        *_each(c_int64, "centroid_dim is_on_host"),
     )
 
 
@@ -156,6 +156,7 @@ class BuildOptions(Structure):
         *_each(c_int64, "k memory_bytes"),
         *_each(POINTER(Array), "queries training"),
         ("report", c_void_p),
+        ("borrows", c_int64),
     )
 
 

@@ -24,6 +24,9 @@ struct raddle_device {
     void *state;            /* the back end's own, once open */
     uint32_t generation;
     rd_pool *pool;
+    raddle_device *pool_owner; /* if it is not its own */
+    bool is_capped;            /* at info.memory_bytes */
+    _Atomic int64_t held_bytes;
     atomic_int references;
     /* These change under rd_runtime_lock. */
     char *user_tuning;
@@ -122,6 +125,7 @@ bool rd_is_accepted(rd_queue *queue, raddle_status status);
 
 void rd_free_programs(raddle_device *device);
 void rd_free_idle_queues(raddle_device *device);
+int64_t rd_idle_scratch_bytes(const raddle_device *device);
 
 /* The text for a driver's compiler. Release with free. */
 char *rd_program_text(const char *dialect, const char *defines, const rd_source *source);

@@ -74,23 +74,42 @@ raddle_status raddle_device_list(void (*visit)(void *context, const raddle_devic
 
 static raddle_status start(raddle_device *device, const raddle_device_options *options) {
     RD_TRY(device->backend->describe(device));
-    RD_TRY(rd_pool_create(options->threads, &device->pool));
+    device->is_capped = options->memory_bytes > 0 && options->memory_bytes < device->info.memory_bytes;
+    if (device->is_capped) device->info.memory_bytes = options->memory_bytes;
+    if (!device->pool) RD_TRY(rd_pool_create(options->threads, &device->pool));
     device->user_tuning = rd_read_user_tuning();
     return device->backend->open(device);
 }
 
-static raddle_status open_device(const rd_backend *backend, int number, void *context, void *id,
+/* What a device takes over from elsewhere, if anything. */
+typedef struct {
+    void *context, *id;
+    raddle_device *pool_owner;
+} origin;
+
+static raddle_status open_device(const rd_backend *backend, int number, origin from,
                                  const raddle_device_options *options, raddle_device **out) {
     raddle_device *device = rd_allocate(1, sizeof *device);
     if (!device) return RADDLE_NO_MEMORY;
     name_device(device, backend, number);
-    device->adopted_context = context;
-    device->adopted_id = id;
+    device->adopted_context = from.context;
+    device->adopted_id = from.id;
+    if (from.pool_owner) device->pool_owner = rd_device_retain(from.pool_owner), device->pool = from.pool_owner->pool;
     atomic_init(&device->references, 1);
     const raddle_status status = start(device, options);
     if (status == RADDLE_OK) *out = device;
     else raddle_device_close(device);
     return status;
+}
+
+raddle_status rd_device_open_host(raddle_device *device, raddle_device **out) {
+    return open_device(&rd_cpu_backend, 0, (origin){.pool_owner = device}, &(raddle_device_options){0}, out);
+}
+
+static raddle_status read_options(const raddle_device_options *given, raddle_device_options *out) {
+    RD_TRY(rd_read_sized(out, sizeof *out, given, "raddle_device_options"));
+    if (out->memory_bytes >= 0) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "memory_bytes is %" PRId64 "; it must not be negative", out->memory_bytes);
 }
 
 /* Opens the back end's best device: a GPU before anything else, then the most compute units, then the first.
@@ -115,7 +134,7 @@ static raddle_status open_best(int which, bool gpus_only, const raddle_device_op
             if (merit[number] > (best < 0 ? 0 : merit[best])) best = number;
         if (best < 0) break;
         merit[best] = 0;
-        status = open_device(backends[which], best, NULL, NULL, options, out);
+        status = open_device(backends[which], best, (origin){0}, options, out);
     }
     return status;
 }
@@ -134,7 +153,7 @@ static raddle_status open_named(const char *name, const raddle_device_options *o
         if (number >= count)
             return rd_fail(RADDLE_UNAVAILABLE, "%s has %d device%s, numbered from 0", backend->name, count,
                            count == 1 ? "" : "s");
-        return open_device(backend, number, NULL, NULL, options, out);
+        return open_device(backend, number, (origin){0}, options, out);
     }
     return rd_fail(RADDLE_INVALID, "the name must be cpu, cuda[:N] or opencl[:N]");
 }
@@ -143,7 +162,7 @@ raddle_status raddle_device_open(const char *name, const raddle_device_options *
     RD_REQUIRE_POINTER(out);
     *out = NULL;
     raddle_device_options options;
-    RD_TRY(rd_read_sized(&options, sizeof options, given, "raddle_device_options"));
+    RD_TRY(read_options(given, &options));
     const bool from_environment = !name || !*name;
     if (from_environment) name = getenv("RADDLE_DEVICE");
     if (name && *name) {
@@ -165,10 +184,10 @@ raddle_status raddle_device_adopt_opencl(void *context, void *id, const raddle_d
     RD_REQUIRE_POINTER(context);
     RD_REQUIRE_POINTER(id);
     raddle_device_options options;
-    RD_TRY(rd_read_sized(&options, sizeof options, given, "raddle_device_options"));
+    RD_TRY(read_options(given, &options));
     for (int which = 0, count; which < RD_COUNT(backends); which++)
         if (backends[which] == &rd_opencl_backend) RD_TRY(count_devices(which, &count));
-    return open_device(&rd_opencl_backend, rd_opencl_number(id), context, id, &options, out);
+    return open_device(&rd_opencl_backend, rd_opencl_number(id), (origin){context, id, NULL}, &options, out);
 }
 
 raddle_device *rd_device_retain(raddle_device *device) {
@@ -177,13 +196,16 @@ raddle_device *rd_device_retain(raddle_device *device) {
 }
 
 void raddle_device_close(raddle_device *device) {
-    if (!device || atomic_fetch_sub(&device->references, 1) > 1 || !rd_device_is_ours(device)) return;
-    rd_free_idle_queues(device);
-    rd_free_programs(device);
-    device->backend->close(device);
-    rd_pool_free(device->pool);
-    free(device->user_tuning);
-    free(device);
+    while (device && atomic_fetch_sub(&device->references, 1) == 1 && rd_device_is_ours(device)) {
+        raddle_device *pool_owner = device->pool_owner;
+        rd_free_idle_queues(device);
+        rd_free_programs(device);
+        device->backend->close(device);
+        if (!pool_owner) rd_pool_free(device->pool);
+        free(device->user_tuning);
+        free(device);
+        device = pool_owner;
+    }
 }
 
 const raddle_device_info *raddle_device_describe(const raddle_device *device) { return device ? &device->info : NULL; }

@@ -27,6 +27,21 @@ bool rd_has_started_a_driver(void);
 /* Takes a reference, which raddle_device_close gives back. */
 raddle_device *rd_device_retain(raddle_device *device);
 
+/* The host's CPU, with no cap, on the device's own threads. */
+raddle_status rd_device_open_host(raddle_device *device, raddle_device **out);
+
+/* False for the CPU without a cap, to which the host has nothing to add. */
+bool rd_host_has_more_room(const raddle_device *device);
+
+/* Its memory, less what Raddle holds there and cannot give up. It does not know what other programs hold. */
+int64_t rd_device_room(raddle_device *device);
+
+/* Whether buffers of `bytes` in all, and one of `largest`, would leave room to work in. */
+bool rd_device_can_hold(raddle_device *device, double bytes, double largest);
+
+/* As much scratch memory as is wanted, unless the device is small. */
+int64_t rd_scratch_allowance(const raddle_device *device, int64_t wanted);
+
 /* Device memory. All zeros is an empty buffer, which a kernel receives as a null pointer. */
 typedef struct {
     void *handle;
@@ -40,6 +55,9 @@ raddle_status rd_buffer_create(raddle_device *device, int64_t count, int64_t siz
 /* For a device with RD_CAN_BORROW: a buffer that is the host's memory, on a boundary of 128 bytes. Nothing may write to
  * the buffer, and the memory must outlive it. */
 raddle_status rd_buffer_borrow(raddle_device *device, const void *memory, int64_t bytes, rd_buffer *out);
+
+/* Where a buffer of such a device lies. */
+static inline void *rd_buffer_memory(const rd_buffer *buffer) { return buffer->handle; }
 
 /* No queue may have unfinished work on it. */
 void rd_buffer_free(raddle_device *device, rd_buffer *buffer);

@@ -1,4 +1,4 @@
-/* Buffers, queues with their scratch memory, and transfers. */
+/* Queues with their scratch memory, and transfers. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sizes.h"
@@ -6,57 +6,6 @@
 
 /* The most scratch memory that a device keeps between calls. */
 #define IDLE_SCRATCH_BYTES (240 * RD_MIB)
-
-raddle_status rd_buffer_create(raddle_device *device, int64_t count, int64_t size, rd_buffer *out) {
-    *out = (rd_buffer){0};
-    RD_TRY(rd_device_check(device));
-    int64_t bytes;
-    raddle_status status = RADDLE_NO_MEMORY;
-    if (rd_multiply(count, size, &bytes) && bytes <= device->info.memory_bytes) {
-        if (bytes == 0) return RADDLE_OK;
-        status = device->backend->allocate(device, bytes, &out->handle);
-        if (status == RADDLE_NO_MEMORY) {
-            rd_free_idle_queues(device);
-            status = device->backend->allocate(device, bytes, &out->handle);
-        }
-    }
-    if (status == RADDLE_NO_MEMORY)
-        return rd_fail(
-            status, "out of memory on %s: no room for a buffer of %.1f MiB (the largest possible is %" PRId64 " MiB)",
-            device->name, (double)count * (double)size / (double)RD_MIB,
-            (device->largest_buffer ? device->largest_buffer : device->info.memory_bytes) / RD_MIB);
-    if (status == RADDLE_OK) out->bytes = bytes;
-    return status;
-}
-
-raddle_status rd_buffer_borrow(raddle_device *device, const void *memory, int64_t bytes, rd_buffer *out) {
-    *out = (rd_buffer){0};
-    if (!rd_device_can(device, RD_CAN_BORROW))
-        return rd_fail(RADDLE_UNAVAILABLE, "%s cannot use host memory in place", device->name);
-    if (bytes > 0) *out = (rd_buffer){device->backend->borrow(memory), bytes, true};
-    return RADDLE_OK;
-}
-
-void rd_buffer_free(raddle_device *device, rd_buffer *buffer) {
-    if (buffer->handle && !buffer->is_borrowed && rd_device_is_ours(device)) device->backend->release(device, buffer);
-    *buffer = (rd_buffer){0};
-}
-
-raddle_status rd_buffer_resize(rd_queue *queue, rd_buffer *buffer, int64_t bytes, int64_t kept) {
-    raddle_device *device = queue->device;
-    RD_TRY(rd_queue_finish(queue));
-    const bool may_stay = device->backend->resize && !buffer->is_borrowed && bytes <= device->info.memory_bytes;
-    rd_buffer resized = {may_stay ? device->backend->resize(buffer, bytes) : NULL, bytes, false};
-    raddle_status status = RADDLE_OK;
-    if (!resized.handle) {
-        RD_TRY(rd_buffer_create(device, bytes, 1, &resized));
-        status = rd_copy(queue, &resized, 0, buffer, 0, rd_min(kept, buffer->bytes));
-        if (status == RADDLE_OK) status = rd_queue_finish(queue);
-        rd_buffer_free(device, status == RADDLE_OK ? buffer : &resized);
-    }
-    if (status == RADDLE_OK) *buffer = resized;
-    return status;
-}
 
 static void destroy(rd_queue *queue) {
     for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) rd_buffer_free(queue->device, &queue->scratch[slot]);
@@ -118,17 +67,28 @@ static int64_t scratch_bytes(const rd_queue *queue) {
     return bytes;
 }
 
+static int64_t idle_scratch_bytes(const raddle_device *device) {
+    int64_t bytes = 0;
+    for (const rd_queue *idle = device->idle_queues; idle; idle = idle->next_idle) bytes += scratch_bytes(idle);
+    return bytes;
+}
+
+int64_t rd_idle_scratch_bytes(const raddle_device *device) {
+    rd_runtime_lock();
+    const int64_t bytes = idle_scratch_bytes(device);
+    rd_runtime_unlock();
+    return bytes;
+}
+
 raddle_status rd_queue_return(rd_queue *queue, raddle_status status) {
     if (!queue) return status;
     raddle_device *device = queue->device;
     rd_failure first;
     rd_keep_failure(&first, status);
     const raddle_status finished = rd_queue_finish(queue);
-    int64_t idle_bytes = scratch_bytes(queue);
     rd_runtime_lock();
-    for (const rd_queue *idle = device->idle_queues; idle; idle = idle->next_idle) idle_bytes += scratch_bytes(idle);
     const bool keep = finished == RADDLE_OK && !queue->has_torn && !queue->is_adopted && !queue->is_timed &&
-                      idle_bytes <= IDLE_SCRATCH_BYTES;
+                      scratch_bytes(queue) + idle_scratch_bytes(device) <= IDLE_SCRATCH_BYTES;
     if (keep) {
         queue->next_idle = device->idle_queues;
         device->idle_queues = queue;

@@ -1,3 +1,4 @@
+raddle_sources(buffers.c)
 raddle_sources(cache.c device.c handles.c kernel.c queue.c tunables.c cpu/backend.c cuda/backend.c cuda/compiler.c
                cuda/stream.c cuda/tensor_map.c opencl/backend.c opencl/log.c opencl/platforms.c)
 raddle_sources(expression.c pinned.c program.c requirements.c tuning.c tuning_results.c tuning_text.c)

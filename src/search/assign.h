@@ -2,6 +2,7 @@
 #ifndef RD_SEARCH_ASSIGN_H
 #define RD_SEARCH_ASSIGN_H
 
+#include "base/progress.h"
 #include "search/store.h"
 
 /* No queue may have unfinished work on the buffers. */
@@ -15,5 +16,15 @@ typedef struct {
 
 /* The store holds f32 under L2 or the inner product, and its ids are its row numbers. */
 raddle_status rd_assign(const rd_store *store, const rd_assignment *assignment, const raddle_search_options *options);
+
+/* The same for rows on the host, which pass through the device in pieces. */
+typedef struct {
+    raddle_array vectors;
+    u32 *nearest, *keys; /* the keys may be NULL */
+    bool has_guesses;
+} rd_host_assignment;
+
+raddle_status rd_assign_from_host(const rd_store *store, const rd_host_assignment *assignment,
+                                  const rd_progress *progress);
 
 #endif

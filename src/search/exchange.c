@@ -10,26 +10,26 @@
 
 enum { ROWS_SLOT, DECODED_SLOT };
 
-static raddle_status fill_store(rd_store *store, rd_queue *queue, const rd_contents *contents,
+static raddle_status fill_store(raddle_index *index, const rd_contents *contents,
                                 const raddle_change_options *options) {
     const rd_codec_spec *codec = &contents->recipe.codec;
     const raddle_array vectors = rd_packed_array(contents->body.codes, codec->storage, contents->count, codec->dim);
     const raddle_array ids = rd_packed_array(contents->ids, RADDLE_I64, contents->count, 1);
     if (contents->count == 0) return RADDLE_OK;
-    return rd_store_add(store, queue, &vectors, contents->ids ? &ids : NULL, 0, options);
+    return rd_index_add_flat(index, &vectors, contents->ids ? &ids : NULL, 0, options);
 }
 
 raddle_status rd_index_assemble(raddle_device *device, const rd_contents *contents, const char *variant,
                                 raddle_index **out) {
-    RD_TRY(rd_index_new(device, &contents->recipe, &(raddle_index_options){.variant = variant}, out));
+    RD_TRY(rd_index_new(device, &contents->recipe, &(raddle_index_options){.variant = variant},
+                        (rd_expected){.rows = contents->count}, out));
     raddle_index *index = *out;
     index->ever_added = contents->count;
     for (int64_t row = 0; row < contents->count && contents->ids; row++) rd_index_pass_id(index, contents->ids[row]);
+    if (index->is_flat) return fill_store(index, contents, &(raddle_change_options){0});
     rd_queue *queue;
-    RD_TRY(rd_queue_take(device, &queue));
-    return rd_queue_return(queue, index->is_flat
-                                      ? fill_store(&index->store, queue, contents, &(raddle_change_options){0})
-                                      : rd_pipeline_assemble(&index->pipeline, queue, contents));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
+    return rd_queue_return(queue, rd_pipeline_assemble(&index->pipeline, queue, contents));
 }
 
 raddle_status rd_index_merge(raddle_index *index, const rd_contents *contents, const raddle_change_options *options) {
@@ -42,11 +42,13 @@ raddle_status rd_index_merge(raddle_index *index, const rd_contents *contents, c
         return rd_fail(RADDLE_UNAVAILABLE, "indexes with RaBitQ codes cannot be merged");
     if (contents->count == 0) return RADDLE_OK;
     const rd_progress progress = rd_progress_of(options->progress, options->progress_context);
-    rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
-    RD_TRY(rd_index_end_work(index, queue,
-                             index->is_flat ? fill_store(&index->store, queue, contents, options)
-                                            : rd_pipeline_merge(&index->pipeline, queue, contents, &progress)));
+    if (index->is_flat) {
+        RD_TRY(fill_store(index, contents, options));
+    } else {
+        rd_queue *queue;
+        RD_TRY(rd_queue_take(rd_index_home(index), &queue));
+        RD_TRY(rd_index_end_work(index, queue, rd_pipeline_merge(&index->pipeline, queue, contents, &progress)));
+    }
     index->ever_added += contents->count;
     return RADDLE_OK;
 }
@@ -80,7 +82,7 @@ static raddle_status take_apart(const raddle_index *index, rd_queue *queue, bool
 
 raddle_status rd_index_take_apart(const raddle_index *index, bool to_leave, rd_contents *out) {
     rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
     return rd_queue_return(queue, take_apart(index, queue, to_leave, out));
 }
 

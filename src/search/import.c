@@ -33,9 +33,18 @@ static void pack_piece(void *context, int64_t task) {
     (void)rd_array_convert(&from, &to, first); /* every value fits its own type, and f32 */
 }
 
+/* For an index on the host, whose caller's buffers are on the device that had no room for it. */
+static raddle_status fetch_buffer(const raddle_array *rows, void *to, int64_t bytes) {
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(rows->buffer->device, &queue));
+    return rd_queue_return(queue, rd_download(queue, to, &rows->buffer->inner, rows->offset, bytes));
+}
+
 static raddle_status upload_packed(rd_queue *queue, const raddle_array *rows, const rd_buffer *to, int64_t offset) {
     const raddle_type type = type_in_transit(rows);
     const int64_t row_bytes = rows->columns * raddle_type_bytes(type), bytes = rows->rows * row_bytes;
+    if (rows->buffer && rows->buffer->device != queue->device)
+        return fetch_buffer(rows, (char *)rd_buffer_memory(to) + offset, bytes);
     if (rows->buffer) return rd_copy(queue, to, offset, &rows->buffer->inner, rows->offset, bytes);
     if (type == rows->type && rd_array_is_packed(rows)) return rd_upload(queue, to, offset, rows->data, bytes);
     packing job = {rows, raddle_host_array(rd_allocate_aligned(bytes), type, rows->rows, rows->columns),
@@ -70,7 +79,8 @@ raddle_status rd_import_rows(rd_queue *queue, const raddle_array *rows, const rd
 
 raddle_status rd_import_all(rd_queue *queue, const raddle_array *rows, const rd_import_target *target, int64_t first,
                             raddle_progress_fn progress, void *progress_context) {
-    const int64_t piece = rd_clamp(PIECE_BYTES / (target->depth * (int64_t)sizeof(float)), 1, rows->rows);
+    const int64_t piece = rd_clamp(
+        rd_scratch_allowance(queue->device, PIECE_BYTES) / (target->depth * (int64_t)sizeof(float)), 1, rows->rows);
     const int64_t scratch[RD_SCRATCH_SLOTS] = {piece * rd_import_scratch_per_row(rows, target)};
     RD_TRY(rd_queue_reserve(queue, scratch, INT64_MAX));
     for (int64_t done = 0; done < rows->rows; done += piece) {

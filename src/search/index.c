@@ -8,20 +8,6 @@
 #include "search/id_set.h"
 #include "search/ids.h"
 
-raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,
-                           raddle_index **out) {
-    raddle_index *index = *out = rd_allocate(1, sizeof *index);
-    if (!index) return RADDLE_NO_MEMORY;
-    rd_lock_init(&index->lock);
-    index->device = rd_device_retain(device);
-    index->recipe = *recipe;
-    index->is_flat = rd_recipe_is_flat(recipe);
-    if (!index->is_flat) return rd_pipeline_init(&index->pipeline, device, recipe, options);
-    raddle_index_options flat = *options;
-    flat.dim = (uint32_t)recipe->dim, flat.metric = recipe->metric, flat.storage = recipe->storage;
-    return rd_store_init(&index->store, device, &flat);
-}
-
 raddle_status rd_index_hand_over(raddle_index **index, raddle_status status) {
     if (status == RADDLE_OK) return status;
     raddle_index_free(*index);
@@ -37,9 +23,14 @@ raddle_status rd_index_end_work(raddle_index *index, rd_queue *queue, raddle_sta
     return rd_queue_return(queue, status);
 }
 
+raddle_status rd_index_check_owner(const raddle_index *index) {
+    if (!index->only_searches) return RADDLE_OK;
+    return rd_fail(RADDLE_INVALID, "the index has borrowed its vectors, and can only be searched");
+}
+
 static raddle_status start(raddle_index *index, int64_t capacity) {
     rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
     return rd_queue_return(queue, index->is_flat ? rd_store_reserve(&index->store, queue, capacity)
                                                  : rd_pipeline_start(&index->pipeline, queue));
 }
@@ -54,7 +45,7 @@ raddle_status raddle_index_create(raddle_device *device, const raddle_index_opti
     RD_TRY(rd_recipe_read(&options, &recipe));
     if (options.capacity < 0)
         return rd_fail(RADDLE_INVALID, "capacity is %" PRId64 "; it must not be negative", options.capacity);
-    const raddle_status status = rd_index_new(device, &recipe, &options, out);
+    const raddle_status status = rd_index_new(device, &recipe, &options, (rd_expected){.rows = options.capacity}, out);
     return rd_index_hand_over(out, status == RADDLE_OK ? start(*out, options.capacity) : status);
 }
 
@@ -63,7 +54,9 @@ void raddle_index_free(raddle_index *index) {
     rd_store_free(&index->store);
     rd_pipeline_free(&index->pipeline);
     rd_bytes_release(&index->mapping);
+    raddle_device_close(index->host);
     raddle_device_close(index->device);
+    rd_lock_destroy(&index->stream_turn);
     rd_lock_destroy(&index->lock);
     free(index);
 }
@@ -84,7 +77,9 @@ static raddle_index_info info_of(const raddle_index *index) {
                               .centroid_dim = recipe->lists ? recipe->codec.dim : 0,
                               .probes = pipeline->settings.probes,
                               .breadth = pipeline->settings.breadth,
-                              .refine_factor = pipeline->settings.refine_factor};
+                              .refine_factor = pipeline->settings.refine_factor,
+                              .is_on_host = rd_index_home(index) != index->device};
+    info.memory_bytes += index->store.lent.rows * index->store.lent.row_bytes;
     if (!index->is_flat) rd_pipeline_measure(pipeline, &info.memory_bytes, &info.mapped_bytes);
     return info;
 }
@@ -116,7 +111,7 @@ static raddle_status train(raddle_index *index, const raddle_array *vectors, con
                            const rd_progress *progress) {
     if (index->is_flat) return RADDLE_OK;
     rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
     return rd_queue_return(queue, rd_pipeline_train(&index->pipeline, queue, vectors, centroids, progress));
 }
 
@@ -137,12 +132,14 @@ static raddle_status add(raddle_index *index, const raddle_array *vectors, const
                          const raddle_change_options *options) {
     const rd_progress progress = rd_progress_of(options->progress, options->progress_context);
     if (vectors->rows == 0) return RADDLE_OK;
-    rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
-    RD_TRY(rd_index_end_work(
-        index, queue,
-        index->is_flat ? rd_store_add(&index->store, queue, vectors, ids, index->ever_added, options)
-                       : rd_pipeline_add(&index->pipeline, queue, vectors, ids, index->ever_added, &progress)));
+    if (index->is_flat) {
+        RD_TRY(rd_index_add_flat(index, vectors, ids, index->ever_added, options));
+    } else {
+        rd_queue *queue;
+        RD_TRY(rd_queue_take(rd_index_home(index), &queue));
+        RD_TRY(rd_index_end_work(index, queue,
+                                 rd_pipeline_add(&index->pipeline, queue, vectors, ids, index->ever_added, &progress)));
+    }
     index->ever_added += vectors->rows;
     return RADDLE_OK;
 }
@@ -150,6 +147,7 @@ static raddle_status add(raddle_index *index, const raddle_array *vectors, const
 raddle_status raddle_index_add(raddle_index *index, const raddle_array *given_vectors, const raddle_array *given_ids,
                                const raddle_change_options *given) {
     RD_REQUIRE_POINTER(index);
+    RD_TRY(rd_index_check_owner(index));
     const raddle_type storage = index->recipe.storage;
     raddle_change_options options;
     raddle_array vectors, ids;
@@ -169,7 +167,7 @@ static raddle_status remove_ids(raddle_index *index, const raddle_id_set *ids, i
     const int64_t before = rd_index_count(index);
     if (before == 0) return RADDLE_OK;
     rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
     RD_TRY(rd_index_end_work(index, queue,
                              index->is_flat ? rd_store_remove(&index->store, queue, ids, options)
                                             : rd_pipeline_remove(&index->pipeline, queue, ids, &progress)));
@@ -182,6 +180,7 @@ raddle_status raddle_index_remove(raddle_index *index, const raddle_id_set *ids,
     if (removed) *removed = 0;
     RD_REQUIRE_POINTER(index);
     RD_REQUIRE_POINTER(ids);
+    RD_TRY(rd_index_check_owner(index));
     raddle_id_set set;
     raddle_change_options options;
     RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_change_options"));
@@ -194,7 +193,7 @@ static raddle_status set_ids(raddle_index *index, const raddle_array *given) {
     raddle_array ids;
     rd_queue *queue;
     RD_TRY(rd_read_ids(given, rd_index_count(index), &ids));
-    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
     RD_TRY(rd_queue_return(queue, rd_replace_ids(queue, (rd_buffer *)rd_index_ids(index), &ids)));
     index->ever_added = ids.rows;
     for (int64_t row = 0; row < ids.rows; row++) {
@@ -216,6 +215,8 @@ raddle_status raddle_index_set_ids(raddle_index *index, const raddle_array *ids)
 raddle_status raddle_index_merge(raddle_index *index, const raddle_index *other, const raddle_change_options *given) {
     RD_REQUIRE_POINTER(index);
     RD_REQUIRE_POINTER(other);
+    RD_TRY(rd_index_check_owner(index));
+    RD_TRY(rd_index_check_owner(other));
     raddle_change_options options;
     RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_change_options"));
     rd_contents contents = {0};

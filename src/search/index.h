@@ -13,12 +13,20 @@ struct raddle_index {
     bool is_flat;
     rd_store store; /* if it is flat, and otherwise: */
     rd_pipeline pipeline;
-    raddle_device *device;
+    raddle_device *device; /* the caller's */
+    raddle_device *host;   /* where the pipeline is, if that had no room for it */
+    rd_lock stream_turn;   /* a search that streams takes the device's spare memory, and all of the bus */
+    bool only_searches;
     int64_t ever_added;
     rd_bytes mapping; /* the file that borrowed buffers lie in */
 };
 
 static inline rd_lock *rd_lock_of(const raddle_index *index) { return (rd_lock *)&index->lock; }
+
+/* The device that holds its arrays. */
+static inline raddle_device *rd_index_home(const raddle_index *index) {
+    return index->is_flat ? index->store.device : index->pipeline.device;
+}
 
 static inline int64_t rd_index_count(const raddle_index *index) {
     return index->is_flat ? index->store.count : index->pipeline.count;
@@ -36,10 +44,28 @@ static inline void rd_index_pass_id(raddle_index *index, int64_t id) {
 /* Returns the queue of a change. One that was torn would give wrong answers, so the index then refuses every call. */
 raddle_status rd_index_end_work(raddle_index *index, rd_queue *queue, raddle_status status);
 
+/* Fails for an index that has borrowed its vectors. */
+raddle_status rd_index_check_owner(const raddle_index *index);
+
+/* What a new index is about to be given, which decides whether it lives on the host. */
+typedef struct {
+    int64_t rows;
+    int64_t file_bytes; /* if they come ready from a file */
+    bool is_lent;
+} rd_expected;
+
 /* An empty index with nothing learnt. Of the options, only the capacity, variant and seed count. rd_index_hand_over
  * must follow, even after a failure. */
 raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,
-                           raddle_index **out);
+                           rd_expected expected, raddle_index **out);
+
+/* A flat index of checked vectors, as raddle_build_options.borrows describes. Free it even if this fails. */
+raddle_status rd_index_borrow(raddle_device *device, const raddle_index_options *options, const raddle_array *vectors,
+                              const raddle_array *ids, const rd_progress *progress, raddle_index **out);
+
+/* rd_store_add for a flat index, which spills if its device is too small. */
+raddle_status rd_index_add_flat(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
+                                int64_t first_id, const raddle_change_options *options);
 
 /* Frees the index, and leaves NULL, unless `status` is OK. */
 raddle_status rd_index_hand_over(raddle_index **index, raddle_status status);

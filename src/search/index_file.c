@@ -41,7 +41,8 @@ static raddle_status save_for_faiss(const raddle_index *index, const char *path,
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
     raddle_status status = rd_unlock(rd_lock_of(index), rd_index_take_apart(index, true, &contents));
     if (status == RADDLE_OK && options->id_map) status = map_ids(options, &contents);
-    if (status == RADDLE_OK) status = rd_faiss_write(index->device, path, &contents, progress);
+    if (status == RADDLE_OK)
+        status = rd_faiss_write(index->host ? index->host : index->device, path, &contents, progress);
     rd_contents_free(&contents);
     return status;
 }
@@ -49,6 +50,7 @@ static raddle_status save_for_faiss(const raddle_index *index, const char *path,
 raddle_status raddle_index_save(const raddle_index *index, const char *path, const raddle_index_save_options *given) {
     RD_REQUIRE_POINTER(index);
     RD_REQUIRE_POINTER(path);
+    RD_TRY(rd_index_check_owner(index));
     raddle_index_save_options options;
     RD_TRY(rd_read_sized(&options, sizeof options, given, "raddle_index_save_options"));
     if (options.id_map > (options.format == RADDLE_FAISS_FORMAT ? 2U : 0U) || !options.id_map != !options.mapped_ids)
@@ -61,8 +63,8 @@ raddle_status raddle_index_save(const raddle_index *index, const char *path, con
     if (options.format == RADDLE_FAISS_FORMAT) return save_for_faiss(index, path, &options, &progress);
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
     rd_container_writer writer;
-    const raddle_status status =
-        rd_unlock(rd_lock_of(index), rd_save_sections(index->device, path, &progress, save_sections, index, &writer));
+    const raddle_status status = rd_unlock(
+        rd_lock_of(index), rd_save_sections(rd_index_home(index), path, &progress, save_sections, index, &writer));
     return rd_container_finish(&writer, status); /* changes need not wait for the disk */
 }
 
@@ -97,27 +99,29 @@ static raddle_status read_recipe(rd_loader *loader, saved_shape *shape, rd_recip
                    factory, raddle_version());
 }
 
-static raddle_status load_sections(rd_loader *loader, const char *variant, raddle_index **out) {
-    saved_shape shape;
-    rd_recipe recipe;
-    RD_TRY(read_recipe(loader, &shape, &recipe));
-    RD_TRY(rd_index_new(loader->queue->device, &recipe, &(raddle_index_options){.variant = variant}, out));
-    raddle_index *index = *out;
-    index->ever_added = shape.ever_added;
-    RD_TRY(rd_load_buffer(loader, ids_section(shape.count), (rd_buffer *)rd_index_ids(index)));
-    RD_TRY(index->is_flat ? rd_store_load(&index->store, loader, "", shape.count)
-                          : rd_pipeline_load(&index->pipeline, loader, shape.count));
+static raddle_status load_sections(rd_loader *loader, int64_t count, raddle_index *index) {
+    RD_TRY(rd_load_buffer(loader, ids_section(count), (rd_buffer *)rd_index_ids(index)));
+    RD_TRY(index->is_flat ? rd_store_load(&index->store, loader, "", count)
+                          : rd_pipeline_load(&index->pipeline, loader, count));
     index->recipe.codec.by_residual = index->pipeline.recipe.codec.by_residual;
     return rd_container_check_understood(loader->file);
 }
 
 static raddle_status open_own(raddle_device *device, rd_container *file, const char *variant,
                               const rd_progress *progress, raddle_index **out) {
-    rd_loader loader = {file, NULL, *progress, file->bytes.mapped && rd_device_can(device, RD_CAN_BORROW)};
-    RD_TRY(rd_queue_take(device, &loader.queue));
-    RD_TRY(rd_queue_return(loader.queue, load_sections(&loader, variant, out)));
-    if (loader.in_place && *out) {
-        (*out)->mapping = file->bytes;
+    rd_loader loader = {.file = file, .progress = *progress};
+    saved_shape shape;
+    rd_recipe recipe;
+    RD_TRY(read_recipe(&loader, &shape, &recipe));
+    const rd_expected expected = {.rows = shape.count, .file_bytes = file->bytes.size};
+    RD_TRY(rd_index_new(device, &recipe, &(raddle_index_options){.variant = variant}, expected, out));
+    raddle_index *index = *out;
+    index->ever_added = shape.ever_added;
+    loader.in_place = file->bytes.mapped && rd_device_can(rd_index_home(index), RD_CAN_BORROW);
+    RD_TRY(rd_queue_take(rd_index_home(index), &loader.queue));
+    RD_TRY(rd_queue_return(loader.queue, load_sections(&loader, shape.count, index)));
+    if (loader.in_place) {
+        index->mapping = file->bytes;
         file->bytes = (rd_bytes){0};
     }
     return RADDLE_OK;

@@ -38,6 +38,18 @@ static raddle_status read_results(const raddle_index *index, const raddle_array 
     return rd_array_check_result(out, what, type, rows, k);
 }
 
+/* Takes the locks for a search, which end_search gives back. */
+static raddle_status begin_search(const raddle_index *index) {
+    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
+    const raddle_status status = index->store.scanner ? rd_lock_to_write((rd_lock *)&index->stream_turn) : RADDLE_OK;
+    return status == RADDLE_OK ? status : rd_unlock(rd_lock_of(index), status);
+}
+
+static raddle_status end_search(const raddle_index *index, raddle_status status) {
+    if (index->store.scanner) (void)rd_unlock((rd_lock *)&index->stream_turn, status);
+    return rd_unlock(rd_lock_of(index), status);
+}
+
 raddle_status raddle_index_search(const raddle_index *index, const raddle_array *queries, int64_t k,
                                   const raddle_array *given_ids, const raddle_array *given_distances,
                                   const raddle_search_options *options) {
@@ -50,11 +62,11 @@ raddle_status raddle_index_search(const raddle_index *index, const raddle_array 
     RD_TRY(read_results(index, given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
     const rd_results out = {given_ids ? &ids : NULL, given_distances ? &distances : NULL, k,
                             (int)rd_plain_metric(&index->recipe)};
-    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
-    return rd_unlock(rd_lock_of(index),
-                     index->is_flat
-                         ? rd_search_nearest(&index->store, &asked.queries, k, out.ids, out.distances, &asked.options)
-                         : rd_pipeline_search(&index->pipeline, &asked.queries, RD_NO_CUTOFF, &out, &asked.options));
+    RD_TRY(begin_search(index));
+    return end_search(index,
+                      index->is_flat
+                          ? rd_search_nearest(&index->store, &asked.queries, k, out.ids, out.distances, &asked.options)
+                          : rd_pipeline_search(&index->pipeline, &asked.queries, RD_NO_CUTOFF, &out, &asked.options));
 }
 
 raddle_status raddle_index_search_range(const raddle_index *index, const raddle_array *queries, float radius,
@@ -66,24 +78,25 @@ raddle_status raddle_index_search_range(const raddle_index *index, const raddle_
     request asked;
     RD_TRY(read_request(index, NULL, queries, options, &asked));
     const uint32_t cutoff = rd_key_of(rd_float_to_bits(radius), (int)rd_plain_metric(&index->recipe));
-    RD_TRY(rd_lock_to_read(rd_lock_of(index)));
-    return rd_unlock(rd_lock_of(index),
-                     index->is_flat
-                         ? rd_search_within(&index->store, &asked.queries, cutoff, &asked.options, out)
-                         : rd_pipeline_search_within(&index->pipeline, &asked.queries, cutoff, &asked.options, out));
+    RD_TRY(begin_search(index));
+    return end_search(index,
+                      index->is_flat
+                          ? rd_search_within(&index->store, &asked.queries, cutoff, &asked.options, out)
+                          : rd_pipeline_search_within(&index->pipeline, &asked.queries, cutoff, &asked.options, out));
 }
 
 static raddle_status reconstruct(const raddle_index *index, const raddle_array *ids, const raddle_array *vectors,
                                  const rd_progress *progress) {
     if (ids->rows == 0) return RADDLE_OK;
     rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
     return rd_queue_return(queue, rd_index_reconstruct(index, queue, ids, vectors, progress));
 }
 
 raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_array *given_ids,
                                        const raddle_array *given_vectors, const raddle_reconstruct_options *given) {
     RD_REQUIRE_POINTER(index);
+    RD_TRY(rd_index_check_owner(index));
     raddle_reconstruct_options options;
     RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_reconstruct_options"));
     const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
@@ -103,7 +116,7 @@ static raddle_status copy_out(const raddle_index *index, const rd_buffer *from, 
     raddle_array copy = rd_packed_array(NULL, to->type, to->rows, to->columns);
     copy.row_bytes = row_bytes;
     rd_queue *queue;
-    RD_TRY(rd_queue_take(index->device, &queue));
+    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
     copy.data = rd_allocate(to->rows, row_bytes);
     raddle_status status = copy.data ? rd_download(queue, copy.data, from, 0, to->rows * row_bytes) : RADDLE_NO_MEMORY;
     if (status == RADDLE_OK) status = raddle_array_convert(&copy, to);

@@ -1,4 +1,4 @@
-/* Lloyd's k-means. The vectors stay on the device, which assigns and averages them; the host groups the labels. Every
+/* Lloyd's k-means. The device assigns and averages the vectors (points.h), and the host groups the labels. Every
  * step is exact or has a fixed order, so the result does not depend on the device. */
 #include <math.h>
 
@@ -11,9 +11,9 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "search/assign.h"
 #include "search/import.h"
 #include "search/kernels/keys.h"
+#include "search/points.h"
 #include "search/team.h"
 
 enum { DEFAULT_ROUNDS = 25, LAST_REPAIRS = 8 };
@@ -23,10 +23,9 @@ typedef struct {
     raddle_kmeans_options options;
     rd_queue *queue;
     rd_store store; /* of the centroids */
-    rd_assignment assignment;
     rd_partition partition;
-    rd_buffer members, runs, run_means;
-    float *centroids, *host_run_means;
+    rd_points points;
+    float *centroids;
     int64_t round;
     rd_team team;
     double *sizes, *sums; /* of each cluster over the team; sums only if there are others */
@@ -41,33 +40,22 @@ static raddle_status take_memory(kmeans *job, raddle_device *device, int64_t k) 
     const raddle_index_options centroids = {.dim = (uint32_t)job->vectors.columns,
                                             .metric = job->options.spherical ? RADDLE_INNER_PRODUCT : RADDLE_L2};
     RD_TRY(rd_store_init(&job->store, device, &centroids));
-    const int64_t row_bytes = rd_store_row_bytes(&job->store);
-    job->assignment.count = count;
     RD_TRY(rd_queue_take(device, &job->queue));
-    RD_TRY(rd_buffer_create(device, count, row_bytes, &job->assignment.vectors));
-    RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->assignment.nearest));
-    RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->assignment.keys));
-    RD_TRY(rd_buffer_create(device, count, sizeof(u32), &job->members));
     RD_TRY(rd_partition_init(&job->partition, rd_device_pool(device), count, k));
-    RD_TRY(rd_buffer_create(device, rd_most_runs(&job->partition), sizeof(rd_run), &job->runs));
-    RD_TRY(rd_buffer_create(device, rd_most_runs(&job->partition), row_bytes, &job->run_means));
-    job->host_run_means = rd_allocate_aligned(job->run_means.bytes);
+    job->points = (rd_points){job->vectors, &job->store, &job->partition, .queue = job->queue};
+    RD_TRY(rd_points_load(&job->points));
     job->centroids = rd_allocate(k * job->vectors.columns, sizeof(float));
     job->sizes = rd_allocate(k, sizeof(double));
     job->sums = rd_allocate(rd_is_alone(&job->team) ? 0 : k * job->vectors.columns, sizeof(double));
-    return job->host_run_means && job->centroids && job->sizes && job->sums ? RADDLE_OK : RADDLE_NO_MEMORY;
+    return job->centroids && job->sizes && job->sums ? RADDLE_OK : RADDLE_NO_MEMORY;
 }
 
 static raddle_status release(kmeans *job, raddle_status status) {
     status = rd_queue_return(job->queue, status);
-    rd_buffer *const buffers[] = {
-        &job->assignment.vectors, &job->assignment.nearest, &job->assignment.keys, &job->members, &job->runs,
-        &job->run_means};
-    for (int i = 0; i < RD_COUNT(buffers); i++) rd_buffer_free(job->store.device, buffers[i]);
+    rd_points_free(&job->points);
     rd_partition_free(&job->partition);
     rd_store_free(&job->store);
     free(job->centroids);
-    free(job->host_run_means);
     free(job->sizes);
     free(job->sums);
     return status;
@@ -78,12 +66,7 @@ static void keep_on_sphere(const kmeans *job, int64_t cluster) {
 }
 
 static raddle_status place_centroid(const kmeans *job, int64_t cluster, int64_t vector) {
-    const raddle_array all = centroid_array(job), from = rd_array_rows(&job->vectors, vector, 1),
-                       to = rd_array_rows(&all, cluster, 1);
-    const int64_t padded_bytes = job->store.space.depth * (int64_t)sizeof(float);
-    RD_TRY(from.buffer ? rd_download(job->queue, to.data, &job->assignment.vectors, vector * padded_bytes,
-                                     to.columns * (int64_t)sizeof(float))
-                       : raddle_array_convert(&from, &to));
+    RD_TRY(rd_points_read(&job->points, vector, job->centroids + cluster * job->vectors.columns));
     keep_on_sphere(job, cluster);
     return RADDLE_OK;
 }
@@ -147,7 +130,7 @@ static raddle_status name_bad_vector(const kmeans *job) {
 }
 
 static raddle_status fetch_keys(const kmeans *job) {
-    RD_TRY(rd_download(job->queue, job->partition.keys, &job->assignment.keys, 0, job->assignment.keys.bytes));
+    RD_TRY(rd_points_fetch_keys(&job->points));
     for (int64_t vector = 0; vector < job->vectors.rows; vector++)
         if (!isfinite(distance_of(job, vector))) return name_bad_vector(job);
     return RADDLE_OK;
@@ -156,14 +139,11 @@ static raddle_status fetch_keys(const kmeans *job) {
 /* Labels each vector with its nearest centroid, then fills the clusters that this left empty, and says how many. */
 static raddle_status assign(kmeans *job, int64_t *refilled) {
     const raddle_array centroids = centroid_array(job);
-    const raddle_search_options options = {.progress = job->options.progress ? report_within_round : NULL,
-                                           .progress_context = job};
+    const rd_progress progress = rd_progress_of(job->options.progress ? report_within_round : NULL, job);
     job->store.count = 0; /* the new centroids take the old ones' room */
     RD_TRY(rd_store_add(&job->store, job->queue, &centroids, NULL, 0, &(raddle_change_options){0}));
-    if (job->vectors.rows > 0) RD_TRY(rd_assign(&job->store, &job->assignment, &options));
-    RD_TRY(rd_download(job->queue, job->partition.labels, &job->assignment.nearest, 0, job->assignment.nearest.bytes));
-    if (rd_partition_count(&job->partition) || !job->assignment.has_guesses) RD_TRY(fetch_keys(job));
-    job->assignment.has_guesses = true;
+    RD_TRY(rd_points_assign(&job->points, &progress));
+    if (rd_partition_count(&job->partition) || job->round == 0) RD_TRY(fetch_keys(job));
     RD_TRY(rd_team_count(&job->team, &job->partition, job->sizes, refilled));
     return *refilled ? rd_team_fill(&job->team, &job->partition, job->sizes) : RADDLE_OK;
 }
@@ -176,7 +156,7 @@ static void combine_runs(void *context, int64_t cluster) {
         double sums[RD_LANES] = {0};
         for (int64_t run = partition->first_runs[cluster]; run < partition->first_runs[cluster + 1]; run++)
             for (int lane = 0; lane < RD_LANES; lane++)
-                sums[lane] += (double)job->host_run_means[run * depth + start + lane] * partition->runs[run].length;
+                sums[lane] += (double)job->points.means[run * depth + start + lane] * partition->runs[run].length;
         for (int64_t j = start; j < rd_min(start + RD_LANES, dim); j++)
             if (rd_is_alone(&job->team))
                 job->centroids[cluster * dim + j] = (float)(sums[j - start] / job->sizes[cluster]);
@@ -199,16 +179,7 @@ static raddle_status combine_members(const kmeans *job) {
 static raddle_status move_centroids(kmeans *job) {
     rd_partition *partition = &job->partition;
     rd_partition_group(partition);
-    const u32 runs = partition->first_runs[partition->clusters];
-    const int64_t values = (int64_t)runs * job->store.space.depth;
-    const rd_kernel *average;
-    RD_TRY(rd_kernel_get(job->store.device, &rd_means_source, "average_runs", NULL, &average));
-    RD_TRY(rd_upload(job->queue, &job->members, 0, partition->members, job->members.bytes));
-    RD_TRY(rd_upload(job->queue, &job->runs, 0, partition->runs, runs * (int64_t)sizeof(rd_run)));
-    RD_TRY(rd_launch(job->queue, average, rd_groups_for(average, values / 4), RD_VALUE(job->store.space.depth),
-                     RD_VALUE(runs), RD_BUFFER(job->runs), RD_BUFFER(job->members), RD_BUFFER(job->assignment.vectors),
-                     RD_BUFFER(job->run_means)));
-    RD_TRY(rd_download(job->queue, job->host_run_means, &job->run_means, 0, values * (int64_t)sizeof(float)));
+    RD_TRY(rd_points_average(&job->points));
     rd_pool_run(rd_device_pool(job->store.device), partition->clusters, combine_runs, job);
     return rd_is_alone(&job->team) ? RADDLE_OK : combine_members(job);
 }
@@ -236,9 +207,7 @@ static raddle_status finish(kmeans *job, int64_t refilled) {
 }
 
 static raddle_status run(kmeans *job) {
-    const rd_import_target target = {&job->assignment.vectors, RADDLE_F32, job->store.space.depth, false};
     int64_t refilled;
-    RD_TRY(rd_import_all(job->queue, &job->vectors, &target, 0, NULL, NULL));
     RD_TRY(choose_first_centroids(job));
     RD_TRY(assign(job, &refilled));
     for (job->round = 1; job->round <= job->options.rounds; job->round++) {

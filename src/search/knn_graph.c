@@ -1,6 +1,7 @@
 /* The exact graph of nearest neighbours: each vector asks for one more than k, and leaves itself out. */
 #include <string.h>
 
+#include <raddle/build.h>
 #include <raddle/cluster.h>
 
 #include "base/array.h"
@@ -67,8 +68,13 @@ static raddle_status build(raddle_device *device, graph *job) {
     job->found_ids = rd_allocate(job->piece * (job->k + 1), sizeof *job->found_ids);
     job->found_distances = rd_allocate(job->piece * (job->k + 1), sizeof *job->found_distances);
     if (!job->found_ids || !job->found_distances) return RADDLE_NO_MEMORY;
-    RD_TRY(raddle_index_create(device, &options, &job->index));
-    RD_TRY(raddle_index_add(job->index, &job->vectors, NULL, NULL));
+    if (job->vectors.buffer) {
+        RD_TRY(raddle_index_create(device, &options, &job->index));
+        RD_TRY(raddle_index_add(job->index, &job->vectors, NULL, NULL));
+    } else {
+        const raddle_build_options lending = {.size = sizeof lending, .borrows = options.metric != RADDLE_HAMMING};
+        RD_TRY(raddle_index_build(device, &options, &job->vectors, NULL, &lending, &job->index));
+    }
     for (; job->first < job->vectors.rows; job->first += job->piece) RD_TRY(search_piece(job));
     return RADDLE_OK;
 }

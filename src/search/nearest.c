@@ -31,7 +31,7 @@ static raddle_status search_batches(rd_scan *scan, const rd_results *out) {
         rd_batch *batch = &in_flight[turn];
         if (batch->queue) {
             RD_TRY(rd_results_download(out, batch->queue, batch->first_query, batch->round.queries, scan->sink.k,
-                                       &batch->queue->scratch[RD_SCAN_IDS], &batch->queue->scratch[RD_SCAN_KEYS]));
+                                       &batch->scratch[RD_SCAN_IDS], &batch->scratch[RD_SCAN_KEYS]));
             RD_TRY(rd_batch_end(scan, batch));
         }
         if (number >= batches) continue;

@@ -63,9 +63,10 @@ raddle_status rd_store_load(rd_store *store, rd_loader *loader, const char *pref
         RD_TRY(rd_container_find(loader->file, &wanted, &sections[i]));
     }
     if (count == 0) return RADDLE_OK;
+    const rd_section *vectors = sections[RD_SAVED_VECTORS];
+    if (store->scanner) return rd_load_buffer(loader, *vectors, &store->arrays[RD_VECTORS]);
     bool is_encoded;
     RD_TRY(read_encoding(store, loader, sections, &is_encoded));
-    const rd_section *vectors = sections[RD_SAVED_VECTORS];
     RD_TRY(rd_load_buffer(loader, *vectors, &store->arrays[RD_VECTORS]));
     if (!is_encoded) {
         const double loaded = (double)(vectors->offset + vectors->bytes) / (double)loader->file->bytes.size;

@@ -41,18 +41,6 @@ static raddle_status choose_kernels(rd_scan *scan) {
                          &for_filter, &scan->filter);
 }
 
-/* A step near the golden section spreads every run of turns evenly over the tiles. */
-static uint32_t choose_tile_step(int64_t tiles) {
-    for (int64_t step = tiles * 618 / 1000;; step++) {
-        int64_t a = tiles, b = step;
-        while (b) {
-            const int64_t rest = a % b;
-            a = b, b = rest;
-        }
-        if (a == 1) return (uint32_t)step;
-    }
-}
-
 /* A round that multiplies the rows seen by g lets about k (g - 1) through, and also has a fixed cost. */
 static double choose_growth(const rd_scan *scan) {
     static const double choices[] = {1.5, 2, 3, 4, 6, 8, 12, 16, 32, 64};
@@ -82,11 +70,13 @@ static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_S
     const int64_t wide = scan->queries ? depth * (int64_t)sizeof(float) : 0;
     const int64_t per_query =
         raw + wide + depth + (int64_t)(sizeof(rd_query_terms) + sizeof(rd_query_state)) + k * LIST_ENTRY_BYTES;
-    const int queues = k && rd_device_can(store->device, RD_CAN_OVERLAP) ? RD_SCAN_QUEUES : 1;
+    const bool streams = scan->stream.pieces > 0;
+    const int queues = k && !streams && rd_device_can(store->device, RD_CAN_OVERLAP) ? RD_SCAN_QUEUES : 1;
     const int64_t block = scan->filter ? setting(scan->filter, "QUERIES") : 1;
 
     int64_t most = setting(scan->refine, "BATCH");
     if (wide) most = rd_min(most, rd_max(RD_MIB * setting(scan->refine, "BATCH_MIB") / wide, block));
+    if (streams) most = queries; /* each batch has the whole store copied */
     most = scan->resident ? queries : rd_clamp(budget / queues / 2 / per_query, 1, most);
     scan->batch = rd_divide_up(queries, rd_divide_up(queries, most));
     if (scan->batch < queries && scan->batch > block) scan->batch = rd_round_up(scan->batch, block);
@@ -114,7 +104,7 @@ static void fit_budget(rd_scan *scan, int64_t budget, int64_t bytes[RD_SCRATCH_S
     bytes[RD_SCAN_IDS] = entries * (int64_t)sizeof(i64);
     bytes[RD_SCAN_OWNERS] = k ? 0 : entries * (int64_t)sizeof(u32);
     bytes[RD_SCAN_POOLED] = k ? 0 : (int64_t)sizeof(u32);
-    bytes[RD_SCAN_MEMBERS] = scan->options->filter ? rd_id_set_bytes(scan->options->filter) : 0;
+    bytes[RD_SCAN_MEMBERS] = scan->options->filter && !streams ? rd_id_set_bytes(scan->options->filter) : 0;
     bytes[RD_SCAN_ALLOWED] = scan->options->filter ? rd_marks_bytes(store->count) : 0;
 }
 
@@ -128,15 +118,38 @@ static raddle_status take_memory(rd_scan *scan, int64_t budget) {
     return RADDLE_OK;
 }
 
+/* Half is for the pieces, and half for the queries. */
+static raddle_status take_memory_to_stream(rd_scan *scan, int64_t budget) {
+    int64_t bytes[RD_SCAN_QUEUES][RD_SCRATCH_SLOTS] = {0};
+    rd_stream_fit(&scan->stream, budget / 2, bytes[0], bytes[1]);
+    fit_budget(scan, budget / 2, bytes[0]);
+    for (int i = 0; i < RD_SCAN_QUEUES; i++)
+        if (!scan->queues[i]) RD_TRY(rd_queue_take(scan->store->device, &scan->queues[i]));
+    RD_TRY(rd_queue_reserve(scan->queues[1], bytes[1], 0));
+    return rd_queue_reserve(scan->queues[0], bytes[0], 0);
+}
+
+/* On a device that is nearly full, it makes do with less. */
+static raddle_status take_most(rd_scan *scan, raddle_status (*take)(rd_scan *scan, int64_t budget), int64_t budget) {
+    raddle_status status = take(scan, budget);
+    while (status == RADDLE_NO_MEMORY && (budget /= 4) >= SMALLEST_SCRATCH_BYTES) status = take(scan, budget);
+    return status;
+}
+
+static raddle_status plan_stream(rd_scan *scan) {
+    RD_TRY(rd_stream_open(&scan->stream, scan->store, scan->options->filter));
+    scan->store = &scan->stream.piece;
+    RD_TRY(choose_kernels(scan));
+    return take_most(scan, take_memory_to_stream, rd_clamp(rd_device_room(scan->store->device), 0, 2 * SCRATCH_BYTES));
+}
+
 static raddle_status plan(rd_scan *scan) {
     const rd_store *store = scan->store;
     const raddle_search_options *options = scan->options;
     scan->sink.has_filter = options->filter != NULL;
-    scan->tile_step = choose_tile_step(rd_divide_up(store->count, RD_TILE_ROWS));
+    if (store->scanner) return plan_stream(scan);
     RD_TRY(choose_kernels(scan));
-    raddle_status status = RADDLE_NO_MEMORY; /* on a device that is nearly full, make do with less */
-    for (int64_t budget = SCRATCH_BYTES; status == RADDLE_NO_MEMORY && budget >= SMALLEST_SCRATCH_BYTES; budget /= 4)
-        status = take_memory(scan, budget);
+    raddle_status status = take_most(scan, take_memory, rd_scratch_allowance(store->device, SCRATCH_BYTES));
     for (int i = 0; i < scan->queue_count && options->filter && status == RADDLE_OK; i++) {
         const rd_buffer *scratch = scan->queues[i]->scratch;
         status = rd_mark_rows(scan->queues[i], &store->arrays[RD_IDS], store->count, options->filter,
@@ -169,21 +182,18 @@ raddle_status rd_scan_open_to_assign(rd_scan *scan, const rd_store *store, const
 
 raddle_status rd_scan_plan_resident(rd_scan *scan, const rd_store *store, rd_queue *queue,
                                     const rd_resident_search *search, const raddle_search_options *options) {
-    *scan = (rd_scan){.store = store,
-                      .resident = search,
-                      .query_count = search->count,
-                      .options = options,
-                      .sink.k = (u32)search->k,
-                      .tile_step = choose_tile_step(rd_divide_up(store->count, RD_TILE_ROWS))};
+    *scan = (rd_scan){
+        .store = store, .resident = search, .query_count = search->count, .options = options, .sink.k = (u32)search->k};
     int64_t bytes[RD_SCRATCH_SLOTS] = {0};
     RD_TRY(choose_kernels(scan));
-    fit_budget(scan, SCRATCH_BYTES / 4, bytes);
+    fit_budget(scan, rd_scratch_allowance(store->device, SCRATCH_BYTES) / 4, bytes);
     for (int slot = 0; slot <= RD_SCAN_ALLOWED; slot++) RD_TRY(rd_queue_reserve_slot(queue, slot, bytes[slot]));
     return RADDLE_OK;
 }
 
 raddle_status rd_scan_close(rd_scan *scan, raddle_status status) {
     for (int i = RD_SCAN_QUEUES - 1; i >= 0; i--) status = rd_queue_return(scan->queues[i], status);
+    rd_stream_close(&scan->stream);
     if (status == RADDLE_OK && scan->options->distances_computed) *scan->options->distances_computed += scan->measured;
     return status;
 }

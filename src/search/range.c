@@ -30,7 +30,8 @@ static raddle_status resize(void *pointer, int64_t count, int64_t size) {
     return RADDLE_OK;
 }
 
-static raddle_status empty_pool(rd_queue *queue, int64_t count, heap *found) {
+static raddle_status empty_pool(const rd_batch *batch, int64_t count, heap *found) {
+    rd_queue *queue = batch->queue;
     if (count == 0) return RADDLE_OK;
     if (found->count + count > found->capacity) {
         const int64_t capacity = rd_max(found->count + count, 2 * found->capacity);
@@ -41,15 +42,15 @@ static raddle_status empty_pool(rd_queue *queue, int64_t count, heap *found) {
     }
     const int64_t at = found->count;
     found->count += count;
-    RD_TRY(rd_download(queue, found->keys + at, &queue->scratch[RD_SCAN_KEYS], 0, count * (int64_t)sizeof(uint32_t)));
+    RD_TRY(rd_download(queue, found->keys + at, &batch->scratch[RD_SCAN_KEYS], 0, count * (int64_t)sizeof(uint32_t)));
     RD_TRY(
-        rd_download(queue, found->owners + at, &queue->scratch[RD_SCAN_OWNERS], 0, count * (int64_t)sizeof(uint32_t)));
-    return rd_download(queue, found->ids + at, &queue->scratch[RD_SCAN_IDS], 0, count * (int64_t)sizeof(int64_t));
+        rd_download(queue, found->owners + at, &batch->scratch[RD_SCAN_OWNERS], 0, count * (int64_t)sizeof(uint32_t)));
+    return rd_download(queue, found->ids + at, &batch->scratch[RD_SCAN_IDS], 0, count * (int64_t)sizeof(int64_t));
 }
 
 /* If a part of the round overflows the pool, it is done again in smaller parts. 32 places always fit. */
 static raddle_status collect_round(const rd_scan *scan, const rd_batch *batch, heap *found) {
-    const rd_buffer *counter = &batch->queue->scratch[RD_SCAN_POOLED];
+    const rd_buffer *counter = &batch->scratch[RD_SCAN_POOLED];
     rd_round part = batch->round;
     for (int64_t places = part.end - part.first; part.first < batch->round.end;) {
         part.end = (u32)rd_min(part.first + places, batch->round.end);
@@ -58,7 +59,7 @@ static raddle_status collect_round(const rd_scan *scan, const rd_batch *batch, h
         RD_TRY(rd_batch_refine(scan, batch, &part));
         RD_TRY(rd_download(batch->queue, &count, counter, 0, sizeof count));
         if (count <= scan->sink.capacity) {
-            RD_TRY(empty_pool(batch->queue, count, found));
+            RD_TRY(empty_pool(batch, count, found));
             part.first = part.end;
         } else {
             places =
@@ -119,6 +120,7 @@ static raddle_status search_batches(rd_scan *scan, uint32_t cutoff_key, heap *fo
         RD_TRY(rd_batch_start(scan, scan->queues[0], first, cutoff_key, &batch));
         while (rd_batch_has_rounds_left(&batch)) {
             RD_TRY(rd_batch_filter(scan, &batch));
+            RD_TRY(rd_batch_fetch_ahead(scan, &batch));
             RD_TRY(collect_round(scan, &batch, found));
         }
         RD_TRY(rd_batch_end(scan, &batch));

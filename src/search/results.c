@@ -47,8 +47,11 @@ raddle_status rd_results_set(const rd_results *out, int64_t query, int64_t found
 static raddle_status copy_to_buffer(rd_queue *queue, const rd_buffer *lists, const raddle_array *target) {
     const int64_t copies = rd_array_is_packed(target) ? 1 : target->rows;
     const int64_t bytes = target->rows / copies * target->columns * raddle_type_bytes(target->type);
+    const bool is_from_host = target->buffer->device != queue->device; /* where the index has spilt */
     for (int64_t i = 0; i < copies; i++)
-        RD_TRY(rd_copy(queue, &target->buffer->inner, place_of(target, i, 0), lists, i * bytes, bytes));
+        RD_TRY(is_from_host ? write_cells(target, i, 0, (const char *)rd_buffer_memory(lists) + i * bytes,
+                                          target->rows / copies * target->columns)
+                            : rd_copy(queue, &target->buffer->inner, place_of(target, i, 0), lists, i * bytes, bytes));
     return rd_queue_finish(queue);
 }
 

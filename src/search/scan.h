@@ -4,6 +4,7 @@
 #define RD_SEARCH_SCAN_H
 
 #include "search/assign.h"
+#include "search/stream.h"
 
 /* A scan's scratch buffers, on each of its queues. */
 enum {
@@ -18,8 +19,11 @@ enum {
     RD_SCAN_OWNERS,
     RD_SCAN_POOLED,
     RD_SCAN_MEMBERS,
-    RD_SCAN_ALLOWED
+    RD_SCAN_ALLOWED,
+    RD_SCAN_SLOTS
 };
+
+_Static_assert((int)RD_SCAN_SLOTS <= (int)RD_STREAM_RAW, "slots");
 
 enum { RD_SCAN_QUEUES = 2 };
 
@@ -34,7 +38,8 @@ typedef struct {
 raddle_status rd_scan_resident(const rd_store *store, rd_queue *queue, const rd_resident_search *search);
 
 typedef struct {
-    const rd_store *store;
+    const rd_store *store;           /* or the piece of it that is on the device, */
+    rd_stream stream;                /* if it has spilt */
     const raddle_array *queries;     /* on the host, */
     const rd_assignment *assignment; /* or on the device */
     const rd_resident_search *resident;
@@ -46,7 +51,6 @@ typedef struct {
     int64_t batch;      /* queries */
     int64_t most_tiles; /* in a round */
     double growth;      /* of the rows seen, in a round */
-    uint32_t tile_step;
     int queue_count;
     rd_queue *queues[RD_SCAN_QUEUES];
     int64_t measured;
@@ -66,9 +70,11 @@ raddle_status rd_scan_plan_resident(rd_scan *scan, const rd_store *store, rd_que
                                     const rd_resident_search *search, const raddle_search_options *options);
 
 typedef struct {
-    rd_queue *queue;
+    rd_queue *queue;          /* which changes with each piece of a stream */
+    const rd_buffer *scratch; /* which does not */
     int64_t first_query;
     rd_round round;
+    int64_t pieces_left, rows_before;
 } rd_batch;
 
 /* Uploads, if need be, and encodes the batch of queries that starts at `first_query`. */
@@ -79,6 +85,9 @@ bool rd_batch_has_rounds_left(const rd_batch *batch);
 
 /* Moves to the next round, and queues its filter. */
 raddle_status rd_batch_filter(rd_scan *scan, rd_batch *batch);
+
+/* Uploads the next piece of a stream early, for a caller that is about to wait for the device. */
+raddle_status rd_batch_fetch_ahead(rd_scan *scan, const rd_batch *batch);
 
 /* Queues refine for the round, or for a part of its places. */
 raddle_status rd_batch_refine(const rd_scan *scan, const rd_batch *batch, const rd_round *part);

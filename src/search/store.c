@@ -22,8 +22,9 @@ int64_t rd_store_row_bytes(const rd_store *store) {
 }
 
 static int64_t bytes_per_row(const rd_store *store, rd_store_array array) {
+    if (store->scanner && array > RD_IDS) return 0;
     switch (array) {
-    case RD_VECTORS: return rd_store_row_bytes(store);
+    case RD_VECTORS: return store->lent.data ? 0 : rd_store_row_bytes(store);
     case RD_IDS: return sizeof(int64_t);
     case RD_NORMS: return store->space.metric == RD_COSINE ? sizeof(rd_norm) : 0;
     case RD_CODES: return store->space.depth;
@@ -52,6 +53,7 @@ void rd_store_free(rd_store *store) {
     for (int array = 0; array < RD_STORE_ARRAYS; array++) rd_buffer_free(store->device, &store->arrays[array]);
     rd_buffer_free(store->device, &store->centre);
     raddle_device_close(store->device);
+    raddle_device_close(store->scanner);
 }
 
 int64_t rd_store_bytes(const rd_store *store) {
@@ -67,13 +69,13 @@ int64_t rd_store_borrowed_bytes(const rd_store *store) {
     return bytes;
 }
 
-static int64_t bytes_to_hold(const rd_store *store, rd_store_array array, int64_t rows) {
+int64_t rd_store_array_bytes(const rd_store *store, rd_store_array array, int64_t rows) {
     return rows_to_hold(array, rows) * bytes_per_row(store, array);
 }
 
 raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows) {
-    return rd_buffer_resize(queue, &store->arrays[array], bytes_to_hold(store, array, rows),
-                            bytes_to_hold(store, array, store->count));
+    return rd_buffer_resize(queue, &store->arrays[array], rd_store_array_bytes(store, array, rows),
+                            rd_store_array_bytes(store, array, store->count));
 }
 
 static int64_t capacity_of(const rd_store *store) { return store->arrays[RD_IDS].bytes / bytes_per_row(store, RD_IDS); }
@@ -83,7 +85,7 @@ static raddle_status shrink(rd_store *store, rd_queue *queue, int64_t rows, radd
     rd_failure kept;
     rd_keep_failure(&kept, status);
     for (int array = RD_STORE_ARRAYS - 1; array >= 0; array--)
-        if (store->arrays[array].bytes > bytes_to_hold(store, array, rows))
+        if (store->arrays[array].bytes > rd_store_array_bytes(store, array, rows))
             (void)rd_store_resize(store, queue, array, rows);
     return rd_restore_failure(&kept);
 }
@@ -93,7 +95,7 @@ static raddle_status grow(rd_store *store, rd_queue *queue, int64_t rows, int64_
     const int64_t before = capacity_of(store);
     for (rd_store_array array = 0; array < RD_STORE_ARRAYS; array++) {
         const rd_buffer *held = &store->arrays[array];
-        if (!held->is_borrowed && bytes_to_hold(store, array, rows) <= held->bytes) continue;
+        if (!held->is_borrowed && rd_store_array_bytes(store, array, rows) <= held->bytes) continue;
         const raddle_status status = rd_store_resize(store, queue, array, room);
         if (status != RADDLE_OK) return shrink(store, queue, before, status);
     }
@@ -109,9 +111,22 @@ raddle_status rd_check_row_count(int64_t rows) {
                    RD_MAX_ROWS);
 }
 
+static int64_t room_for(const rd_store *store, int64_t rows) {
+    return rows > store->count ? rd_max(rows, ample_for(store->count)) : rows;
+}
+
+/* The old arrays are held while the new ones are filled. */
+bool rd_store_has_room(const rd_store *store, int64_t rows) {
+    if (rows <= capacity_of(store) && !store->arrays[RD_IDS].is_borrowed) return true;
+    const int64_t room = room_for(store, rd_min(rows, RD_MAX_ROWS));
+    int64_t bytes = 0;
+    for (rd_store_array array = 0; array < RD_STORE_ARRAYS; array++) bytes += rd_store_array_bytes(store, array, room);
+    return rd_device_can_hold(store->device, (double)bytes, (double)rd_store_array_bytes(store, RD_VECTORS, room));
+}
+
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows) {
     RD_TRY(rd_check_row_count(rows));
-    const int64_t room = rows > store->count ? rd_max(rows, ample_for(store->count)) : rows;
+    const int64_t room = room_for(store, rows);
     const raddle_status status = grow(store, queue, rows, room);
     return status == RADDLE_NO_MEMORY && room > rows ? grow(store, queue, rows, rows) : status;
 }
@@ -125,6 +140,7 @@ void rd_store_trim(rd_store *store, rd_queue *queue) {
 
 raddle_status rd_store_encode(const rd_store *store, rd_queue *queue, int64_t first, int64_t count,
                               const rd_buffer *list) {
+    if (store->scanner) return RADDLE_OK;
     const rd_kernel *encode;
     RD_TRY(rd_kernel_get(store->device, &rd_encode_source, "encode_rows", NULL, &encode));
     const u32 first_row = (u32)first, rows = (u32)count, listed = list != NULL;
@@ -144,12 +160,13 @@ static raddle_status append(rd_store *store, rd_queue *queue, const raddle_array
     const rd_import_target target = {&store->arrays[RD_VECTORS], (raddle_type)store->space.storage, store->space.depth,
                                      false};
     RD_TRY(rd_write_ids(queue, &store->arrays[RD_IDS], store->count, vectors->rows, ids, first_id));
-    RD_TRY(rd_import_all(queue, vectors, &target, store->count, options->progress, options->progress_context));
+    if (!store->lent.data)
+        RD_TRY(rd_import_all(queue, vectors, &target, store->count, options->progress, options->progress_context));
 
     rd_store grown = *store;
     grown.count += vectors->rows;
     grown.added_since += vectors->rows;
-    const bool refit = grown.added_since >= rd_min(store->framed, store->count);
+    const bool refit = !store->scanner && grown.added_since >= rd_min(store->framed, store->count);
     raddle_status status = RADDLE_OK;
     if (refit) {
         grown.framed = grown.count;

@@ -1,5 +1,7 @@
 /* Vectors on a device, with the rounded copy that filters scan. Rows have no order that a search could notice.
- * A store does no locking. */
+ * A store does no locking.
+ *
+ * One that has spilt is on the host's CPU, with vectors and ids alone, and scans stream it through `scanner`. */
 #ifndef RD_SEARCH_STORE_H
 #define RD_SEARCH_STORE_H
 
@@ -22,6 +24,8 @@ typedef struct {
     int64_t framed, added_since; /* rows held when the frame was last fitted, and rows added after that */
     rd_buffer centre;
     rd_buffer arrays[RD_STORE_ARRAYS]; /* with a variant that has no filter, codes and terms may be missing or stale */
+    raddle_device *scanner;            /* or NULL; the variant is one of its own */
+    raddle_array lent;                 /* the caller's rows, if a spilt store has them in place of its vectors */
 } rd_store;
 
 /* The store must be freed even if this fails. */
@@ -31,6 +35,18 @@ void rd_store_free(rd_store *store);
 int64_t rd_store_bytes(const rd_store *store);
 int64_t rd_store_borrowed_bytes(const rd_store *store);
 int64_t rd_store_row_bytes(const rd_store *store);
+
+/* Whether its device could make room for `rows` in all. */
+bool rd_store_has_room(const rd_store *store, int64_t rows);
+
+/* A copy that has spilt, with room for `rows`. Free it even if this fails. */
+raddle_status rd_store_spill(const rd_store *store, int64_t rows, rd_store *out);
+
+/* The rows of a store that has spilt. */
+raddle_array rd_spilt_rows(const rd_store *store);
+
+/* What one array needs for `rows`. */
+int64_t rd_store_array_bytes(const rd_store *store, rd_store_array array, int64_t rows);
 
 /* Gives one array a buffer of its own, with room for `rows`. */
 raddle_status rd_store_resize(rd_store *store, rd_queue *queue, rd_store_array array, int64_t rows);

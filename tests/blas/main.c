@@ -1,7 +1,7 @@
 #include "blas/groups.h"
 
 int main(void) {
-    const raddle_device_options two_threads = {sizeof two_threads, 2};
+    const raddle_device_options two_threads = {sizeof two_threads, .threads = 2};
     const raddle_status opened = raddle_device_open(NULL, &two_threads, &device);
     if (opened != RADDLE_OK) {
         printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());

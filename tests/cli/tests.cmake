@@ -12,7 +12,7 @@ if(RADDLE_SANITIZE)
     list(APPEND environment CFLAGS=-fsanitize=${RADDLE_SANITIZE})
 endif()
 foreach(name usage blas search saved approximate curves cluster graph track track_samples pieces terminal compressed hdf5 json samples install tune
-        tune_faults tune_clblast ordering ordering_audit limits text)
+        tune_faults tune_clblast ordering ordering_audit limits text memory)
     add_test(NAME cli.${name} COMMAND ${CMAKE_CURRENT_LIST_DIR}/${name}.sh)
     set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endforeach()

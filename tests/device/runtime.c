@@ -229,7 +229,7 @@ TEST(devices_are_listed_and_bad_names_explained) {
     FAILS(raddle_device_open("cuda:x", NULL, &other), RADDLE_INVALID, "\"cuda:x\"");
     FAILS(raddle_device_open("opencl:99", NULL, &other), RADDLE_UNAVAILABLE, "opencl:99");
     assert_null(other);
-    OK(raddle_device_open("CPU", &(raddle_device_options){sizeof(raddle_device_options), 5}, &other));
+    OK(raddle_device_open("CPU", &(raddle_device_options){sizeof(raddle_device_options), .threads = 5}, &other));
     assert_int_equal(raddle_device_describe(other)->compute_units, 5);
     raddle_device_close(other);
 }

@@ -41,6 +41,8 @@ static bool is_due(fault_kind kind) {
     return has_struck = true;
 }
 
+int64_t fallible_memory;
+
 bool is_struck(fault_kind kind) {
     pthread_mutex_lock(&mutex);
     const bool fails = is_attempting && is_due(kind);
@@ -80,7 +82,7 @@ void record(const void *results, int64_t bytes) { results_hash = rd_hash(results
 
 static holdings tell(void (*story)(void), raddle_device **fallible) {
     calls_done = results_hash = 0;
-    OK(raddle_device_open(NULL, &(raddle_device_options){sizeof(raddle_device_options), 2}, fallible));
+    OK(raddle_device_open(NULL, &(raddle_device_options){sizeof(raddle_device_options), 2, fallible_memory}, fallible));
     make_fallible(*fallible);
     story();
     raddle_device_close(*fallible);

@@ -28,6 +28,7 @@ void refuse_work_after(int64_t submissions);
 /* A story works on `*fallible`, frees what it makes, and passes its results to `record`. It is told once without
  * faults, and then until every place has failed. Its results must always be the same. */
 void tell_with_faults(void (*story)(void), raddle_device **fallible);
+extern int64_t fallible_memory; /* a cap for that device, or 0 */
 void record(const void *results, int64_t bytes);
 
 /* Tries the call until it succeeds. After each failure, `state` must give what it gave before: a hash of whatever the

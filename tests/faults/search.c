@@ -65,7 +65,7 @@ static void change(raddle_index *index, int64_t rows) {
 
 static void life_of_an_index(void) {
     const raddle_array base = rows_from(0, ROWS);
-    raddle_index *index, *opened;
+    raddle_index *index, *copy;
     PERSIST(raddle_index_create(device, &options, &index));
     PERSIST_KEEPING(state_of(index), raddle_index_train(index, &base, NULL));
     PERSIST_KEEPING(state_of(index), raddle_index_add(index, &base, NULL, NULL));
@@ -75,13 +75,13 @@ static void life_of_an_index(void) {
         PERSIST(raddle_index_save(index, "index",
                                   &(raddle_index_save_options){sizeof(raddle_index_save_options), .format = format}));
         assert_int_equal(sweep_files("index", false), 1);
-        PERSIST(raddle_index_open(device, "index", NULL, &opened));
-        record_state(opened);
-        if (format == RADDLE_OWN_FORMAT) change(opened, 1);
+        PERSIST(raddle_index_open(device, "index", NULL, &copy));
+        record_state(copy);
+        if (format == RADDLE_OWN_FORMAT) change(copy, 1);
         if (format == RADDLE_OWN_FORMAT && is_exchanged)
-            PERSIST_KEEPING(state_of(opened), raddle_index_merge(opened, index, NULL));
-        record_state(opened);
-        raddle_index_free(opened);
+            PERSIST_KEEPING(state_of(copy), raddle_index_merge(copy, index, NULL));
+        record_state(copy);
+        raddle_index_free(copy);
     }
     for (int64_t row = 0; row < ROWS; row++) ids[row] = 3 * row;
     int64_t renamed[ROWS];
@@ -179,6 +179,37 @@ TEST(clusters_and_a_measured_build) {
     tell_with_faults(clustering, &device);
 }
 
+static void streaming(void) {
+    enum { MANY = 2000 };
+    static float many[MANY * DIM];
+    uint64_t seed = 1;
+    const raddle_array base = raddle_host_array(fill_normal(&seed, many, RD_COUNT(many)), RADDLE_F32, MANY, DIM),
+                       few = rows_from(0, ROWS);
+    raddle_index *index;
+    options = (raddle_index_options){sizeof options, .dim = DIM};
+    PERSIST(raddle_index_build(device, &options, &few, NULL, NULL, &index));
+    PERSIST_KEEPING(state_of(index), raddle_index_add(index, &base, NULL, NULL));
+    ask(index);
+    PERSIST(raddle_index_save(index, "index", NULL));
+    raddle_index_free(index);
+    PERSIST(raddle_index_open(device, "index", NULL, &index));
+    raddle_index_info info = {.size = sizeof info};
+    OK(raddle_index_describe(index, &info));
+    assert_true(info.is_on_host);
+    change(index, 1);
+    raddle_index_free(index);
+    options.factory = "IVF3,Flat";
+    PERSIST(raddle_index_build(device, &options, &base, NULL, NULL, &index));
+    record_state(index);
+    raddle_index_free(index);
+}
+
+TEST(a_device_without_room) {
+    fallible_memory = 300000;
+    tell_with_faults(streaming, &device);
+    fallible_memory = 0;
+}
+
 int main(int count, char **arguments) {
     uint64_t seed = 1;
     fill_normal(&seed, values, RD_COUNT(values));
@@ -194,6 +225,7 @@ int main(int count, char **arguments) {
                                        KIND("OPQ2,SQ4"),
                                        cmocka_unit_test(a_device_that_stays_down_leaves_an_index_whole_or_refusing),
                                        cmocka_unit_test(a_large_graph),
+                                       cmocka_unit_test(a_device_without_room),
                                        cmocka_unit_test(clusters_and_a_measured_build)};
     RUN_WITH_FAULTS(tests);
 }

@@ -24,7 +24,7 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments) {
     for (int i = 0; i < RD_COUNT(targets) && *count > 1; i++)
         if (!strncmp((*arguments)[1], "--", 2) && !strcmp((*arguments)[1] + 2, targets[i]->name)) target = targets[i];
     if (!target) fail_msg("%s", "the first argument must name a target, as --graphs does");
-    OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), 1}, &fuzz_device));
+    OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), .threads = 1}, &fuzz_device));
     target->make_seeds();
     return 0;
 }

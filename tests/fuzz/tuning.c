@@ -52,7 +52,7 @@ static bool run(uint8_t choice, const char *data, int64_t bytes) {
     free(text);
     if (is_imported) {
         raddle_device *tuned;
-        OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), 1}, &tuned));
+        OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), .threads = 1}, &tuned));
         search(tuned, ids);
         assert_memory_equal(ids, expected, sizeof ids);
         OK(raddle_tuning_show(tuned, &options));

@@ -165,7 +165,8 @@ int main(void) {
         cmocka_unit_test(random_arcs_are_sorted_and_cleaned), cmocka_unit_test(offsets_widen_when_the_arcs_need_it),
         cmocka_unit_test(csr_goes_in_and_comes_back_clean), cmocka_unit_test(a_matrix_joins_its_columns_to_its_rows),
         cmocka_unit_test(bad_arrays_are_refused)};
-    if (raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), 3}, &device)) return 1;
+    if (raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), .threads = 3}, &device))
+        return 1;
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     raddle_device_close(device);
     return failures != 0;

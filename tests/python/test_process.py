@@ -1,6 +1,7 @@
 """Progress, interruption, the GIL and forks."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -142,3 +143,14 @@ def test_a_device_can_limit_its_threads():
     device = raddle.Device("cpu", threads=1)
     assert device.info.compute_units == 1
     assert np.array_equal(raddle.knn(BASE, BASE[:3], 1, device=device).ids, [[0], [1], [2]])
+
+
+def test_an_index_that_outgrows_a_capped_device_gives_the_same_answers():
+    capped = pickle.loads(pickle.dumps(raddle.Device("cpu", memory_bytes=1_000_000)))
+    index = raddle.Index(32, device=capped)
+    index.add(BASE[:100])
+    assert not index.is_on_host
+    index.add(BASE[100:])
+    assert index.is_on_host
+    for found, expected in zip(index.search(BASE[:9], 5), raddle.knn(BASE, BASE[:9], 5), strict=True):
+        np.testing.assert_array_equal(found, expected)

@@ -216,7 +216,8 @@ static bool child_gets_by(const raddle_index *inherited, const collection *base)
                                  : raddle_index_search(inherited, &query, 1, NULL, NULL, NULL) == RADDLE_UNAVAILABLE;
     raddle_device *cpu;
     return as_promised &&
-           raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), 3}, &cpu) == RADDLE_OK &&
+           raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), .threads = 3}, &cpu) ==
+               RADDLE_OK &&
            nearest_agree(index_of(cpu, NULL, base), base, base->vectors, 50, 5, NULL);
 }
 

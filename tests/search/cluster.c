@@ -102,7 +102,7 @@ TEST(settled_centroids_are_the_means_even_at_a_large_offset) {
 TEST(a_seed_gives_the_same_bits_on_every_device) {
     enum { K = 40 };
     raddle_device *cpu;
-    OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), 3}, &cpu));
+    OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), .threads = 3}, &cpu));
     for (raddle_metric metric = RADDLE_L2; metric <= RADDLE_INNER_PRODUCT; metric++) {
         const collection data = gaussian(metric, 140000, 6, 0);
         const clusters here = cluster_on(device, &data, K, 2, 7), there = cluster_on(cpu, &data, K, 2, 7),

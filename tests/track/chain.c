@@ -168,7 +168,7 @@ TEST(results_depend_on_neither_batch_nor_threads_nor_old_memory) {
 
     raddle_device *other;
     raddle_track_reader *events;
-    OK(raddle_device_open(NULL, &(raddle_device_options){sizeof(raddle_device_options), 1}, &other));
+    OK(raddle_device_open(NULL, &(raddle_device_options){sizeof(raddle_device_options), .threads = 1}, &other));
     raddle_track_batch *single = batch_on(other, NULL, (raddle_track_options){0});
     raddle_device_close(other);
     OK(raddle_track_reader_simulate(EVENTS, 7, &events));

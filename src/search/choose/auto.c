@@ -5,6 +5,7 @@
 #include "base/sizes.h"
 #include "search/choose/candidates.h"
 #include "search/choose/goal.h"
+#include "search/footprint.h"
 
 enum { PILOT_SHARE = 8, LEAST_PILOT_ROWS = 8192, MOST_PILOT_ROWS = 1 << 18 };
 

@@ -5,8 +5,9 @@
 #include <strings.h>
 
 #include "base/sizes.h"
-#include "search/choose/candidates.h"
 #include "search/choose/goal.h"
+#include "search/footprint.h"
+#include "search/index.h"
 
 enum {
     DEFAULT_K = 10,
@@ -73,6 +74,8 @@ static raddle_status read_request(build *job, raddle_device *device, const raddl
     if (job->is_auto) kind.factory = NULL;
     RD_TRY(rd_recipe_read(&kind, &job->recipe));
     RD_TRY(read_goal(job, given));
+    if (job->options.borrows && (job->is_auto || !rd_recipe_is_flat(&job->recipe)))
+        return rd_fail(RADDLE_INVALID, "only a \"Flat\" index of numbers can borrow its vectors");
     RD_TRY(rd_dataset_read(device, &kind, vectors, ids, job->options.training, &job->data));
     if (!job->options.queries) return RADDLE_OK;
     RD_TRY(rd_dataset_read_like(&job->data, job->options.queries, "sample queries", &job->queries));
@@ -115,13 +118,23 @@ static raddle_status measure_and_build(build *job, const rd_progress *progress) 
                        : "Try longer codes, a refiner such as \",RFlat\", or \"Auto\"");
 }
 
+static raddle_status borrow(build *job, const rd_progress *progress) {
+    const rd_dataset *data = &job->data;
+    const raddle_array ids = raddle_host_array(data->ids, RADDLE_I64, data->vectors.rows, 1);
+    RD_TRY(rd_index_borrow(data->device, &data->options, &data->vectors, data->ids ? &ids : NULL, progress,
+                           &job->built.index));
+    job->built.memory_bytes = rd_store_bytes(&job->built.index->store);
+    return RADDLE_OK;
+}
+
 static raddle_status make(build *job) {
     const rd_progress progress = rd_progress_of(report_progress, job);
     const bool measures = needs_measuring(job);
     if (!job->is_auto || !measures)
         RD_TRY(check_memory(job, rd_least_bytes(&job->recipe, job->data.vectors.rows), "over "));
-    RD_TRY(measures ? measure_and_build(job, &progress)
-                    : rd_build_kind(&job->data, NULL, job->recipe.name, 0, INFINITY, &progress, &job->built));
+    if (measures) RD_TRY(measure_and_build(job, &progress));
+    else if (job->options.borrows) RD_TRY(borrow(job, &progress));
+    else RD_TRY(rd_build_kind(&job->data, NULL, job->recipe.name, 0, INFINITY, &progress, &job->built));
     RD_TRY(check_memory(job, (double)job->built.memory_bytes, ""));
     RD_TRY(rd_progress_report(&progress, 1));
     raddle_build_report report = {.recall = is_exact(&job->recipe)};

@@ -73,27 +73,3 @@ int64_t rd_candidate_lists(const raddle_index_options *options, bool is_gpu, int
     const double power = fmin(round(log2((is_gpu ? 4 : 2) * sqrt((double)rows))), floor(log2(most)));
     return power > 0 ? (int64_t)fmin(exp2(power), RD_MOST_LISTS) : 1;
 }
-
-static double code_bytes(const rd_codec_spec *codec) {
-    if (codec->kind == RD_WHOLE) return (double)(codec->dim * raddle_type_bytes(codec->storage));
-    return codec->fields * codec->bits / 8.0;
-}
-
-/* Matrices and codebooks. */
-static double fixed_bytes(const rd_recipe *recipe) {
-    int64_t floats = rd_codec_parameter_count(&recipe->codec);
-    for (int i = 0; i < recipe->transform_count; i++) {
-        const rd_transform_spec *transform = &recipe->transforms[i];
-        if (transform->kind != RD_NORMALISE && transform->kind != RD_PAD)
-            floats += (int64_t)transform->dim_in * transform->dim_out;
-    }
-    return (double)floats * sizeof(float);
-}
-
-double rd_least_bytes(const rd_recipe *recipe, int64_t rows) {
-    double row = code_bytes(&recipe->codec);
-    if (!rd_recipe_is_flat(recipe)) row += sizeof(int64_t) + 2 * sizeof(uint32_t); /* its id, and where it lies */
-    if (recipe->links) row += 2.0 * recipe->links * sizeof(uint32_t) + recipe->codec.dim;
-    if (recipe->has_refiner) row += code_bytes(&recipe->refiner);
-    return fixed_bytes(recipe) + (double)(recipe->lists * recipe->codec.dim) * sizeof(float) + (double)rows * row;
-}

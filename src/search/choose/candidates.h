@@ -35,7 +35,4 @@ int64_t rd_candidate_lists(const raddle_index_options *options, bool is_gpu, int
 
 double rd_centroid_bytes(int64_t dim);
 
-/* An index of `rows` vectors holds at least so many. */
-double rd_least_bytes(const rd_recipe *recipe, int64_t rows);
-
 #endif

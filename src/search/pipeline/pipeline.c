@@ -32,6 +32,7 @@ raddle_status rd_pipeline_init(rd_pipeline *pipeline, raddle_device *device, con
     const raddle_metric metric = rd_plain_metric(recipe);
     const int32_t dim = recipe->codec.dim;
     *pipeline = (rd_pipeline){.device = device,
+                              .clusterer = device,
                               .recipe = *recipe,
                               .seed = options->seed,
                               .settings = {.size = sizeof pipeline->settings,

@@ -10,7 +10,8 @@
 
 /* All zeros may be freed. */
 typedef struct {
-    raddle_device *device; /* its owner's reference */
+    raddle_device *device;    /* its owner's reference */
+    raddle_device *clusterer; /* likewise: where k-means runs and new rows find their lists; usually the same */
     rd_recipe recipe;
     const rd_variant *variant;
     uint64_t seed;

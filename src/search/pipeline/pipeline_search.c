@@ -13,7 +13,7 @@
 #define CPU_REPORT_WORK 4e9
 #define GPU_REPORT_WORK 1e11
 
-enum { QUEUES = 2, ENTRY_BYTES = 12, FEW_ROWS = 1024 };
+enum { QUEUES = 2, ENTRY_BYTES = 12, FEW_ROWS = 1024, SCRATCH_IN_BATCHES = 3 };
 
 enum {
     MEMBERS_SLOT,
@@ -227,9 +227,9 @@ static raddle_status search_batches(search *job, int64_t budget) {
 
 /* On a device that is nearly full, it makes do with smaller batches. */
 static raddle_status search_within_memory(search *job) {
-    raddle_status status = RADDLE_NO_MEMORY;
-    for (int64_t budget = BATCH_BYTES; status == RADDLE_NO_MEMORY && budget >= SMALLEST_BATCH_BYTES; budget /= 8)
-        status = search_batches(job, budget);
+    int64_t budget = rd_scratch_allowance(job->pipeline->device, SCRATCH_IN_BATCHES * BATCH_BYTES) / SCRATCH_IN_BATCHES;
+    raddle_status status = search_batches(job, budget);
+    while (status == RADDLE_NO_MEMORY && (budget /= 8) >= SMALLEST_BATCH_BYTES) status = search_batches(job, budget);
     return status;
 }
 

@@ -117,7 +117,7 @@ static raddle_status cluster(training *job, const raddle_array *rows, const radd
                                            .seed = pipeline->seed,
                                            .spherical = rd_plain_metric(recipe) == RADDLE_INNER_PRODUCT,
                                            .objective = &objective};
-    RD_TRY(raddle_kmeans(pipeline->device, rows, recipe->lists, centroids, labels, &options));
+    RD_TRY(raddle_kmeans(pipeline->clusterer, rows, recipe->lists, centroids, labels, &options));
     /* Unit centroids all take the length that leaves the shortest residuals, which keeps their order for any query. */
     const float length = options.spherical && objective > 0 ? (float)(objective / (double)rows->rows) : 1;
     for (int64_t i = 0; i < recipe->lists * rows->columns; i++)
@@ -223,6 +223,7 @@ raddle_status rd_pipeline_train(rd_pipeline *pipeline, rd_queue *queue, const ra
     rd_pipeline next;
     raddle_status status = rd_pipeline_init(&next, pipeline->device, &pipeline->recipe, &options);
     next.settings = pipeline->settings;
+    next.clusterer = pipeline->clusterer;
     if (status == RADDLE_OK) status = train(&next, queue, vectors, centroids, progress);
     rd_pipeline_free(status == RADDLE_OK ? pipeline : &next);
     if (status == RADDLE_OK) *pipeline = next;

@@ -3,7 +3,7 @@
 #include "blas/level3/groups.h"
 
 int main(void) {
-    const raddle_device_options three_threads = {sizeof three_threads, 3};
+    const raddle_device_options three_threads = {sizeof three_threads, .threads = 3};
     const raddle_status opened = raddle_device_open(NULL, &three_threads, &device);
     if (opened != RADDLE_OK) {
         printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());

@@ -31,7 +31,7 @@ static void expect_the_same(raddle_graph *graph, raddle_graph *serial, raddle_gr
 
 TEST(whole_results_are_those_of_one_cpu_thread) {
     raddle_device *cpu;
-    OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), 1}, &cpu));
+    OK(raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), .threads = 1}, &cpu));
     for (int number = 0; number < GRAPHS; number++) {
         raddle_graph *graph = graph_numbered(device, number, arcs_of(number / 2)),
                      *serial = graph_numbered(cpu, number, arcs_of(number / 2));

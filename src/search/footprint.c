@@ -1,0 +1,80 @@
+#include "search/footprint.h"
+
+#include <math.h>
+
+#include "base/sizes.h"
+#include "search/pipeline/pipeline.h"
+#include "search/product/product.h"
+
+/* The scratch memory of linking and of transforms, which does not shrink with the device. */
+#define PIECES_BYTES 40e6
+
+enum { CODE_PADDING = 16, OTHER_ROW_BYTES = 48, UNUSED_SLOTS_A_LIST = 32 };
+
+static double code_bytes(const rd_codec_spec *codec) {
+    if (codec->kind == RD_WHOLE) return (double)(codec->dim * raddle_type_bytes(codec->storage));
+    return codec->fields * codec->bits / 8.0;
+}
+
+/* Matrices and codebooks. */
+static double fixed_bytes(const rd_recipe *recipe) {
+    int64_t floats = rd_codec_parameter_count(&recipe->codec);
+    for (int i = 0; i < recipe->transform_count; i++) {
+        const rd_transform_spec *transform = &recipe->transforms[i];
+        if (transform->kind != RD_NORMALISE && transform->kind != RD_PAD)
+            floats += (int64_t)transform->dim_in * transform->dim_out;
+    }
+    return (double)floats * sizeof(float);
+}
+
+double rd_least_bytes(const rd_recipe *recipe, int64_t rows) {
+    double row = code_bytes(&recipe->codec);
+    if (!rd_recipe_is_flat(recipe)) row += sizeof(int64_t) + 2 * sizeof(uint32_t); /* its id, and where it lies */
+    if (recipe->links) row += 2.0 * recipe->links * sizeof(uint32_t) + recipe->codec.dim;
+    if (recipe->has_refiner) row += code_bytes(&recipe->refiner);
+    return fixed_bytes(recipe) + (double)(recipe->lists * recipe->codec.dim) * sizeof(float) + (double)rows * row;
+}
+
+/* A row as it is held, with its padding. */
+static double held_bytes(const rd_codec_spec *codec) {
+    if (codec->kind == RD_WHOLE) return (double)(rd_round_up(codec->dim, RD_LANES) * raddle_type_bytes(codec->storage));
+    return (double)rd_round_up((int64_t)ceil(code_bytes(codec)), CODE_PADDING);
+}
+
+static double link_bytes(const rd_recipe *recipe) { return 2.0 * recipe->links * sizeof(uint32_t); }
+
+/* Whole vectors get 8-bit codes too, and other codes are staged before they are placed. A graph has codes of its own,
+ * and a draft of its links. */
+static double adding_bytes(const rd_recipe *recipe, int64_t rows) {
+    const rd_codec_spec *codec = &recipe->codec, *refiner = &recipe->refiner;
+    const double depth = (double)rd_round_up(codec->dim, RD_LANES);
+    const double slot = codec->kind == RD_WHOLE ? depth : held_bytes(codec);
+    double row = held_bytes(codec) + slot + OTHER_ROW_BYTES;
+    if (recipe->links) row += 2 * link_bytes(recipe) + (codec->kind == RD_WHOLE ? 0 : depth);
+    if (recipe->has_refiner) row += held_bytes(refiner) * (refiner->kind == RD_WHOLE ? 1 : 2);
+    const double list = 2 * depth * sizeof(float) + UNUSED_SLOTS_A_LIST * slot;
+    return fixed_bytes(recipe) + (double)recipe->lists * list + (double)rows * row;
+}
+
+/* Codebooks learn from a sample that is all on the device. k-means is not counted, since it streams. */
+static double training_bytes(const rd_recipe *recipe, int64_t rows) {
+    int64_t sample = recipe->codec.kind == RD_PRODUCT ? rd_product_sample_size(&recipe->codec) : 0;
+    if (recipe->has_refiner && recipe->refiner.kind == RD_PRODUCT)
+        sample = rd_max(sample, rd_product_sample_size(&recipe->refiner));
+    for (int i = 0; i < recipe->transform_count; i++)
+        sample = rd_max(sample, rd_transform_sample_size(&recipe->transforms[i]));
+    return 1.5 * (double)rd_min(sample, rows) * (double)rd_widest_depth(recipe) * sizeof(float);
+}
+
+double rd_building_bytes(const rd_recipe *recipe, int64_t rows) {
+    const bool works_in_pieces = recipe->links || recipe->list_links || recipe->transform_count;
+    const double all_rows = (double)rows * (double)rd_widest_depth(recipe) * sizeof(float);
+    return fmax(adding_bytes(recipe, rows), training_bytes(recipe, rows)) +
+           (works_in_pieces ? fmin(PIECES_BYTES, 3 * all_rows) : 0);
+}
+
+double rd_largest_array_bytes(const rd_recipe *recipe, int64_t rows) {
+    const double graph = recipe->links ? fmax(link_bytes(recipe), recipe->codec.dim) : 0;
+    const double refiner = recipe->has_refiner ? held_bytes(&recipe->refiner) : 0;
+    return (double)rows * fmax(fmax(held_bytes(&recipe->codec), graph), refiner);
+}

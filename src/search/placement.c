@@ -1,0 +1,80 @@
+/* Whether an index lives on its device or, for want of room there, on the host. It is decided by the sizes, and never
+ * by a failure, so that a passing shortage cannot leave an index slow. */
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "search/footprint.h"
+#include "search/index.h"
+
+/* Keeps the first of the two if `status` is OK, and frees the other. */
+static raddle_status replace(rd_store *spilt, rd_store *store, raddle_status status) {
+    rd_store_free(status == RADDLE_OK ? store : spilt);
+    if (status == RADDLE_OK) *store = *spilt;
+    return status;
+}
+
+static raddle_status place_store(raddle_index *index, const raddle_index_options *options, rd_expected expected) {
+    raddle_index_options flat = *options;
+    flat.dim = (uint32_t)index->recipe.dim, flat.metric = index->recipe.metric, flat.storage = index->recipe.storage;
+    RD_TRY(rd_store_init(&index->store, index->device, &flat));
+    const bool gains = expected.is_lent || rd_host_has_more_room(index->device);
+    if (!gains || rd_store_has_room(&index->store, expected.rows)) return RADDLE_OK;
+    rd_store spilt;
+    return replace(&spilt, &index->store, rd_store_spill(&index->store, 0, &spilt));
+}
+
+static raddle_status place_pipeline(raddle_index *index, const raddle_index_options *options, rd_expected expected) {
+    const rd_recipe *recipe = &index->recipe;
+    const double bytes = expected.file_bytes ? (double)expected.file_bytes : rd_building_bytes(recipe, expected.rows);
+    if (!rd_host_has_more_room(index->device) ||
+        rd_device_can_hold(index->device, bytes, rd_largest_array_bytes(recipe, expected.rows)))
+        return rd_pipeline_init(&index->pipeline, index->device, recipe, options);
+    raddle_index_options for_host = *options;
+    const rd_variant *variant;
+    RD_TRY(rd_variant_find(index->device, options->variant, &variant));
+    for_host.variant = NULL;
+    RD_TRY(rd_device_open_host(index->device, &index->host));
+    RD_TRY(rd_pipeline_init(&index->pipeline, index->host, recipe, &for_host));
+    index->pipeline.clusterer = index->device;
+    return RADDLE_OK;
+}
+
+raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,
+                           rd_expected expected, raddle_index **out) {
+    raddle_index *index = *out = rd_allocate(1, sizeof *index);
+    if (!index) return RADDLE_NO_MEMORY;
+    rd_lock_init(&index->lock);
+    rd_lock_init(&index->stream_turn);
+    index->device = rd_device_retain(device);
+    index->recipe = *recipe;
+    index->is_flat = rd_recipe_is_flat(recipe);
+    return index->is_flat ? place_store(index, options, expected) : place_pipeline(index, options, expected);
+}
+
+raddle_status rd_index_borrow(raddle_device *device, const raddle_index_options *options, const raddle_array *vectors,
+                              const raddle_array *ids, const rd_progress *progress, raddle_index **out) {
+    rd_recipe recipe;
+    RD_TRY(rd_recipe_read(options, &recipe));
+    RD_TRY(rd_index_new(device, &recipe, options, (rd_expected){.rows = vectors->rows, .is_lent = true}, out));
+    if ((*out)->store.scanner) (*out)->store.lent = *vectors;
+    const raddle_change_options adding = {
+        .size = sizeof adding, .progress = rd_progress_forward, .progress_context = (void *)progress};
+    RD_TRY(raddle_index_add(*out, vectors, ids, &adding));
+    (*out)->only_searches = true;
+    return RADDLE_OK;
+}
+
+raddle_status rd_index_add_flat(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
+                                int64_t first_id, const raddle_change_options *options) {
+    rd_store *store = &index->store, spilt;
+    const int64_t rows = store->count + rd_min(vectors->rows, INT64_MAX - store->count);
+    rd_queue *queue;
+    if (!rd_host_has_more_room(store->device) || rd_store_has_room(store, rows)) {
+        RD_TRY(rd_queue_take(store->device, &queue));
+        return rd_index_end_work(index, queue, rd_store_add(store, queue, vectors, ids, first_id, options));
+    }
+    raddle_status status = rd_store_spill(store, rows, &spilt);
+    if (status == RADDLE_OK) status = rd_queue_take(spilt.device, &queue);
+    if (status == RADDLE_OK)
+        status = rd_queue_return(queue, rd_store_add(&spilt, queue, vectors, ids, first_id, options));
+    return replace(&spilt, store, status);
+}

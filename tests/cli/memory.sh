@@ -1,0 +1,35 @@
+#!/bin/sh
+# With too little memory on the device, every command gives what it gives with enough.
+# shellcheck source=common.sh
+. "$(dirname "$0")/common.sh"
+
+numbers 6000 20 >many.csv
+numbers 9 20 >asked.csv
+ok convert many.csv many.fvecs
+
+alike() {
+    ok "$@"
+    mv out expected
+    ok "$@" --memory 600kB
+    cmp out expected || fail "the rows differ"
+}
+
+alike search many.fvecs asked.csv --metric cosine --check 9
+says "in the host's memory"
+alike search many.csv asked.csv --radius 90000
+alike kmeans many.fvecs -k 7 --rounds 3
+alike knn-graph many.fvecs -k 2
+for kind in Flat IVF8,Flat; do
+    ok build many.fvecs --index $kind -o whole.raddle
+    ok build many.fvecs --index $kind --memory 600kB -o capped.raddle
+    says "in the host's memory"
+    alike search capped.raddle asked.csv
+    ok search whole.raddle asked.csv --memory 600kB
+    cmp out expected || fail "the indexes differ"
+done
+ok search many.fvecs asked.csv --memory 100MB
+! grep -q "host's memory" err || fail "it left the device, which had room"
+ok bench many.fvecs asked.csv --memory 600kB --batch 9 --seconds 0.01
+exits 1 search many.fvecs asked.csv --memory 1kB
+says 'a cap of 0.001 MB'
+refuses 2 'it must be a size' kmeans many.fvecs -k 2 --memory 0
