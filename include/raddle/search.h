@@ -49,7 +49,7 @@ typedef struct {
     raddle_metric metric;
     raddle_type storage;
     int64_t count;        /* vectors held */
-    int64_t memory_bytes; /* held on the device, without the scratch memory that searches share */
+    int64_t memory_bytes; /* held on the device or the host, without the scratch memory that searches share */
     const char *variant;  /* valid while the library is loaded */
     const char *factory;  /* valid until the index is freed */
     int64_t mapped_bytes; /* the part of memory_bytes that is used in place from a file */

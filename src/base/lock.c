@@ -62,9 +62,13 @@ raddle_status rd_lock_to_read(rd_lock *lock) {
     return check(lock, pthread_rwlock_rdlock(&lock->lock));
 }
 
-raddle_status rd_lock_to_write(rd_lock *lock) {
+raddle_status rd_lock_for_turn(rd_lock *lock) {
     RD_TRY(adopt(lock));
-    RD_TRY(check(lock, pthread_rwlock_wrlock(&lock->lock)));
+    return check(lock, pthread_rwlock_wrlock(&lock->lock));
+}
+
+raddle_status rd_lock_to_write(rd_lock *lock) {
+    RD_TRY(rd_lock_for_turn(lock));
     atomic_store(&lock->is_written, true);
     return RADDLE_OK;
 }

@@ -23,6 +23,9 @@ void rd_lock_destroy(rd_lock *lock);
 raddle_status rd_lock_to_read(rd_lock *lock);
 raddle_status rd_lock_to_write(rd_lock *lock);
 
+/* Keeps others out as a writer does, for a thread that changes nothing. */
+raddle_status rd_lock_for_turn(rd_lock *lock);
+
 /* Gives `status`. */
 raddle_status rd_unlock(rd_lock *lock, raddle_status status);
 

@@ -24,9 +24,9 @@ struct raddle_device {
     void *state;            /* the back end's own, once open */
     uint32_t generation;
     rd_pool *pool;
-    raddle_device *pool_owner; /* if it is not its own */
-    bool is_capped;            /* at info.memory_bytes */
-    _Atomic int64_t held_bytes;
+    raddle_device *pool_owner;                 /* if it is not its own */
+    bool is_capped;                            /* at info.memory_bytes */
+    _Atomic int64_t held_bytes, scratch_bytes; /* the second is a part of the first */
     atomic_int references;
     /* These change under rd_runtime_lock. */
     char *user_tuning;

@@ -14,9 +14,12 @@ int64_t rd_device_room(raddle_device *device) {
     return device->info.memory_bytes - atomic_load(&device->held_bytes) + rd_idle_scratch_bytes(device);
 }
 
-bool rd_device_can_hold(raddle_device *device, double bytes, double largest) {
-    if (device->largest_buffer && largest > (double)device->largest_buffer) return false;
-    return bytes <= (double)(rd_device_room(device) - rd_min(device->info.memory_bytes / 4, MOST_HEADROOM));
+bool rd_device_can_hold(const raddle_device *device, rd_demand demand) {
+    const int64_t memory = device->info.memory_bytes;
+    const int64_t spare = memory - atomic_load(&device->held_bytes) + atomic_load(&device->scratch_bytes);
+    if (device->largest_buffer && demand.largest > (double)device->largest_buffer) return false;
+    return demand.lasting <= (double)(spare - rd_min(memory / 4, MOST_HEADROOM)) &&
+           demand.briefly <= (double)(spare - rd_min(memory / 8, MOST_HEADROOM));
 }
 
 int64_t rd_scratch_allowance(const raddle_device *device, int64_t wanted) {

@@ -36,8 +36,14 @@ bool rd_host_has_more_room(const raddle_device *device);
 /* Its memory, less what Raddle holds there and cannot give up. It does not know what other programs hold. */
 int64_t rd_device_room(raddle_device *device);
 
-/* Whether buffers of `bytes` in all, and one of `largest`, would leave room to work in. */
-bool rd_device_can_hold(raddle_device *device, double bytes, double largest);
+/* What it is about to be asked for, besides scratch memory. */
+typedef struct {
+    double lasting, largest; /* in all, and in one buffer */
+    double briefly;          /* in all, if that is more for a moment */
+} rd_demand;
+
+/* Whether that would leave room to work in. The scratch memory of calls under way makes no difference. */
+bool rd_device_can_hold(const raddle_device *device, rd_demand demand);
 
 /* As much scratch memory as is wanted, unless the device is small. */
 int64_t rd_scratch_allowance(const raddle_device *device, int64_t wanted);
@@ -78,6 +84,9 @@ typedef struct rd_queue {
 } rd_queue;
 
 raddle_status rd_queue_take(raddle_device *device, rd_queue **out);
+
+/* The same with its scratch even if that is past the allowance, for a caller that reserves every slot at once. */
+raddle_status rd_queue_take_as_left(raddle_device *device, rd_queue **out);
 
 /* The same on the caller's CUstream or cl_command_queue. */
 raddle_status rd_queue_adopt(raddle_device *device, void *native, rd_queue **out);

@@ -7,8 +7,25 @@
 /* The most scratch memory that a device keeps between calls. */
 #define IDLE_SCRATCH_BYTES (240 * RD_MIB)
 
+static void free_slot(rd_queue *queue, int slot) {
+    atomic_fetch_sub(&queue->device->scratch_bytes, queue->scratch[slot].bytes);
+    rd_buffer_free(queue->device, &queue->scratch[slot]);
+}
+
+static raddle_status fill_slot(rd_queue *queue, int slot, int64_t bytes) {
+    RD_TRY(rd_buffer_create(queue->device, bytes, 1, &queue->scratch[slot]));
+    atomic_fetch_add(&queue->device->scratch_bytes, bytes);
+    return RADDLE_OK;
+}
+
+static int64_t scratch_bytes(const rd_queue *queue) {
+    int64_t bytes = 0;
+    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) bytes += queue->scratch[slot].bytes;
+    return bytes;
+}
+
 static void destroy(rd_queue *queue) {
-    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) rd_buffer_free(queue->device, &queue->scratch[slot]);
+    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) free_slot(queue, slot);
     queue->device->backend->destroy_queue(queue);
     free(queue);
 }
@@ -37,11 +54,18 @@ static raddle_status create(raddle_device *device, rd_queue kind, void *native, 
     return status;
 }
 
-raddle_status rd_queue_take(raddle_device *device, rd_queue **out) {
+raddle_status rd_queue_take_as_left(raddle_device *device, rd_queue **out) {
     *out = NULL;
     RD_TRY(rd_device_check(device));
     *out = take_idle(device);
     return *out ? RADDLE_OK : create(device, (rd_queue){0}, NULL, out);
+}
+
+raddle_status rd_queue_take(raddle_device *device, rd_queue **out) {
+    RD_TRY(rd_queue_take_as_left(device, out));
+    if (scratch_bytes(*out) > rd_scratch_allowance(device, IDLE_SCRATCH_BYTES))
+        for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) free_slot(*out, slot);
+    return RADDLE_OK;
 }
 
 raddle_status rd_queue_take_timed(raddle_device *device, rd_queue **out) {
@@ -59,12 +83,6 @@ raddle_status rd_queue_adopt(raddle_device *device, void *native, rd_queue **out
     RD_TRY(rd_device_check(device));
     if (!device->backend->adopt_queue) return rd_fail(RADDLE_INVALID, "%s has no queues to adopt", device->name);
     return create(device, (rd_queue){.is_adopted = true}, native, out);
-}
-
-static int64_t scratch_bytes(const rd_queue *queue) {
-    int64_t bytes = 0;
-    for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) bytes += queue->scratch[slot].bytes;
-    return bytes;
 }
 
 static int64_t idle_scratch_bytes(const raddle_device *device) {
@@ -103,20 +121,18 @@ raddle_status rd_queue_reserve(rd_queue *queue, const int64_t bytes[RD_SCRATCH_S
     for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) total += rd_max(bytes[slot], queue->scratch[slot].bytes);
     for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++) {
         const int64_t held = queue->scratch[slot].bytes;
-        if (held < bytes[slot] || (held > bytes[slot] && total > budget))
-            rd_buffer_free(queue->device, &queue->scratch[slot]);
+        if (held < bytes[slot] || (held > bytes[slot] && total > budget)) free_slot(queue, slot);
     }
     for (int slot = 0; slot < RD_SCRATCH_SLOTS; slot++)
-        if (queue->scratch[slot].bytes < bytes[slot])
-            RD_TRY(rd_buffer_create(queue->device, bytes[slot], 1, &queue->scratch[slot]));
+        if (queue->scratch[slot].bytes < bytes[slot]) RD_TRY(fill_slot(queue, slot, bytes[slot]));
     return RADDLE_OK;
 }
 
 raddle_status rd_queue_reserve_slot(rd_queue *queue, int slot, int64_t bytes) {
     if (queue->scratch[slot].bytes >= bytes) return RADDLE_OK;
     RD_TRY(rd_queue_finish(queue));
-    rd_buffer_free(queue->device, &queue->scratch[slot]);
-    return rd_buffer_create(queue->device, bytes, 1, &queue->scratch[slot]);
+    free_slot(queue, slot);
+    return fill_slot(queue, slot, bytes);
 }
 
 raddle_status rd_queue_finish(rd_queue *queue) { return queue->device->backend->finish(queue); }

@@ -103,7 +103,9 @@ static raddle_status assign_pieces(passage *job, const rd_progress *progress) {
 
 raddle_status rd_assign_from_host(const rd_store *store, const rd_host_assignment *assignment,
                                   const rd_progress *progress) {
-    const int64_t piece_bytes = rd_min(PIECE_BYTES, rd_device_room(store->device) / 6);
+    const int64_t quarter = assignment->vectors.rows * rd_store_row_bytes(store) / 4; /* so that copies overlap */
+    const int64_t piece_bytes =
+        rd_min(rd_clamp(quarter, PIECE_BYTES / 8, PIECE_BYTES), rd_device_room(store->device) / 6);
     passage job = {store, assignment, NULL,
                    rd_clamp(piece_bytes / rd_store_row_bytes(store), 1, assignment->vectors.rows)};
     RD_TRY(rd_queue_take(store->device, &job.queue));

@@ -9,7 +9,7 @@
 /* The scratch memory of linking and of transforms, which does not shrink with the device. */
 #define PIECES_BYTES 40e6
 
-enum { CODE_PADDING = 16, OTHER_ROW_BYTES = 48, UNUSED_SLOTS_A_LIST = 32 };
+enum { CODE_PADDING = 16, OTHER_ROW_BYTES = 48, UNUSED_SLOTS_A_LIST = 32, LINKING_ROW_BYTES = 4096 };
 
 static double code_bytes(const rd_codec_spec *codec) {
     if (codec->kind == RD_WHOLE) return (double)(codec->dim * raddle_type_bytes(codec->storage));
@@ -68,9 +68,9 @@ static double training_bytes(const rd_recipe *recipe, int64_t rows) {
 
 double rd_building_bytes(const rd_recipe *recipe, int64_t rows) {
     const bool works_in_pieces = recipe->links || recipe->list_links || recipe->transform_count;
-    const double all_rows = (double)rows * (double)rd_widest_depth(recipe) * sizeof(float);
+    const double row = 3.0 * (double)rd_widest_depth(recipe) * sizeof(float) + (recipe->links ? LINKING_ROW_BYTES : 0);
     return fmax(adding_bytes(recipe, rows), training_bytes(recipe, rows)) +
-           (works_in_pieces ? fmin(PIECES_BYTES, 3 * all_rows) : 0);
+           (works_in_pieces ? fmin(PIECES_BYTES, (double)rows * row) : 0);
 }
 
 double rd_largest_array_bytes(const rd_recipe *recipe, int64_t rows) {

@@ -76,6 +76,13 @@ static raddle_status download_sample(rd_queue *queue, const rd_padded_rows *from
     return rd_download(queue, sample, &queue->scratch[SAMPLE_SLOT], 0, scratch[SAMPLE_SLOT]);
 }
 
+static raddle_status copy_sample(const raddle_array *lent, int64_t rows, int64_t depth, float *sample) {
+    raddle_array from = rd_array_rows(lent, 0, rows), to = rd_packed_array(sample, RADDLE_F32, rows, lent->columns);
+    from.row_bytes *= lent->rows / rows;
+    to.row_bytes = depth * (int64_t)sizeof *sample;
+    return rd_array_convert(&from, &to, 0);
+}
+
 raddle_status rd_find_centre(rd_queue *queue, const rd_padded_rows *from, int dim, float *centre) {
     const int64_t rows = rd_min(from->count, SAMPLE);
     float *sample = rd_allocate(rows * from->depth, sizeof *sample);
@@ -91,7 +98,8 @@ raddle_status rd_fit_frame(const rd_store *store, rd_queue *queue, rd_space *spa
     float *middle = rd_allocate((1 + rows) * depth, sizeof(float));
     if (!middle) return RADDLE_NO_MEMORY;
     const rd_padded_rows from = {&store->arrays[RD_VECTORS], store->count, store->space.storage, store->space.depth};
-    raddle_status status = download_sample(queue, &from, (u32)rows, middle + depth);
+    raddle_status status = store->lent.data ? copy_sample(&store->lent, rows, depth, middle + depth)
+                                            : download_sample(queue, &from, (u32)rows, middle + depth);
     if (status == RADDLE_OK) {
         const uint64_t mode = rd_float_mode_enter();
         fit(store, middle + depth, (int)rows, space, middle);

@@ -41,7 +41,7 @@ static raddle_status read_results(const raddle_index *index, const raddle_array 
 /* Takes the locks for a search, which end_search gives back. */
 static raddle_status begin_search(const raddle_index *index) {
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
-    const raddle_status status = index->store.scanner ? rd_lock_to_write((rd_lock *)&index->stream_turn) : RADDLE_OK;
+    const raddle_status status = index->store.scanner ? rd_lock_for_turn((rd_lock *)&index->stream_turn) : RADDLE_OK;
     return status == RADDLE_OK ? status : rd_unlock(rd_lock_of(index), status);
 }
 

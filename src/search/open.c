@@ -47,7 +47,7 @@ static raddle_status encode_afresh(rd_store *store, rd_queue *queue, const rd_pr
     store->framed = store->count;
     RD_TRY(rd_fit_frame(store, queue, &store->space, &store->centre));
     const int64_t piece = PIECE_BYTES / rd_store_row_bytes(store);
-    for (int64_t first = 0; first < store->count; first += piece) {
+    for (int64_t first = 0; first < store->count && !store->scanner; first += piece) {
         if (progress->callback) RD_TRY(rd_queue_finish(queue));
         RD_TRY(rd_progress_report(progress, (double)first / (double)store->count));
         RD_TRY(rd_store_encode(store, queue, first, rd_min(piece, store->count - first), NULL));
@@ -64,9 +64,8 @@ raddle_status rd_store_load(rd_store *store, rd_loader *loader, const char *pref
     }
     if (count == 0) return RADDLE_OK;
     const rd_section *vectors = sections[RD_SAVED_VECTORS];
-    if (store->scanner) return rd_load_buffer(loader, *vectors, &store->arrays[RD_VECTORS]);
-    bool is_encoded;
-    RD_TRY(read_encoding(store, loader, sections, &is_encoded));
+    bool is_encoded = false;
+    if (!store->scanner) RD_TRY(read_encoding(store, loader, sections, &is_encoded));
     RD_TRY(rd_load_buffer(loader, *vectors, &store->arrays[RD_VECTORS]));
     if (!is_encoded) {
         const double loaded = (double)(vectors->offset + vectors->bytes) / (double)loader->file->bytes.size;

@@ -5,6 +5,9 @@
 #include "search/footprint.h"
 #include "search/index.h"
 
+/* The least that is worth assigning in: a tile of codes, and pieces of some rows. */
+#define CLUSTERING_BYTES 1e5
+
 /* Keeps the first of the two if `status` is OK, and frees the other. */
 static raddle_status replace(rd_store *spilt, rd_store *store, raddle_status status) {
     rd_store_free(status == RADDLE_OK ? store : spilt);
@@ -25,8 +28,8 @@ static raddle_status place_store(raddle_index *index, const raddle_index_options
 static raddle_status place_pipeline(raddle_index *index, const raddle_index_options *options, rd_expected expected) {
     const rd_recipe *recipe = &index->recipe;
     const double bytes = expected.file_bytes ? (double)expected.file_bytes : rd_building_bytes(recipe, expected.rows);
-    if (!rd_host_has_more_room(index->device) ||
-        rd_device_can_hold(index->device, bytes, rd_largest_array_bytes(recipe, expected.rows)))
+    const rd_demand demand = {bytes, .largest = rd_largest_array_bytes(recipe, expected.rows)};
+    if (!rd_host_has_more_room(index->device) || rd_device_can_hold(index->device, demand))
         return rd_pipeline_init(&index->pipeline, index->device, recipe, options);
     raddle_index_options for_host = *options;
     const rd_variant *variant;
@@ -34,7 +37,10 @@ static raddle_status place_pipeline(raddle_index *index, const raddle_index_opti
     for_host.variant = NULL;
     RD_TRY(rd_device_open_host(index->device, &index->host));
     RD_TRY(rd_pipeline_init(&index->pipeline, index->host, recipe, &for_host));
-    index->pipeline.clusterer = index->device;
+    const double centroid_bytes = (double)recipe->lists * (double)rd_widest_depth(recipe) * sizeof(float);
+    if (rd_device_can_hold(index->device,
+                           (rd_demand){2 * centroid_bytes + CLUSTERING_BYTES, .largest = centroid_bytes}))
+        index->pipeline.clusterer = index->device;
     return RADDLE_OK;
 }
 

@@ -124,9 +124,10 @@ static raddle_status take_memory_to_stream(rd_scan *scan, int64_t budget) {
     rd_stream_fit(&scan->stream, budget / 2, bytes[0], bytes[1]);
     fit_budget(scan, budget / 2, bytes[0]);
     for (int i = 0; i < RD_SCAN_QUEUES; i++)
-        if (!scan->queues[i]) RD_TRY(rd_queue_take(scan->store->device, &scan->queues[i]));
+        if (!scan->queues[i]) RD_TRY(rd_queue_take_as_left(scan->store->device, &scan->queues[i]));
     RD_TRY(rd_queue_reserve(scan->queues[1], bytes[1], 0));
-    return rd_queue_reserve(scan->queues[0], bytes[0], 0);
+    RD_TRY(rd_queue_reserve(scan->queues[0], bytes[0], 0));
+    return rd_stream_start(&scan->stream, scan->queues[0]);
 }
 
 /* On a device that is nearly full, it makes do with less. */
@@ -136,11 +137,13 @@ static raddle_status take_most(rd_scan *scan, raddle_status (*take)(rd_scan *sca
     return status;
 }
 
+/* It leaves half of the room to other calls. */
 static raddle_status plan_stream(rd_scan *scan) {
     RD_TRY(rd_stream_open(&scan->stream, scan->store, scan->options->filter));
     scan->store = &scan->stream.piece;
     RD_TRY(choose_kernels(scan));
-    return take_most(scan, take_memory_to_stream, rd_clamp(rd_device_room(scan->store->device), 0, 2 * SCRATCH_BYTES));
+    return take_most(scan, take_memory_to_stream,
+                     rd_clamp(rd_device_room(scan->store->device) / 2, 0, 2 * SCRATCH_BYTES));
 }
 
 static raddle_status plan(rd_scan *scan) {

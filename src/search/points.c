@@ -14,8 +14,8 @@ enum { STRETCH = 1024 };
 static bool has_room(const rd_points *points) {
     const double row_bytes = (double)rd_store_row_bytes(points->centroids), count = (double)points->vectors.rows;
     const double others = (double)(rd_most_runs(points->partition) + 2 * points->partition->clusters);
-    return rd_device_can_hold(points->centroids->device, (count + others) * row_bytes + count * 3 * sizeof(u32),
-                              count * row_bytes);
+    const rd_demand demand = {(count + others) * row_bytes + count * 3 * sizeof(u32), .largest = count * row_bytes};
+    return rd_device_can_hold(points->centroids->device, demand);
 }
 
 raddle_status rd_points_load(rd_points *points) {

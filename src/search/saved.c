@@ -26,7 +26,7 @@ rd_section rd_saved_section_of(const rd_store *store, const char *prefix, rd_sav
     }
 }
 
-/* An empty or spilt store has no frame, and a variant with no filter never reads codes or terms. */
+/* An empty store has no frame, a spilt one no codes, and a variant with no filter never reads codes or terms. */
 rd_saved_section rd_saved_end(const rd_store *store) {
     if (store->count == 0 || store->scanner) return RD_SAVED_ENCODING;
     return store->variant->filter ? RD_SAVED_SECTIONS : RD_SAVED_CODES;

@@ -23,7 +23,7 @@ enum {
     RD_SCAN_SLOTS
 };
 
-_Static_assert((int)RD_SCAN_SLOTS <= (int)RD_STREAM_RAW, "slots");
+_Static_assert((int)RD_SCAN_SLOTS <= (int)RD_STREAM_CENTRE, "slots");
 
 enum { RD_SCAN_QUEUES = 2 };
 

@@ -1,5 +1,6 @@
 #include "search/store.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -111,22 +112,24 @@ raddle_status rd_check_row_count(int64_t rows) {
                    RD_MAX_ROWS);
 }
 
-static int64_t room_for(const rd_store *store, int64_t rows) {
-    return rows > store->count ? rd_max(rows, ample_for(store->count)) : rows;
-}
-
-/* The old arrays are held while the new ones are filled. */
+/* The arrays grow in turn, and each is held twice while it does. */
 bool rd_store_has_room(const rd_store *store, int64_t rows) {
     if (rows <= capacity_of(store) && !store->arrays[RD_IDS].is_borrowed) return true;
-    const int64_t room = room_for(store, rd_min(rows, RD_MAX_ROWS));
-    int64_t bytes = 0;
-    for (rd_store_array array = 0; array < RD_STORE_ARRAYS; array++) bytes += rd_store_array_bytes(store, array, room);
-    return rd_device_can_hold(store->device, (double)bytes, (double)rd_store_array_bytes(store, RD_VECTORS, room));
+    rd_demand demand = {0};
+    for (rd_store_array array = 0; array < RD_STORE_ARRAYS; array++) {
+        const double bytes = (double)rd_store_array_bytes(store, array, rd_min(rows, RD_MAX_ROWS));
+        demand.briefly = fmax(demand.briefly, demand.lasting + bytes);
+        demand.lasting += bytes - (double)(store->arrays[array].is_borrowed ? 0 : store->arrays[array].bytes);
+        demand.largest = fmax(demand.largest, bytes);
+    }
+    return rd_device_can_hold(store->device, demand);
 }
 
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows) {
     RD_TRY(rd_check_row_count(rows));
-    const int64_t room = room_for(store, rows);
+    const int64_t ample = rd_max(rows, ample_for(store->count));
+    const bool may_spare = !rd_host_has_more_room(store->device) || rd_store_has_room(store, ample);
+    const int64_t room = rows > store->count && may_spare ? ample : rows;
     const raddle_status status = grow(store, queue, rows, room);
     return status == RADDLE_NO_MEMORY && room > rows ? grow(store, queue, rows, rows) : status;
 }
@@ -166,7 +169,7 @@ static raddle_status append(rd_store *store, rd_queue *queue, const raddle_array
     rd_store grown = *store;
     grown.count += vectors->rows;
     grown.added_since += vectors->rows;
-    const bool refit = !store->scanner && grown.added_since >= rd_min(store->framed, store->count);
+    const bool refit = grown.added_since >= rd_min(store->framed, store->count);
     raddle_status status = RADDLE_OK;
     if (refit) {
         grown.framed = grown.count;

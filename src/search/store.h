@@ -1,7 +1,8 @@
 /* Vectors on a device, with the rounded copy that filters scan. Rows have no order that a search could notice.
  * A store does no locking.
  *
- * One that has spilt is on the host's CPU, with vectors and ids alone, and scans stream it through `scanner`. */
+ * One that has spilt is on the host's CPU, with vectors, ids and a frame alone, and scans stream it through `scanner`.
+ */
 #ifndef RD_SEARCH_STORE_H
 #define RD_SEARCH_STORE_H
 

@@ -9,18 +9,6 @@
 /* Longer pieces only lengthen the first upload and the last scan, which overlap with nothing. */
 #define PIECE_BYTES (64 * RD_MIB)
 
-enum { SAMPLE_ROWS = 127 };
-
-static raddle_status fit_frame(rd_stream *stream) {
-    raddle_array sample = rd_spilt_rows(stream->whole);
-    const int64_t stride = rd_divide_up(sample.rows, SAMPLE_ROWS);
-    sample.rows = rd_divide_up(sample.rows, stride);
-    sample.row_bytes *= stride;
-    rd_queue *queue;
-    RD_TRY(rd_queue_take(stream->sample.device, &queue));
-    return rd_queue_return(queue, rd_store_add(&stream->sample, queue, &sample, NULL, 0, &(raddle_change_options){0}));
-}
-
 static raddle_status mark_rows(rd_stream *stream, rd_queue *queue, const raddle_id_set *filter) {
     const rd_store *whole = stream->whole;
     RD_TRY(rd_buffer_create(whole->device, rd_marks_bytes(whole->count), 1, &stream->marks));
@@ -29,12 +17,8 @@ static raddle_status mark_rows(rd_stream *stream, rd_queue *queue, const raddle_
 }
 
 raddle_status rd_stream_open(rd_stream *stream, const rd_store *whole, const raddle_id_set *filter) {
-    *stream = (rd_stream){.whole = whole,
-                          .sample = {rd_device_retain(whole->scanner), whole->variant, whole->dim, whole->space},
-                          .fetched = -1};
-    RD_TRY(fit_frame(stream));
-    for (int array = 0; array < RD_STORE_ARRAYS; array++) rd_buffer_free(whole->scanner, &stream->sample.arrays[array]);
-    stream->piece = stream->sample;
+    *stream = (rd_stream){
+        .whole = whole, .piece = {whole->scanner, whole->variant, whole->dim, .space = whole->space}, .fetched = -1};
     if (!filter) return RADDLE_OK;
     rd_queue *queue;
     RD_TRY(rd_queue_take(whole->device, &queue));
@@ -42,9 +26,7 @@ raddle_status rd_stream_open(rd_stream *stream, const rd_store *whole, const rad
 }
 
 void rd_stream_close(rd_stream *stream) {
-    if (!stream->whole) return;
-    rd_buffer_free(stream->whole->device, &stream->marks);
-    rd_store_free(&stream->sample);
+    if (stream->whole) rd_buffer_free(stream->whole->device, &stream->marks);
 }
 
 static rd_import_target target_of(const rd_stream *stream, const rd_buffer *buffer) {
@@ -74,6 +56,13 @@ void rd_stream_fit(rd_stream *stream, int64_t budget, int64_t *first_bytes, int6
     stream->piece.count = stream->piece_rows;
     stream->pieces = rd_divide_up(count, stream->piece_rows);
     (void)need_for(stream, stream->piece_rows, first_bytes, second_bytes);
+    first_bytes[RD_STREAM_CENTRE] = stream->whole->centre.bytes;
+}
+
+raddle_status rd_stream_start(rd_stream *stream, rd_queue *first) {
+    const rd_buffer *centre = &stream->whole->centre;
+    stream->piece.centre = first->scratch[RD_STREAM_CENTRE];
+    return rd_upload(first, &stream->piece.centre, 0, rd_buffer_memory(centre), centre->bytes);
 }
 
 static int64_t rows_in(const rd_stream *stream, int64_t number) {

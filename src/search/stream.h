@@ -6,12 +6,11 @@
 
 /* Scratch slots, after a scan's own. The piece's arrays come in their order; only the first queue has those that
  * encoding fills. */
-enum { RD_STREAM_RAW = 12, RD_STREAM_ARRAYS };
+enum { RD_STREAM_CENTRE = 12, RD_STREAM_RAW, RD_STREAM_ARRAYS };
 
 /* All zeros is no stream, and may be closed. */
 typedef struct {
     const rd_store *whole;
-    rd_store sample; /* of its rows, to which the frame is fitted */
     rd_store piece;  /* which owns nothing */
     rd_buffer marks; /* on the host, if there is a filter */
     int64_t piece_rows, pieces;
@@ -24,6 +23,9 @@ void rd_stream_close(rd_stream *stream);
 
 /* Cuts the store into pieces that suit `budget`, and says what each of the two queues needs. */
 void rd_stream_fit(rd_stream *stream, int64_t budget, int64_t *first_bytes, int64_t *second_bytes);
+
+/* Uploads the centre, once the first queue has its memory. */
+raddle_status rd_stream_start(rd_stream *stream, rd_queue *first);
 
 /* Uploads a piece on a queue that is idle, unless that has been done. */
 raddle_status rd_stream_fetch(rd_stream *stream, rd_queue *queue, int64_t number);

@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "device/backend.h"
 #include "io/scratch.h"
+#include "search/index.h"
 #include "support/attacks.h"
 #include "support/oracle.h"
 #include "support/random.h"
@@ -183,7 +184,8 @@ TEST(files_open_on_either_side) {
                              &(raddle_index_save_options){sizeof(raddle_index_save_options), .format = is_faiss}));
         OK(raddle_index_open(saves_spilt ? device : small, "index", NULL, &opened));
         assert_int_equal(info_of(opened).is_on_host, !saves_spilt);
-        if (way == 0) assert_int_equal(info_of(opened).mapped_bytes, info_of(opened).memory_bytes);
+        if (way == 0)
+            assert_in_range(info_of(opened).memory_bytes - info_of(opened).mapped_bytes, 0, 256); /* the centre */
         answer_alike(saved, opened);
         OK(raddle_index_add(saved, &more, NULL, NULL));
         OK(raddle_index_add(opened, &more, NULL, NULL));
@@ -282,7 +284,7 @@ TEST(kmeans_gives_the_same_bits) {
         const raddle_array base = raddle_host_array(zeroed(rows * dim, sizeof(float)), RADDLE_F32, rows, dim);
         for (int64_t j = 0; j < rows * dim; j++) ((float *)base.data)[j] = values[j % (cases[i].distinct * dim)];
         raddle_device *capped = dim > DIM ? capped_at(1500000) : rd_device_retain(small);
-        assert_false(rd_device_can_hold(capped, (double)(rows * rd_round_up(dim, 32) * 4), 0));
+        assert_false(rd_device_can_hold(capped, (rd_demand){.lasting = (double)(rows * rd_round_up(dim, 32) * 4)}));
         raddle_array centroids[2], labels[2];
         double objectives[2];
         for (int j = 0; j < 2; j++) {
@@ -303,13 +305,13 @@ TEST(kmeans_gives_the_same_bits) {
 
 /* Between the caps that plainly hold an index and those that plainly do not, none may be left to fail. */
 TEST(every_cap_builds_the_same_index) {
-    static const char *const kinds[] = {"Flat", "IVF16,Flat", "IVF16,SQ8,RFlat", "IVF16,PQ10x4", "HNSW8"};
+    static const char *const kinds[] = {"Flat", "IVF16,Flat", "IVF16,SQ8,RFlat", "IVF16,PQ10x4", "HNSW32"};
     const bool compiles = !rd_device_can(device, RD_CAN_BORROW); /* which each new device does afresh */
     const raddle_array base = rows_of(0, ROWS);
     for (int i = 0; i < (compiles ? 2 : RD_COUNT(kinds)); i++) {
         raddle_index *expected = built_on(device, kinds[i], &base);
         int64_t on_host = 0, caps = 0;
-        for (int64_t cap = 300000; cap < 9000000; cap += compiles ? 2 * cap : cap / 7, caps++) {
+        for (int64_t cap = 300000; cap < 30000000; cap += compiles ? 2 * cap : cap / 5, caps++) {
             raddle_device *capped = capped_at(cap);
             const raddle_index_options kind = {sizeof kind, DIM, .factory = kinds[i]};
             raddle_index *index;
@@ -324,6 +326,47 @@ TEST(every_cap_builds_the_same_index) {
         assert_in_range(on_host, 1, caps - 1);
         raddle_index_free(expected);
     }
+}
+
+/* A stream leaves more scratch memory than other calls do, and a queue of the caller's may inherit it. */
+TEST(what_fits_stays_on_the_device) {
+    enum { MANY = 20000, FITTING = 8500 };
+    raddle_device *capped = capped_at(4000000);
+    raddle_array base = raddle_host_array(zeroed((int64_t)MANY * DIM, sizeof(float)), RADDLE_F32, MANY, DIM);
+    fill_normal(&(uint64_t){1}, base.data, (int64_t)MANY * DIM);
+    raddle_index *large = built_on(capped, "Flat", &base);
+    const raddle_array many_queries = rows_of(0, 1000), one = rows_of(0, 1);
+    for (int i = 0; i < 2; i++) {
+        raddle_queue *queue = NULL;
+        OK(raddle_index_search(large, &many_queries, K, NULL, NULL, NULL));
+        if (i) OK(raddle_queue_create(capped, &queue));
+        base.rows = i ? FITTING * 6 / 10 : FITTING;
+        raddle_index *fitting = built_on(capped, "Flat", &base);
+        if (i) OK(raddle_index_add(fitting, &one, NULL, NULL));
+        assert_true(info_of(large).is_on_host && !info_of(fitting).is_on_host);
+        raddle_index_free(fitting);
+        raddle_queue_free(queue);
+    }
+    raddle_index_free(large);
+    raddle_device_close(capped);
+    free(base.data);
+}
+
+TEST(the_device_finds_lists_if_it_has_room_for_the_centroids) {
+    const raddle_array base = rows_of(0, ROWS);
+    raddle_device *tiny = capped_at(60000);
+    raddle_index *expected = built_on(device, "IVF256,Flat", &base), *opened[2];
+    OK(raddle_index_save(expected, "index", NULL));
+    OK(raddle_index_add(expected, &base, NULL, NULL));
+    for (int i = 0; i < 2; i++) {
+        OK(raddle_index_open(i ? small : tiny, "index", NULL, &opened[i]));
+        assert_int_equal(opened[i]->pipeline.clusterer == opened[i]->device, i);
+        OK(raddle_index_add(opened[i], &base, NULL, NULL));
+        answer_alike(opened[i], expected);
+        raddle_index_free(opened[i]);
+    }
+    raddle_index_free(expected);
+    raddle_device_close(tiny);
 }
 
 typedef struct {
@@ -380,6 +423,8 @@ static int run_all(void) {
                                        cmocka_unit_test(the_devices_buffers_serve_an_index_on_the_host),
                                        cmocka_unit_test(kmeans_gives_the_same_bits),
                                        cmocka_unit_test(every_cap_builds_the_same_index),
+                                       cmocka_unit_test(what_fits_stays_on_the_device),
+                                       cmocka_unit_test(the_device_finds_lists_if_it_has_room_for_the_centroids),
                                        cmocka_unit_test(a_stream_reports_progress_and_can_be_cancelled),
                                        cmocka_unit_test(threads_share_the_spare_memory)};
     RUN_IN_SCRATCH(tests);
