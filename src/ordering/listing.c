@@ -124,6 +124,7 @@ raddle_status rd_read_kernel(const rd_machine *machine, const char **listing, co
     if (!end) return rd_fail(RADDLE_UNAVAILABLE, "the compiler's output lacks the kernel %s", name);
     *listing = end;
     rd_mode mode = RD_CU_MODE;
+    bool has_code = false;
     for (int room = 0; line && line < end; line = strchr(line + 1, '\n')) {
         const rd_instruction it = rd_instruction_of(machine->generation, line + 1);
         if (!strcmp(it.text, ".amdhsa_tg_split 1")) mode = RD_TGSPLIT_MODE;
@@ -135,10 +136,11 @@ raddle_status rd_read_kernel(const rd_machine *machine, const char **listing, co
             out->list = grown;
         }
         out->list[out->count++] = it;
+        has_code |= it.kind != RD_IS_LABEL;
     }
     if (mode != machine->mode)
         return rd_fail(RADDLE_UNAVAILABLE, "%s was compiled for %s mode, not %s", name, rd_mode_names[mode],
                        rd_mode_names[machine->mode]);
-    if (out->count == 0) return rd_fail(RADDLE_UNAVAILABLE, "%s has no code", name);
+    if (!has_code) return rd_fail(RADDLE_UNAVAILABLE, "%s has no code", name);
     return link_branches(name, out);
 }

@@ -145,8 +145,11 @@ TEST(what_cannot_be_seen_is_an_error) {
     }
     const char *empty = "";
     FAILS(rd_read_kernel(&machine, &empty, "probe", &code), RADDLE_UNAVAILABLE, "lacks the kernel");
-    const char *bare = "\nprobe:\n.end_amdhsa_kernel\n";
-    FAILS(rd_read_kernel(&machine, &bare, "probe", &code), RADDLE_UNAVAILABLE, "has no code");
+    const char *bare[] = {"\nprobe:\n.end_amdhsa_kernel\n", "\nprobe:x\n.end_amdhsa_kernel\n"};
+    for (int i = 0; i < RD_COUNT(bare); i++) {
+        FAILS(rd_read_kernel(&machine, &bare[i], "probe", &code), RADDLE_UNAVAILABLE, "has no code");
+        free(code.list);
+    }
 }
 
 int main(void) {
