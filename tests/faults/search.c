@@ -92,8 +92,15 @@ static void life_of_an_index(void) {
     raddle_index_free(index);
 }
 
+/* Each telling loads its kernels again, which is slow with PoCL, and the CPU's run covers the same host code. */
+static void skip_if_slow(void) {
+    const char *name = getenv("RADDLE_DEVICE");
+    if (name && strstr(name, "opencl") && !getenv("RADDLE_TEST_ALL")) skip();
+}
+
 static void an_index(void **state) {
     const char *factory = *state;
+    if (strcmp(factory, "Flat") != 0 && strcmp(factory, "IVF3,Flat") != 0) skip_if_slow();
     options = (raddle_index_options){sizeof options, DIM,
                                      *factory == 'B'   ? RADDLE_HAMMING
                                      : *factory == 'I' ? RADDLE_L2
@@ -111,6 +118,7 @@ static void brief_changes(void) {
 
 /* Its links are changed where they are, not in a copy. */
 TEST(a_large_graph) {
+    skip_if_slow();
     enum { MANY = 17000 };
     static float many[MANY * DIM];
     uint64_t seed = 1;
@@ -175,6 +183,7 @@ static void clustering(void) {
 }
 
 TEST(clusters_and_a_measured_build) {
+    skip_if_slow();
     options = (raddle_index_options){sizeof options, DIM, .factory = "IVF4,Flat"};
     tell_with_faults(clustering, &device);
 }
