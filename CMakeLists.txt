@@ -28,7 +28,9 @@ if(RADDLE_SANITIZE)
     # Without this GCC leaves out vzeroupper, and on Intel CPUs the SSE code after a kernel runs several times slower.
     add_compile_options($<$<C_COMPILER_ID:GNU>:-fexpensive-optimizations>)
     # ThreadSanitizer cannot follow a fence, and only the kernels that test memory ordering have any.
-    add_compile_options($<$<AND:$<C_COMPILER_ID:GNU>,$<STREQUAL:${RADDLE_SANITIZE},thread>>:-Wno-tsan>)
+    if(RADDLE_SANITIZE STREQUAL thread)
+        add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+    endif()
     add_compile_definitions(RD_SANITIZED)
     add_link_options(-fsanitize=${RADDLE_SANITIZE})
 endif()

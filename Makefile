@@ -17,7 +17,7 @@ REPEATING = ^large|[.]cpu[.]baseline|^(bound|list_bounds|choose|tuning_shipped)[
 UNSANITIZED = $(SLOW_TO_COMPILE)|$(REPEATING)
 FUZZ = -DCMAKE_C_COMPILER=clang -DRADDLE_SANITIZE=address,undefined,fuzzer-no-link
 FUZZ_SECONDS ?= 10
-THREADED = base changes graph_random index_sharing saved streaming threads
+THREADED = base changes graph_random index_sharing saved threads
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
 .PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize test-threads fuzz test-arm lint format install clean

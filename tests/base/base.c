@@ -109,6 +109,7 @@ static int status_of_writing_in_a_child(rd_lock *lock) {
 }
 
 TEST(a_child_of_fork_never_waits_for_its_parents_lock) {
+    SKIP_IF_FORK_IS_WATCHED();
     rd_lock lock;
     rd_lock_init(&lock);
     OK(rd_lock_to_read(&lock));

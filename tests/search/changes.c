@@ -222,6 +222,7 @@ static bool child_gets_by(const raddle_index *inherited, const collection *base)
 }
 
 TEST(a_child_of_fork_can_use_the_cpu) {
+    SKIP_IF_FORK_IS_WATCHED();
     static float vectors[2000 * DIM];
     uint64_t seed = 3;
     const collection base = {RADDLE_L2, DIM, 2000, fill_normal(&seed, vectors, RD_COUNT(vectors)), NULL};

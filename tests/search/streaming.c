@@ -1,6 +1,4 @@
 /* Collections that their device has no room for. Every answer must be that of the oracle, or of a device with room. */
-#include <pthread.h>
-
 #include "base/sizes.h"
 #include "device/backend.h"
 #include "io/scratch.h"
@@ -392,24 +390,6 @@ TEST(a_stream_reports_progress_and_can_be_cancelled) {
     raddle_index_free(index);
 }
 
-static void *search_often(void *index) {
-    const collection base = {RADDLE_L2, DIM, ROWS, values, NULL};
-    for (int i = 0; i < 5; i++)
-        if (!nearest_agree(index, &base, queries, 2, K, NULL)) return NULL;
-    return index;
-}
-
-TEST(threads_share_the_spare_memory) {
-    raddle_index *index = spilt(NULL, &(collection){RADDLE_L2, DIM, ROWS, values, NULL});
-    pthread_t threads[4];
-    void *agreed[RD_COUNT(threads)];
-    for (int i = 0; i < RD_COUNT(threads); i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, search_often, index), 0);
-    for (int i = 0; i < RD_COUNT(threads); i++) assert_int_equal(pthread_join(threads[i], &agreed[i]), 0);
-    for (int i = 0; i < RD_COUNT(threads); i++) assert_non_null(agreed[i]);
-    raddle_index_free(index);
-}
-
 static int run_all(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_cap_counts_what_is_held),
                                        cmocka_unit_test(hard_data_gets_the_oracles_answers),
@@ -425,8 +405,7 @@ static int run_all(void) {
                                        cmocka_unit_test(every_cap_builds_the_same_index),
                                        cmocka_unit_test(what_fits_stays_on_the_device),
                                        cmocka_unit_test(the_device_finds_lists_if_it_has_room_for_the_centroids),
-                                       cmocka_unit_test(a_stream_reports_progress_and_can_be_cancelled),
-                                       cmocka_unit_test(threads_share_the_spare_memory)};
+                                       cmocka_unit_test(a_stream_reports_progress_and_can_be_cancelled)};
     RUN_IN_SCRATCH(tests);
 }
 

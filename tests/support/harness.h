@@ -31,6 +31,13 @@ static raddle_device *device __attribute__((unused));
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
+/* ThreadSanitizer ends a child of fork that starts a thread, or starts a held lock afresh. */
+#ifdef __SANITIZE_THREAD__
+#define SKIP_IF_FORK_IS_WATCHED() skip()
+#else
+#define SKIP_IF_FORK_IS_WATCHED() (void)0
+#endif
+
 #define FOR_VARIANTS(variant)                                                                                          \
     for (int variant##_number = 0; ((variant) = raddle_search_variant(device, variant##_number)); variant##_number++)
 

@@ -13,7 +13,7 @@ enum { THREADS = 4, DIM = 24, ROWS = 1500, K = 4, ARCS = 6000 };
 static float values[ROWS * DIM];
 static raddle_detector *detector;
 static raddle_graph *graph;
-static raddle_index *shared_index;
+static raddle_index *shared_index, *streamed_index;
 
 typedef struct {
     int64_t ids[ROWS * K];
@@ -29,6 +29,7 @@ static raddle_status search(const raddle_index *index, results *out) {
 }
 
 static raddle_status search_shared(results *out) { return search(shared_index, out); }
+static raddle_status search_streamed(results *out) { return search(streamed_index, out); }
 
 static raddle_status build_own(results *out) {
     const raddle_array base = all_rows();
@@ -98,7 +99,8 @@ static raddle_status track(results *out) {
     return status;
 }
 
-static raddle_status (*const jobs[])(results *) = {traverse, search_shared, multiply, track, build_own, cluster};
+static raddle_status (*const jobs[])(results *) = {traverse, search_shared, search_streamed, multiply,
+                                                   track,    build_own,     cluster};
 
 typedef struct {
     pthread_t thread;
@@ -130,13 +132,19 @@ static void make_shared_objects(void) {
     OK(raddle_detector_open(device, NULL, NULL, &detector));
     OK(raddle_index_build(device, &(raddle_index_options){sizeof(raddle_index_options), DIM, .factory = "HNSW8"}, &base,
                           NULL, NULL, &shared_index));
+    raddle_device *small;
+    OK(raddle_device_open(NULL, &(raddle_device_options){sizeof(raddle_device_options), .memory_bytes = 300000},
+                          &small));
+    OK(raddle_index_build(small, &(raddle_index_options){sizeof(raddle_index_options), .dim = DIM}, &base, NULL, NULL,
+                          &streamed_index));
+    raddle_device_close(small);
 }
 
 TEST(threads_get_what_one_gets_alone) {
     static worker workers[THREADS], alone;
     make_shared_objects();
     for (int i = 0; i < THREADS; i++) {
-        workers[i].first = i / 2 * 3; /* pairs meet each first use together */
+        workers[i].first = i / 2 * 4; /* pairs meet each first use together */
         assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
     }
     for (int i = 0; i < THREADS; i++) assert_int_equal(pthread_join(workers[i].thread, NULL), 0);
@@ -146,6 +154,7 @@ TEST(threads_get_what_one_gets_alone) {
         assert_memory_equal(workers[i].hashes, alone.hashes, sizeof alone.hashes);
     }
     raddle_index_free(shared_index);
+    raddle_index_free(streamed_index);
     raddle_detector_close(detector);
     raddle_graph_free(graph);
 }

@@ -57,7 +57,7 @@ static inline raddle_status try_open(const char *name, const raddle_graph_option
 #define REFUSED(name, words) FAILS(try_open(name, NULL), RADDLE_BAD_FILE, words)
 
 #define RUN_ON_THREADS(tests, threads)                                                                                 \
-    if (raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), threads}, &device))          \
+    if (raddle_device_open("cpu", &(raddle_device_options){sizeof(raddle_device_options), threads, 0}, &device))       \
         return 1;                                                                                                      \
     const int failures = cmocka_run_group_tests(tests, enter_scratch, leave_scratch);                                  \
     raddle_device_close(device);                                                                                       \

@@ -189,6 +189,7 @@ static int die_at(void *threshold, double done) { return done >= *(double *)thre
 
 /* The child saves from the CPU, since a GPU does not survive a fork. */
 TEST(a_killed_save_leaves_the_old_file) {
+    SKIP_IF_FORK_IS_WATCHED();
     const collection base = random_collection(RADDLE_L2, 9, 1000, 1000);
     const image old = small_file();
     raddle_device *cpu;
