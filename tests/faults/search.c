@@ -65,31 +65,31 @@ static void change(raddle_index *index, int64_t rows) {
 
 static void life_of_an_index(void) {
     const raddle_array base = rows_from(0, ROWS);
-    raddle_index *index, *copy;
-    PERSIST(raddle_index_create(device, &options, &index));
-    PERSIST_KEEPING(state_of(index), raddle_index_train(index, &base, NULL));
-    PERSIST_KEEPING(state_of(index), raddle_index_add(index, &base, NULL, NULL));
-    ask(index);
+    raddle_index *made, *copy;
+    PERSIST(raddle_index_create(device, &options, &made));
+    PERSIST_KEEPING(state_of(made), raddle_index_train(made, &base, NULL));
+    PERSIST_KEEPING(state_of(made), raddle_index_add(made, &base, NULL, NULL));
+    ask(made);
     const bool is_exchanged = !strstr(options.factory, "RaBitQ");
     for (raddle_index_format format = RADDLE_OWN_FORMAT; format <= (raddle_index_format)is_exchanged; format++) {
-        PERSIST(raddle_index_save(index, "index",
+        PERSIST(raddle_index_save(made, "index",
                                   &(raddle_index_save_options){sizeof(raddle_index_save_options), .format = format}));
         assert_int_equal(sweep_files("index", false), 1);
         PERSIST(raddle_index_open(device, "index", NULL, &copy));
         record_state(copy);
         if (format == RADDLE_OWN_FORMAT) change(copy, 1);
         if (format == RADDLE_OWN_FORMAT && is_exchanged)
-            PERSIST_KEEPING(state_of(copy), raddle_index_merge(copy, index, NULL));
+            PERSIST_KEEPING(state_of(copy), raddle_index_merge(copy, made, NULL));
         record_state(copy);
         raddle_index_free(copy);
     }
     for (int64_t row = 0; row < ROWS; row++) ids[row] = 3 * row;
     int64_t renamed[ROWS];
     const raddle_array names = raddle_host_array(memcpy(renamed, ids, sizeof renamed), RADDLE_I64, ROWS, 1);
-    PERSIST_KEEPING(state_of(index), raddle_index_set_ids(index, &names));
-    change(index, MORE);
-    change(index, ROWS + MORE);
-    raddle_index_free(index);
+    PERSIST_KEEPING(state_of(made), raddle_index_set_ids(made, &names));
+    change(made, MORE);
+    change(made, ROWS + MORE);
+    raddle_index_free(made);
 }
 
 /* Each telling loads its kernels again, which is slow with PoCL, and the CPU's run covers the same host code. */

@@ -221,21 +221,21 @@ TEST(a_borrowing_index_only_searches_whatever_its_size) {
                        one = rows_of(0, 1);
     const raddle_build_options lending = {sizeof lending, .borrows = true};
     raddle_index_options kind = {sizeof kind, .dim = DIM};
-    raddle_index *index, *owner = built_on(device, "Flat", &base);
+    raddle_index *borrower, *owner = built_on(device, "Flat", &base);
     for (int i = 0; i < 2; i++) {
-        OK(raddle_index_build(i ? small : device, &kind, &base, NULL, &lending, &index));
-        answer_alike(index, owner);
-        FAILS(raddle_index_add(index, &one, NULL, NULL), RADDLE_INVALID, "only be searched");
-        FAILS(raddle_index_remove(index, &(raddle_id_set){.size = sizeof(raddle_id_set)}, NULL, NULL), RADDLE_INVALID,
-              "only be");
-        FAILS(raddle_index_merge(owner, index, NULL), RADDLE_INVALID, "only be searched");
-        FAILS(raddle_index_merge(index, owner, NULL), RADDLE_INVALID, "only be searched");
-        FAILS(raddle_index_save(index, "index", NULL), RADDLE_INVALID, "only be searched");
-        FAILS(raddle_index_reconstruct(index, &id, &one, NULL), RADDLE_INVALID, "only be searched");
-        raddle_index_free(index);
+        OK(raddle_index_build(i ? small : device, &kind, &base, NULL, &lending, &borrower));
+        answer_alike(borrower, owner);
+        FAILS(raddle_index_add(borrower, &one, NULL, NULL), RADDLE_INVALID, "only be searched");
+        FAILS(raddle_index_remove(borrower, &(raddle_id_set){.size = sizeof(raddle_id_set)}, NULL, NULL),
+              RADDLE_INVALID, "only be");
+        FAILS(raddle_index_merge(owner, borrower, NULL), RADDLE_INVALID, "only be searched");
+        FAILS(raddle_index_merge(borrower, owner, NULL), RADDLE_INVALID, "only be searched");
+        FAILS(raddle_index_save(borrower, "index", NULL), RADDLE_INVALID, "only be searched");
+        FAILS(raddle_index_reconstruct(borrower, &id, &one, NULL), RADDLE_INVALID, "only be searched");
+        raddle_index_free(borrower);
     }
     kind.factory = "SQ8";
-    FAILS(raddle_index_build(small, &kind, &base, NULL, &lending, &index), RADDLE_INVALID, "can borrow");
+    FAILS(raddle_index_build(small, &kind, &base, NULL, &lending, &borrower), RADDLE_INVALID, "can borrow");
     raddle_index_free(owner);
 }
 
