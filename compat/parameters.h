@@ -39,6 +39,7 @@
 #define TIMES_MATRIX(P, kind) P(SCALAR, alpha), P(MATRIX, a), P(MATRIX, b), P(kind, beta), P(MATRIX, c)
 #define GEMM_SHAPE(P) P(OPTION, trans), P(OPTION, transb), P(SIZE, m), P(SIZE, n), P(SIZE, k)
 #define GEMM(P) GEMM_SHAPE(P), TIMES_MATRIX(P, SCALAR)
+#define GEMMTR(P) P(OPTION, uplo), P(OPTION, trans), P(OPTION, transb), P(SIZE, n), P(SIZE, k), TIMES_MATRIX(P, SCALAR)
 #define SYMM(P) P(OPTION, side), P(OPTION, uplo), P(SIZE, m), P(SIZE, n), TIMES_MATRIX(P, SCALAR)
 
 #define RANK_K(P) P(OPTION, uplo), P(OPTION, trans), P(SIZE, n), P(SIZE, k)

@@ -167,6 +167,13 @@ void blas_plan_gemm(const blas_call *call, blas_plan *plan) {
     blas_dense(call, plan, 'c', call->m, call->n);
 }
 
+void blas_plan_gemmtr(const blas_call *call, blas_plan *plan) {
+    begin_product(call, plan, !call->n, call->k, call->beta);
+    blas_turned(call, plan, 'a', call->trans, call->n, call->k);
+    blas_turned(call, plan, 'b', call->transb, call->k, call->n);
+    blas_triangle(call, plan, 'c', call->n);
+}
+
 /* The square A and the dense B, in the order of `side`. */
 static void factors_by_side(const blas_call *call, blas_plan *plan) {
     if (call->side == BLAS_RIGHT) blas_dense(call, plan, 'b', call->m, call->n);

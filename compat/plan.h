@@ -66,7 +66,8 @@ void blas_plan_reduction(const blas_call *call, raddle_reduction reduction, blas
 /* Levels 2 and 3. Each also serves the Hermitian, banded and packed routines of its shape. */
 blas_planner blas_plan_gemv, blas_plan_symv, blas_plan_trmv, blas_plan_trsv, blas_plan_ger, blas_plan_syr,
     blas_plan_syr2;
-blas_planner blas_plan_gemm, blas_plan_symm, blas_plan_syrk, blas_plan_syr2k, blas_plan_trmm, blas_plan_trsm;
+blas_planner blas_plan_gemm, blas_plan_gemmtr, blas_plan_symm, blas_plan_syrk, blas_plan_syr2k, blas_plan_trmm,
+    blas_plan_trsm;
 
 /* CLBlast's extras. The z of `had` is `c`. */
 blas_planner blas_plan_had, blas_plan_omatcopy;

@@ -9,6 +9,7 @@
 
 #include "routines.h"
 
+MATRIX_ROUTINE(gemmtr, GEMMTR, blas_plan_gemmtr, RADDLE_SYMMETRIC)
 ROUTINE(BY_REAL, rot, ROT, blas_plan_rot)
 
 BLAS_EXPORT REAL JOIN(cblas_, TO_REAL, nrm2)(ONE_VECTOR(DECLARE)) {

@@ -1,6 +1,7 @@
 /* The Fortran interface for one type. Each function has a twin, ending in "sub", that stores its value instead. */
 #include "routines.h"
 
+MATRIX_ROUTINE(gemmtr, GEMMTR, blas_plan_gemmtr, RADDLE_SYMMETRIC)
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` declares */
 #define FUNCTION(type, before, letters, name, parameters, value)                                                       \
     BLAS_EXPORT type JOIN(before, letters, name##_)(parameters(DECLARE)) { return value; }                             \

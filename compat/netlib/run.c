@@ -39,7 +39,7 @@ static void report(const char *symbol, const char *signature, uint32_t faults) {
         RowMajorStrg = 0;
         cblas_xerbla(position, symbol, "%s", "");
     } else {
-        char routine[] = "      ";
+        char routine[LONGEST_NAME] = "      "; /* shorter names are padded to six */
         for (int i = 0; symbol[i] != '_'; i++)
             routine[i] = (char)(symbol[i] >= 'a' ? symbol[i] - 'a' + 'A' : symbol[i]);
         xerbla_(routine, &position, strlen(routine));

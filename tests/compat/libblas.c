@@ -16,6 +16,9 @@
 int isamax_(const int *n, const float *x, const int *incx);
 void sgemv_(const char *trans, const int *m, const int *n, const float *alpha, const float *a, const int *lda,
             const float *x, const int *incx, const float *beta, float *y, const int *incy);
+void sgemmtr_(const char *uplo, const char *trans, const char *transb, const int *n, const int *k, const float *alpha,
+              const float *a, const int *lda, const float *b, const int *ldb, const float *beta, float *c,
+              const int *ldc);
 void xerbla_array_(const char *routine, const int *length, const int *position);
 
 static void holds(const float *found, const float *wanted, size_t count) {
@@ -37,6 +40,13 @@ TEST(a_factor_of_zero_hides_its_operand) {
     HOLDS(y, 0, 0);
     cblas_sscal(3, 0, x, 1); /* but not here */
     HOLDS(x, NAN, NAN, 0);
+}
+
+TEST(gemmtr_touches_one_triangle) {
+    float c[] = {1, 1, NAN, 1};
+    sgemmtr_("L", "N", "T", INT(2), INT(2), FLOATS(1), FLOATS(1, 2, 3, 4), INT(2), FLOATS(5, 6, 7, 8), INT(2),
+             FLOATS(2), c, INT(2));
+    HOLDS(c, 28, 40, NAN, 46);
 }
 
 TEST(empty_sums) {
@@ -217,6 +227,7 @@ TEST(a_bad_argument_is_named_and_nothing_is_done) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_factor_of_zero_hides_its_operand),
+        cmocka_unit_test(gemmtr_touches_one_triangle),
         cmocka_unit_test(empty_sums),
         cmocka_unit_test(increments_that_are_not_positive),
         cmocka_unit_test(extreme_values),

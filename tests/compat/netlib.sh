@@ -24,6 +24,7 @@ for p; do
     s | d) level1=13 level2=16 level3=6 ;;
     *) level1=10 level2=17 level3=9 ;;
     esac
+    if grep -q GEMMTR "$netlib/${p}blat3.in"; then level3=$((level3 + 1)); fi
     run "xblat1$p"
     counts "xblat1$p.log" '- PASS -' $level1
     run "x${p}cblat1"

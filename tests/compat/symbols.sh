@@ -9,4 +9,5 @@ exports() { nm --dynamic --defined-only "$1" | awk '$3 !~ /^(_Z|__odr_asan)/ { p
 exports "$SYSTEM/$1" >theirs
 exports "$COMPAT/${1##*/}" >ours
 grep -qi dgemm theirs || fail "no symbols were found"
+grep -q gemmtr theirs || sed -i /gemmtr/d ours # which came with the reference BLAS 3.12.1
 diff theirs ours || fail "the symbols differ"
