@@ -1,6 +1,7 @@
 /* raddle-mpi: the commands of `raddle` that ranks can share, and what passes from the ranks to their leader. */
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "command.h"
 #include "job.h"
@@ -91,6 +92,7 @@ static cli_outcome fall_silent(void) {
 }
 
 int main(int count, char **arguments) {
+    if (!isatty(STDERR_FILENO)) (void)setvbuf(stderr, NULL, _IOLBF, 0); /* Open MPI 5 may put half a line in stdout */
     static const cli_command *const commands[] = {&cli_search, &cli_build, &cli_kmeans, &cli_track, NULL};
     int threading;
     MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &threading);

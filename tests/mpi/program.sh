@@ -82,12 +82,13 @@ on 2 1 build many.csv --index IVF400,Flat -o base.raddle
 [ "$(echo base.raddle*/*)" = "$shards" ] || fail "the old index is not as it was"
 mkdir elsewhere
 
-# apart WORDS ARGUMENTS...: the second rank works in another folder.
+# apart WORDS ARGUMENTS...: the second rank works in another folder. Open MPI 5.0.7 crashes if it is given two programs.
 apart() {
     cause=$1
     shift
     RADDLE=$MPIEXEC
-    exits 1 -n 1 "$RADDLE_MPI" "$@" : -n 1 -wdir elsewhere "$RADDLE_MPI" "$@"
+    # shellcheck disable=SC2016
+    exits 1 -n 2 sh -c '[ "${PMIX_RANK:-$PMI_RANK}" = 0 ] || cd elsewhere; exec "$@"' sh "$RADDLE_MPI" "$@"
     RADDLE=$alone
     says "$cause"
 }

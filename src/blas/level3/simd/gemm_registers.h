@@ -32,7 +32,11 @@ enum {
 
 typedef rd_real vector __attribute__((vector_size(VECTOR_BYTES), aligned(RD_REAL_BYTES)));
 
-/* Each complex number of the vector, times i. */
+/* Each complex number of the vector, times i. GCC 14 takes the filling of a vector by lanes for a read of it. */
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 RD_FUNCTION vector turned(vector v) {
     vector swapped = {0}, signs = {0};
     _Pragma("GCC unroll 16") for (int lane = 0; lane < VECTOR_BYTES / RD_REAL_BYTES; lane++) {
@@ -41,6 +45,7 @@ RD_FUNCTION vector turned(vector v) {
     }
     return swapped * signs;
 }
+#pragma GCC diagnostic pop
 
 RD_FUNCTION vector scaled(rd_number factor, vector v) {
     if (rd_imaginary_part(factor) == 0) return rd_real_part(factor) * v;
