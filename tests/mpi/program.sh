@@ -4,11 +4,11 @@
 . "$(dirname "$0")/../cli/common.sh"
 
 alone=$RADDLE
-# on RANKS STATUS ARGUMENTS...
+# on RANKS STATUS ARGUMENTS...: the rows go round the launcher, which in Open MPI 5.0.7 may mix its two streams.
 on() {
     ranks=$1 code=$2
     shift 2
-    RADDLE=$MPIEXEC exits "$code" -n "$ranks" "$RADDLE_MPI" "$@"
+    RADDLE=$MPIEXEC exits "$code" -n "$ranks" sh -c 'exec "$@" >>out' sh "$RADDLE_MPI" "$@"
     RADDLE=$alone
 }
 
