@@ -74,11 +74,12 @@ raddle_status raddle_device_list(void (*visit)(void *context, const raddle_devic
 
 static raddle_status start(raddle_device *device, const raddle_device_options *options) {
     RD_TRY(device->backend->describe(device));
-    device->is_capped = options->memory_bytes > 0 && options->memory_bytes < device->info.memory_bytes;
-    if (device->is_capped) device->info.memory_bytes = options->memory_bytes;
     if (!device->pool) RD_TRY(rd_pool_create(options->threads, &device->pool));
     device->user_tuning = rd_read_user_tuning();
-    return device->backend->open(device);
+    RD_TRY(device->backend->open(device)); /* which may describe it again */
+    device->is_capped = options->memory_bytes > 0 && options->memory_bytes < device->info.memory_bytes;
+    if (device->is_capped) device->info.memory_bytes = options->memory_bytes;
+    return RADDLE_OK;
 }
 
 /* What a device takes over from elsewhere, if anything. */
