@@ -20,7 +20,7 @@ FUZZ_SECONDS ?= 10
 THREADED = base changes graph_random index_sharing saved threads
 ARM = -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64.cmake
 
-.PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize test-threads fuzz test-arm lint format install clean
+.PHONY: all demo test test-torch test-install wheel test-amdgpu sanitize sanitize-cuda test-threads fuzz test-arm lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -65,6 +65,12 @@ sanitize:
 	$(call configure,$(BUILD)-sanitize,$(SANITIZE))
 	$(call compile,$(BUILD)-sanitize)
 	$(call run_tests,$(BUILD)-sanitize,--exclude-regex '$(UNSANITIZED)')
+
+sanitize-cuda:
+	@scripts/packages.sh build test
+	$(call configure,$(BUILD))
+	$(call compile,$(BUILD))
+	@tests/sanitize_cuda.sh $(BUILD)
 
 test-threads:
 	@scripts/packages.sh build test

@@ -31,6 +31,7 @@ typedef struct {
 
 /* Creates an index, trains it and adds `vectors`, with `ids` as for raddle_index_add. The factory string may be "Auto",
  * to have the kind chosen. Given a recall, the index gets the cheapest settings that reach it.
+ * Any array but `ids` may be in a buffer.
  * A recall or a limit on memory that cannot be met gives RADDLE_UNAVAILABLE, and a message that says what can. */
 RADDLE_API raddle_status raddle_index_build(raddle_device *device, const raddle_index_options *index_options,
                                             const raddle_array *vectors, const raddle_array *ids,

@@ -1,4 +1,5 @@
-/* The structure of one set of vectors: its clusters, and its graph of nearest neighbours. docs/cluster.md has more. */
+/* The structure of one set of vectors: its clusters, and its graph of nearest neighbours. docs/cluster.md has more.
+ * Any array here may be in a buffer. */
 #ifndef RADDLE_CLUSTER_H
 #define RADDLE_CLUSTER_H
 
@@ -28,8 +29,7 @@ typedef struct {
 } raddle_kmeans_options;
 
 /* Lloyd's k-means. `centroids` (f32) has `k` rows, and `labels` (i64) one column with a row for each vector.
- * Either may be NULL. No cluster is empty, and the same seed gives the same result on every device.
- * `vectors` may be in a buffer. */
+ * Either may be NULL. No cluster is empty, and the same seed gives the same result on every device. */
 RADDLE_API raddle_status raddle_kmeans(raddle_device *device, const raddle_array *vectors, int64_t k,
                                        const raddle_array *centroids, const raddle_array *labels,
                                        const raddle_kmeans_options *options);
@@ -42,7 +42,7 @@ typedef struct {
 } raddle_knn_graph_options;
 
 /* Finds the `k` nearest other rows of each row, exactly. The results are as for raddle_index_search, with row numbers
- * as ids. `vectors` may be in a buffer. */
+ * as ids. */
 RADDLE_API raddle_status raddle_knn_graph(raddle_device *device, const raddle_array *vectors, int64_t k,
                                           const raddle_array *ids, const raddle_array *distances,
                                           const raddle_knn_graph_options *options);

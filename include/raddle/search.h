@@ -1,6 +1,7 @@
 /* Nearest-neighbour search. docs/search.md defines the distances and their order.
  *
- * Many threads may search an index while another adds or removes: a search sees it before or after, never between. */
+ * Many threads may search an index while another adds or removes: a search sees it before or after, never between.
+ * Vectors, queries, and the results of raddle_index_search and raddle_index_reconstruct may be in buffers. */
 #ifndef RADDLE_SEARCH_H
 #define RADDLE_SEARCH_H
 
@@ -169,7 +170,7 @@ RADDLE_API raddle_status raddle_index_centroids(const raddle_index *index, const
 /* Changes the index's own settings, which are saved with it. */
 RADDLE_API raddle_status raddle_index_configure(raddle_index *index, const raddle_search_settings *settings);
 
-/* Copies `vectors`, one a row, into the index; they may be in a buffer.
+/* Copies `vectors`, one a row, into the index.
  * `ids` is one column of i64 or i32, with any values but RADDLE_NO_ID.
  * Without `ids`, a vector's id is the number of vectors added before it, removed ones included.
  * Ids need not be unique: vectors that share one are separate results, and are filtered and removed together. */
@@ -181,7 +182,7 @@ RADDLE_API raddle_status raddle_index_remove(raddle_index *index, const raddle_i
                                              const raddle_change_options *options);
 
 /* Adds the vectors of `other`, with their ids and their codes as they are. The two must be of one kind and have the
- * same training, as copies of one trained index do. Their devices may differ. RaBitQ is not merged. */
+ * same training, as copies of one trained index do. Their devices may differ. */
 RADDLE_API raddle_status raddle_index_merge(raddle_index *index, const raddle_index *other,
                                             const raddle_change_options *options);
 
@@ -199,8 +200,7 @@ RADDLE_API raddle_status raddle_index_reconstruct(const raddle_index *index, con
                                                   const raddle_reconstruct_options *options);
 
 /* Finds the `k` nearest vectors to each row of `queries`, nearest first; equal distances go to the lower id.
- * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL.
- * Any of the three may be in a buffer. */
+ * `ids` (i64) and `distances` (f32) have a row for each query and `k` columns. Either may be NULL. */
 RADDLE_API raddle_status raddle_index_search(const raddle_index *index, const raddle_array *queries, int64_t k,
                                              const raddle_array *ids, const raddle_array *distances,
                                              const raddle_search_options *options);

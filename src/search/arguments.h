@@ -8,7 +8,7 @@ static inline int64_t rd_columns_of(const rd_recipe *recipe) {
     return recipe->metric == RADDLE_HAMMING ? recipe->dim / 8 : recipe->dim;
 }
 
-/* `what` names them in messages. They may be in a buffer of `device`, unless that is NULL. */
+/* `what` names them in messages. They may be in a buffer of `device`. */
 raddle_status rd_read_vectors(const rd_recipe *recipe, const raddle_device *device, const raddle_array *given,
                               const char *what, raddle_array *out);
 

@@ -9,6 +9,7 @@ typedef struct {
     /* For each row, rd_code_bytes: a whole vector in the codec's storage type, or its fields, packed from the lowest
      * bit of the first byte up. */
     uint8_t *codes;
+    float *factors, *centre; /* of RaBitQ: each row's scale and correction, and what rows without lists start from */
 } rd_coded_rows;
 
 static inline int64_t rd_code_bytes(const rd_codec_spec *codec) {

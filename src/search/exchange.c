@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "device/handles.h"
+#include "search/gather.h"
 #include "search/ids.h"
 
 #define PIECE_BYTES (8 * RD_MIB)
@@ -38,8 +40,6 @@ raddle_status rd_index_merge(raddle_index *index, const rd_contents *contents, c
             RADDLE_INVALID,
             "an index \"%s\" cannot be merged into an index \"%s\": they differ in kind, dimension, metric or storage",
             contents->recipe.name, index->recipe.name);
-    if (index->recipe.codec.kind == RD_RABITQ) /* contents lack the scale of each row */
-        return rd_fail(RADDLE_UNAVAILABLE, "indexes with RaBitQ codes cannot be merged");
     if (contents->count == 0) return RADDLE_OK;
     const rd_progress progress = rd_progress_of(options->progress, options->progress_context);
     if (index->is_flat) {
@@ -86,13 +86,12 @@ raddle_status rd_index_take_apart(const raddle_index *index, bool to_leave, rd_c
     return rd_queue_return(queue, take_apart(index, queue, to_leave, out));
 }
 
-static void pack_bits(const float *values, const raddle_array *to) {
-    for (int64_t row = 0; row < to->rows; row++)
-        for (int64_t column = 0; column < to->columns; column++, values += 8) {
-            unsigned byte = 0;
-            for (int bit = 0; bit < 8; bit++) byte |= (unsigned)(values[bit] > 0.5F) << bit;
-            ((uint8_t *)to->data)[row * to->row_bytes + column] = (uint8_t)byte;
-        }
+static void pack_bits(const float *values, int64_t bytes, uint8_t *to) {
+    for (int64_t at = 0; at < bytes; at++, values += 8) {
+        unsigned byte = 0;
+        for (int bit = 0; bit < 8; bit++) byte |= (unsigned)(values[bit] > 0.5F) << bit;
+        to[at] = (uint8_t)byte;
+    }
 }
 
 /* Where an index has its best copy of each vector, and the transforms that came before that. */
@@ -118,6 +117,8 @@ static raddle_status reconstruct_piece(const best_copy *copy, rd_queue *queue, c
     RD_TRY(rd_queue_reserve_slot(queue, DECODED_SLOT, bytes));
     RD_TRY(rd_upload(queue, &queue->scratch[ROWS_SLOT], 0, rows, count * (int64_t)sizeof *rows));
     RD_TRY(rd_lists_decode(&copy->lists, queue, 0, count, &queue->scratch[ROWS_SLOT], &queue->scratch[DECODED_SLOT]));
+    if (to->buffer && to->buffer->device == queue->device && to->type == RADDLE_F32 && !copy->transform_count)
+        return rd_pack_rows(queue, &queue->scratch[DECODED_SLOT], bytes / count, to);
     RD_TRY(rd_download(queue, values, &queue->scratch[DECODED_SLOT], 0, bytes));
     for (int64_t row = 1; row < count; row++)
         memmove(values + row * dim, values + row * depth, (size_t)dim * sizeof(float));
@@ -126,10 +127,9 @@ static raddle_status reconstruct_piece(const best_copy *copy, rd_queue *queue, c
         RD_TRY(rd_transform_undo(&copy->transforms[i], values, count, undone));
         spare = values, values = undone;
     }
-    const raddle_array decoded = rd_packed_array(values, RADDLE_F32, count, to->columns);
-    if (to->type == RADDLE_F32) return rd_array_convert(&decoded, to, 0);
-    pack_bits(values, to);
-    return RADDLE_OK;
+    if (to->type == RADDLE_F32) return rd_write_result(values, to);
+    pack_bits(values, count * to->columns, (uint8_t *)spare);
+    return rd_write_result(spare, to);
 }
 
 raddle_status rd_index_reconstruct(const raddle_index *index, rd_queue *queue, const raddle_array *ids,

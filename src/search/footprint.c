@@ -27,10 +27,12 @@ static double fixed_bytes(const rd_recipe *recipe) {
     return (double)floats * sizeof(float);
 }
 
+static double link_bytes(const rd_recipe *recipe) { return 2.0 * recipe->links * sizeof(uint32_t); }
+
 double rd_least_bytes(const rd_recipe *recipe, int64_t rows) {
     double row = code_bytes(&recipe->codec);
     if (!rd_recipe_is_flat(recipe)) row += sizeof(int64_t) + 2 * sizeof(uint32_t); /* its id, and where it lies */
-    if (recipe->links) row += 2.0 * recipe->links * sizeof(uint32_t) + recipe->codec.dim;
+    if (recipe->links) row += link_bytes(recipe) + recipe->codec.dim;
     if (recipe->has_refiner) row += code_bytes(&recipe->refiner);
     return fixed_bytes(recipe) + (double)(recipe->lists * recipe->codec.dim) * sizeof(float) + (double)rows * row;
 }
@@ -40,8 +42,6 @@ static double held_bytes(const rd_codec_spec *codec) {
     if (codec->kind == RD_WHOLE) return (double)(rd_round_up(codec->dim, RD_LANES) * raddle_type_bytes(codec->storage));
     return (double)rd_round_up((int64_t)ceil(code_bytes(codec)), CODE_PADDING);
 }
-
-static double link_bytes(const rd_recipe *recipe) { return 2.0 * recipe->links * sizeof(uint32_t); }
 
 /* Whole vectors get 8-bit codes too, and other codes are staged before they are placed. A graph has codes of its own,
  * and a draft of its links. */

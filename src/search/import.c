@@ -93,7 +93,7 @@ raddle_status rd_import_all(rd_queue *queue, const raddle_array *rows, const rd_
 
 raddle_status rd_read_rows(const raddle_device *device, const raddle_array *given, const char *what,
                            raddle_array *out) {
-    RD_TRY(device ? rd_array_read_on(device, given, what, out) : rd_array_read(given, what, out));
+    RD_TRY(rd_array_read_on(device, given, what, out));
     if (!out->buffer || out->type == type_in_transit(out)) return RADDLE_OK;
     return rd_fail(RADDLE_INVALID, "the %s are %s; in a buffer they must be f32, f16, bf16, u8 or i8", what,
                    raddle_type_name(out->type));

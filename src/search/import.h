@@ -22,7 +22,7 @@ raddle_status rd_import_rows(rd_queue *queue, const raddle_array *rows, const rd
 raddle_status rd_import_all(rd_queue *queue, const raddle_array *rows, const rd_import_target *target, int64_t first,
                             raddle_progress_fn progress, void *progress_context);
 
-/* rd_array_read for rows to import. They may be in a buffer of `device`, unless that is NULL. */
+/* rd_array_read for rows to import. They may be in a buffer of `device`. */
 raddle_status rd_read_rows(const raddle_device *device, const raddle_array *given, const char *what, raddle_array *out);
 
 /* The same for vectors that no index has set the dimension of. */

@@ -121,7 +121,7 @@ raddle_status raddle_index_train(raddle_index *index, const raddle_array *given_
     raddle_train_options options;
     raddle_array vectors, centroids;
     RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_train_options"));
-    RD_TRY(rd_read_vectors(&index->recipe, NULL, given_vectors, "vectors", &vectors));
+    RD_TRY(rd_read_vectors(&index->recipe, index->device, given_vectors, "vectors", &vectors));
     if (options.centroids) RD_TRY(rd_read_centroids(&index->recipe, options.centroids, &centroids));
     const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
     RD_TRY(rd_lock_to_write(&index->lock));

@@ -60,8 +60,9 @@ raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const
                            rd_expected expected, raddle_index **out);
 
 /* A flat index of checked vectors, as raddle_build_options.borrows describes. Free it even if this fails. */
-raddle_status rd_index_borrow(raddle_device *device, const raddle_index_options *options, const raddle_array *vectors,
-                              const raddle_array *ids, const rd_progress *progress, raddle_index **out);
+raddle_status rd_index_borrow(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,
+                              const raddle_array *vectors, const raddle_array *ids, const rd_progress *progress,
+                              raddle_index **out);
 
 /* rd_store_add for a flat index, which spills if its device is too small. */
 raddle_status rd_index_add_flat(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,

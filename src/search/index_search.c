@@ -18,9 +18,9 @@ typedef struct {
     raddle_search_settings settings;
 } request;
 
-static raddle_status read_request(const raddle_index *index, const raddle_device *device, const raddle_array *queries,
+static raddle_status read_request(const raddle_index *index, const raddle_array *queries,
                                   const raddle_search_options *options, request *out) {
-    RD_TRY(rd_read_vectors(&index->recipe, device, queries, "queries", &out->queries));
+    RD_TRY(rd_read_vectors(&index->recipe, index->device, queries, "queries", &out->queries));
     RD_TRY(rd_read_sized_reserved(&out->options, sizeof out->options, options, "raddle_search_options"));
     if (out->options.distances_computed) *out->options.distances_computed = 0;
     RD_TRY(rd_read_settings(out->options.settings, &out->settings));
@@ -29,13 +29,6 @@ static raddle_status read_request(const raddle_index *index, const raddle_device
     RD_TRY(rd_id_set_read(out->options.filter, &out->filter));
     out->options.filter = &out->filter;
     return RADDLE_OK;
-}
-
-static raddle_status read_results(const raddle_index *index, const raddle_array *given, const char *what,
-                                  raddle_type type, int64_t rows, int64_t k, raddle_array *out) {
-    if (!given) return RADDLE_OK;
-    RD_TRY(rd_array_read_on(index->device, given, what, out));
-    return rd_array_check_result(out, what, type, rows, k);
 }
 
 /* Takes the locks for a search, which end_search gives back. */
@@ -57,9 +50,9 @@ raddle_status raddle_index_search(const raddle_index *index, const raddle_array 
     if (k < 1) return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be at least 1", k);
     request asked;
     raddle_array ids, distances;
-    RD_TRY(read_request(index, index->device, queries, options, &asked));
-    RD_TRY(read_results(index, given_ids, "result ids", RADDLE_I64, asked.queries.rows, k, &ids));
-    RD_TRY(read_results(index, given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
+    RD_TRY(read_request(index, queries, options, &asked));
+    RD_TRY(rd_read_result(index->device, given_ids, "result ids", RADDLE_I64, asked.queries.rows, k, &ids));
+    RD_TRY(rd_read_result(index->device, given_distances, "distances", RADDLE_F32, asked.queries.rows, k, &distances));
     const rd_results out = {given_ids ? &ids : NULL, given_distances ? &distances : NULL, k,
                             (int)rd_plain_metric(&index->recipe)};
     RD_TRY(begin_search(index));
@@ -76,7 +69,7 @@ raddle_status raddle_index_search_range(const raddle_index *index, const raddle_
     RD_REQUIRE_POINTER(index);
     if (isnan(radius)) return rd_fail(RADDLE_INVALID, "the radius is NaN");
     request asked;
-    RD_TRY(read_request(index, NULL, queries, options, &asked));
+    RD_TRY(read_request(index, queries, options, &asked));
     const uint32_t cutoff = rd_key_of(rd_float_to_bits(radius), (int)rd_plain_metric(&index->recipe));
     RD_TRY(begin_search(index));
     return end_search(index,
@@ -103,9 +96,10 @@ raddle_status raddle_index_reconstruct(const raddle_index *index, const raddle_a
     raddle_array ids, vectors;
     RD_TRY(rd_array_read(given_ids, "ids", &ids));
     RD_TRY(rd_read_ids(given_ids, ids.rows, &ids));
-    RD_TRY(rd_array_read_result(given_vectors, "vectors",
-                                index->recipe.metric == RADDLE_HAMMING ? RADDLE_U8 : RADDLE_F32, ids.rows,
-                                rd_columns_of(&index->recipe), &vectors));
+    if (!given_vectors) return rd_fail(RADDLE_INVALID, "the array of vectors is NULL");
+    RD_TRY(rd_read_result(index->device, given_vectors, "vectors",
+                          index->recipe.metric == RADDLE_HAMMING ? RADDLE_U8 : RADDLE_F32, ids.rows,
+                          rd_columns_of(&index->recipe), &vectors));
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
     return rd_unlock(rd_lock_of(index), reconstruct(index, &ids, &vectors, &progress));
 }

@@ -14,9 +14,10 @@
 #include "search/import.h"
 #include "search/kernels/keys.h"
 #include "search/points.h"
+#include "search/results.h"
 #include "search/team.h"
 
-enum { DEFAULT_ROUNDS = 25, LAST_REPAIRS = 8 };
+enum { DEFAULT_ROUNDS = 25, LAST_REPAIRS = 8, LABELS_A_PIECE = 1 << 17 };
 
 typedef struct {
     raddle_array vectors;
@@ -220,16 +221,25 @@ static raddle_status run(kmeans *job) {
     return finish(job, refilled);
 }
 
+static raddle_status write_labels(const kmeans *job, const raddle_array *labels) {
+    const int64_t piece = rd_min(LABELS_A_PIECE, labels->rows);
+    int64_t *wide = rd_allocate(piece, sizeof *wide);
+    raddle_status status = wide ? RADDLE_OK : RADDLE_NO_MEMORY;
+    for (int64_t first = 0; first < labels->rows && status == RADDLE_OK; first += piece) {
+        const raddle_array some = rd_array_rows(labels, first, rd_min(piece, labels->rows - first));
+        for (int64_t i = 0; i < some.rows; i++) wide[i] = job->partition.labels[first + i];
+        status = rd_write_result(wide, &some);
+    }
+    free(wide);
+    return status;
+}
+
 static raddle_status write_results(const kmeans *job, const raddle_array *centroids, const raddle_array *labels) {
     double objective = 0;
     for (int64_t vector = 0; vector < job->vectors.rows; vector++) objective += distance_of(job, vector);
     RD_TRY(rd_team_sum(&job->team, &objective, 1));
-    const raddle_array found = centroid_array(job);
-    if (centroids) (void)raddle_array_convert(&found, centroids);
-    for (int64_t vector = 0; labels && vector < job->vectors.rows; vector++) {
-        const int64_t label = job->partition.labels[vector];
-        memcpy((char *)labels->data + vector * labels->row_bytes, &label, sizeof label);
-    }
+    if (centroids) RD_TRY(rd_write_result(job->centroids, centroids));
+    if (labels) RD_TRY(write_labels(job, labels));
     if (job->options.objective) *job->options.objective = objective;
     return RADDLE_OK;
 }
@@ -246,9 +256,8 @@ raddle_status raddle_kmeans(raddle_device *device, const raddle_array *vectors, 
     if (k < 1 || k > rd_min(job.team.total, RD_MAX_ROWS))
         return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be from 1 to the number of vectors, %" PRId64, k,
                        job.team.total);
-    if (given_centroids)
-        RD_TRY(rd_array_read_result(given_centroids, "centroids", RADDLE_F32, k, job.vectors.columns, &centroids));
-    if (given_labels) RD_TRY(rd_array_read_result(given_labels, "labels", RADDLE_I64, job.vectors.rows, 1, &labels));
+    RD_TRY(rd_read_result(device, given_centroids, "centroids", RADDLE_F32, k, job.vectors.columns, &centroids));
+    RD_TRY(rd_read_result(device, given_labels, "labels", RADDLE_I64, job.vectors.rows, 1, &labels));
     if (!job.options.rounds) job.options.rounds = DEFAULT_ROUNDS;
 
     const uint64_t mode = rd_float_mode_enter();

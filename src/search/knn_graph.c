@@ -1,25 +1,28 @@
 /* The exact graph of nearest neighbours: each vector asks for one more than k, and leaves itself out. */
-#include <string.h>
-
 #include <raddle/build.h>
 #include <raddle/cluster.h>
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/sizes.h"
+#include "device/handles.h"
 #include "search/import.h"
+#include "search/results.h"
+#include "search/variants.h"
 
-enum { RESULTS_A_PIECE = 1 << 22 };
+#define PIECE_BYTES (96 * RD_MIB)
+
+enum { FOUND_IDS, FOUND_DISTANCES, OTHER_IDS, OTHER_DISTANCES, LISTS };
 
 typedef struct {
-    raddle_array vectors, ids, distances; /* a result that is not wanted has no data */
-    int64_t k;
+    raddle_device *device;
+    raddle_array vectors;
+    rd_results out;
     raddle_knn_graph_options options;
     raddle_index *index;
+    int64_t length; /* of a list that has no padding */
     int64_t first, piece;
-    int64_t *found_ids;
-    float *found_distances;
+    raddle_array lists[LISTS]; /* of a piece, on the device */
 } graph;
 
 static int report_within_piece(void *context, double done) {
@@ -29,70 +32,75 @@ static int report_within_piece(void *context, double done) {
                                  ((double)job->first + done * rows) / (double)job->vectors.rows);
 }
 
-static void copy_but_one(const raddle_array *to, int64_t row, const void *from, int64_t left_out) {
-    if (!to->data) return;
-    const int64_t size = raddle_type_bytes(to->type);
-    char *target = (char *)to->data + row * to->row_bytes;
-    memcpy(target, from, (size_t)(left_out * size));
-    memcpy(target + left_out * size, (const char *)from + (left_out + 1) * size,
-           (size_t)((to->columns - left_out) * size));
+static raddle_status leave_out_selves(const graph *job, rd_queue *queue, int64_t count) {
+    const rd_buffer *ids = &job->lists[OTHER_IDS].buffer->inner,
+                    *distances = &job->lists[OTHER_DISTANCES].buffer->inner;
+    const rd_kernel *kernel;
+    RD_TRY(rd_kernel_get(job->device, &rd_leave_out_source, "leave_out_self", NULL, &kernel));
+    RD_TRY(rd_launch(queue, kernel, rd_groups_for(kernel, count), RD_VALUE(job->first), RD_VALUE(count),
+                     RD_VALUE(job->length), RD_BUFFER(job->lists[FOUND_IDS].buffer->inner),
+                     RD_BUFFER(job->lists[FOUND_DISTANCES].buffer->inner), RD_BUFFER(*ids), RD_BUFFER(*distances)));
+    return rd_results_download(&job->out, queue, job->first, count, job->length, ids, distances);
 }
 
-/* A vector need not be among its own nearest: copies with lower numbers, or longer vectors under the inner product,
- * can crowd it out. The last result is then the one to leave out. */
 static raddle_status search_piece(graph *job) {
-    const int64_t count = rd_min(job->piece, job->vectors.rows - job->first), width = job->k + 1;
+    const int64_t count = rd_min(job->piece, job->vectors.rows - job->first);
     const raddle_array queries = rd_array_rows(&job->vectors, job->first, count);
-    const raddle_array ids = raddle_host_array(job->found_ids, RADDLE_I64, count, width);
-    const raddle_array distances = raddle_host_array(job->found_distances, RADDLE_F32, count, width);
+    const raddle_array ids = rd_array_rows(&job->lists[FOUND_IDS], 0, count),
+                       distances = rd_array_rows(&job->lists[FOUND_DISTANCES], 0, count);
     const raddle_search_options options = {.size = sizeof options,
                                            .progress = job->options.progress ? report_within_piece : NULL,
                                            .progress_context = job};
-    RD_TRY(raddle_index_search(job->index, &queries, width, &ids, &distances, &options));
-    for (int64_t query = 0; query < count; query++) {
-        int64_t self = 0;
-        while (self < job->k && job->found_ids[query * width + self] != job->first + query) self++;
-        copy_but_one(&job->ids, job->first + query, job->found_ids + query * width, self);
-        copy_but_one(&job->distances, job->first + query, job->found_distances + query * width, self);
+    RD_TRY(raddle_index_search(job->index, &queries, ids.columns, &ids, &distances, &options));
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(job->device, &queue));
+    return rd_queue_return(queue, leave_out_selves(job, queue, count));
+}
+
+static raddle_status make_lists(graph *job) {
+    const int64_t row_bytes = 2 * (job->length + 1) * (int64_t)(sizeof(int64_t) + sizeof(float));
+    job->piece = rd_max(rd_min(rd_scratch_allowance(job->device, PIECE_BYTES) / row_bytes, job->vectors.rows), 1);
+    for (int i = 0; i < LISTS; i++) {
+        raddle_array *list = &job->lists[i];
+        *list = rd_packed_array(NULL, i == FOUND_IDS || i == OTHER_IDS ? RADDLE_I64 : RADDLE_F32, job->piece,
+                                job->length + (i < OTHER_IDS));
+        RD_TRY(raddle_buffer_create(job->device, list->rows * list->row_bytes, &list->buffer));
     }
     return RADDLE_OK;
 }
 
-static raddle_status build(raddle_device *device, graph *job) {
+static raddle_status build(graph *job) {
     const raddle_index_options options = {.size = sizeof options,
                                           .dim = (uint32_t)job->vectors.columns *
                                                  (job->options.metric == RADDLE_HAMMING ? 8 : 1),
                                           .metric = job->options.metric,
                                           .storage = job->vectors.type <= RADDLE_I8 ? job->vectors.type : RADDLE_F32};
-    job->piece = rd_max(rd_min(RESULTS_A_PIECE / (job->k + 1), job->vectors.rows), 1);
-    job->found_ids = rd_allocate(job->piece * (job->k + 1), sizeof *job->found_ids);
-    job->found_distances = rd_allocate(job->piece * (job->k + 1), sizeof *job->found_distances);
-    if (!job->found_ids || !job->found_distances) return RADDLE_NO_MEMORY;
-    if (job->vectors.buffer) {
-        RD_TRY(raddle_index_create(device, &options, &job->index));
-        RD_TRY(raddle_index_add(job->index, &job->vectors, NULL, NULL));
-    } else {
-        const raddle_build_options lending = {.size = sizeof lending, .borrows = options.metric != RADDLE_HAMMING};
-        RD_TRY(raddle_index_build(device, &options, &job->vectors, NULL, &lending, &job->index));
-    }
-    for (; job->first < job->vectors.rows; job->first += job->piece) RD_TRY(search_piece(job));
+    const raddle_build_options lending = {.size = sizeof lending, .borrows = options.metric != RADDLE_HAMMING};
+    job->length = rd_min(job->out.k, rd_max(job->vectors.rows - 1, 0));
+    RD_TRY(make_lists(job)); /* first, so that the index is placed by the room that they leave */
+    RD_TRY(raddle_index_build(job->device, &options, &job->vectors, NULL, &lending, &job->index));
+    for (int64_t row = 0; row < job->vectors.rows && job->length < job->out.k; row++)
+        RD_TRY(rd_results_set(&job->out, row, job->length, NULL, NULL));
+    for (; job->first < job->vectors.rows && job->length; job->first += job->piece) RD_TRY(search_piece(job));
     return RADDLE_OK;
 }
 
-raddle_status raddle_knn_graph(raddle_device *device, const raddle_array *vectors, int64_t k, const raddle_array *ids,
-                               const raddle_array *distances, const raddle_knn_graph_options *options) {
+raddle_status raddle_knn_graph(raddle_device *device, const raddle_array *vectors, int64_t k,
+                               const raddle_array *given_ids, const raddle_array *given_distances,
+                               const raddle_knn_graph_options *options) {
     RD_REQUIRE_POINTER(device);
-    graph job = {.k = k};
+    graph job = {.device = device};
+    raddle_array ids, distances;
     RD_TRY(rd_read_sized(&job.options, sizeof job.options, options, "raddle_knn_graph_options"));
     RD_TRY(rd_read_collection(device, vectors, &job.vectors));
     if (k < 1 || k > RD_MAX_ROWS)
         return rd_fail(RADDLE_INVALID, "k is %" PRId64 "; it must be from 1 to %" PRId64, k, RD_MAX_ROWS);
-    if (ids) RD_TRY(rd_array_read_result(ids, "result ids", RADDLE_I64, job.vectors.rows, k, &job.ids));
-    if (distances)
-        RD_TRY(rd_array_read_result(distances, "distances", RADDLE_F32, job.vectors.rows, k, &job.distances));
-    const raddle_status status = build(device, &job);
+    RD_TRY(rd_read_result(device, given_ids, "result ids", RADDLE_I64, job.vectors.rows, k, &ids));
+    RD_TRY(rd_read_result(device, given_distances, "distances", RADDLE_F32, job.vectors.rows, k, &distances));
+    job.out = (rd_results){given_ids ? &ids : NULL, given_distances ? &distances : NULL, k,
+                           job.options.metric == RADDLE_HAMMING ? RADDLE_L2 : (int)job.options.metric};
+    const raddle_status status = build(&job);
     raddle_index_free(job.index);
-    free(job.found_ids);
-    free(job.found_distances);
+    for (int i = 0; i < LISTS; i++) raddle_buffer_free(job.lists[i].buffer);
     return status;
 }

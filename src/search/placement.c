@@ -19,8 +19,9 @@ static raddle_status place_store(raddle_index *index, const raddle_index_options
     raddle_index_options flat = *options;
     flat.dim = (uint32_t)index->recipe.dim, flat.metric = index->recipe.metric, flat.storage = index->recipe.storage;
     RD_TRY(rd_store_init(&index->store, index->device, &flat));
-    const bool gains = expected.is_lent || rd_host_has_more_room(index->device);
-    if (!gains || rd_store_has_room(&index->store, expected.rows)) return RADDLE_OK;
+    if (expected.is_lent ? rd_store_has_room(&index->store, expected.rows)
+                         : !rd_store_should_spill(&index->store, expected.rows))
+        return RADDLE_OK;
     rd_store spilt;
     return replace(&spilt, &index->store, rd_store_spill(&index->store, 0, &spilt));
 }
@@ -56,12 +57,12 @@ raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const
     return index->is_flat ? place_store(index, options, expected) : place_pipeline(index, options, expected);
 }
 
-raddle_status rd_index_borrow(raddle_device *device, const raddle_index_options *options, const raddle_array *vectors,
-                              const raddle_array *ids, const rd_progress *progress, raddle_index **out) {
-    rd_recipe recipe;
-    RD_TRY(rd_recipe_read(options, &recipe));
-    RD_TRY(rd_index_new(device, &recipe, options, (rd_expected){.rows = vectors->rows, .is_lent = true}, out));
-    if ((*out)->store.scanner) (*out)->store.lent = *vectors;
+raddle_status rd_index_borrow(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,
+                              const raddle_array *vectors, const raddle_array *ids, const rd_progress *progress,
+                              raddle_index **out) {
+    const rd_expected expected = {.rows = vectors->rows, .is_lent = !vectors->buffer};
+    RD_TRY(rd_index_new(device, recipe, options, expected, out));
+    if ((*out)->store.scanner && expected.is_lent) (*out)->store.lent = *vectors;
     const raddle_change_options adding = {
         .size = sizeof adding, .progress = rd_progress_forward, .progress_context = (void *)progress};
     RD_TRY(raddle_index_add(*out, vectors, ids, &adding));
@@ -74,7 +75,7 @@ raddle_status rd_index_add_flat(raddle_index *index, const raddle_array *vectors
     rd_store *store = &index->store, spilt;
     const int64_t rows = store->count + rd_min(vectors->rows, INT64_MAX - store->count);
     rd_queue *queue;
-    if (!rd_host_has_more_room(store->device) || rd_store_has_room(store, rows)) {
+    if (!rd_store_should_spill(store, rows)) {
         RD_TRY(rd_queue_take(store->device, &queue));
         return rd_index_end_work(index, queue, rd_store_add(store, queue, vectors, ids, first_id, options));
     }

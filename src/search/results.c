@@ -11,6 +11,13 @@
 #include "device/handles.h"
 #include "search/kernels/keys.h"
 
+raddle_status rd_read_result(const raddle_device *device, const raddle_array *given, const char *what, raddle_type type,
+                             int64_t rows, int64_t columns, raddle_array *out) {
+    if (!given) return RADDLE_OK;
+    RD_TRY(rd_array_read_on(device, given, what, out));
+    return rd_array_check_result(out, what, type, rows, columns);
+}
+
 static int64_t place_of(const raddle_array *array, int64_t row, int64_t column) {
     return array->offset + row * array->row_bytes + column * raddle_type_bytes(array->type);
 }
@@ -26,6 +33,12 @@ static raddle_status write_cells(const raddle_array *array, int64_t row, int64_t
     rd_queue *queue;
     RD_TRY(rd_queue_take(array->buffer->device, &queue));
     return rd_queue_return(queue, rd_upload(queue, &array->buffer->inner, at, values, bytes));
+}
+
+raddle_status rd_write_result(const void *from, const raddle_array *to) {
+    if (to->buffer || rd_array_is_packed(to)) return write_cells(to, 0, 0, from, to->rows * to->columns);
+    const raddle_array packed = rd_packed_array(from, to->type, to->rows, to->columns);
+    return raddle_array_convert(&packed, to);
 }
 
 raddle_status rd_results_set(const rd_results *out, int64_t query, int64_t found, const int64_t *ids,

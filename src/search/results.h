@@ -6,6 +6,13 @@
 
 #include "device/device.h"
 
+/* Checks an array for results, on the host or in a buffer of `device`, unless it is NULL. */
+raddle_status rd_read_result(const raddle_device *device, const raddle_array *given, const char *what, raddle_type type,
+                             int64_t rows, int64_t columns, raddle_array *out);
+
+/* Copies packed rows from the host to such an array of their type and shape. */
+raddle_status rd_write_result(const void *from, const raddle_array *to);
+
 typedef struct {
     const raddle_array *ids, *distances; /* either may be NULL */
     int64_t k;

@@ -125,11 +125,14 @@ bool rd_store_has_room(const rd_store *store, int64_t rows) {
     return rd_device_can_hold(store->device, demand);
 }
 
+bool rd_store_should_spill(const rd_store *store, int64_t rows) {
+    return rd_host_has_more_room(store->device) && !rd_store_has_room(store, rows);
+}
+
 raddle_status rd_store_reserve(rd_store *store, rd_queue *queue, int64_t rows) {
     RD_TRY(rd_check_row_count(rows));
     const int64_t ample = rd_max(rows, ample_for(store->count));
-    const bool may_spare = !rd_host_has_more_room(store->device) || rd_store_has_room(store, ample);
-    const int64_t room = rows > store->count && may_spare ? ample : rows;
+    const int64_t room = rows > store->count && !rd_store_should_spill(store, ample) ? ample : rows;
     const raddle_status status = grow(store, queue, rows, room);
     return status == RADDLE_NO_MEMORY && room > rows ? grow(store, queue, rows, rows) : status;
 }

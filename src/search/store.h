@@ -40,6 +40,9 @@ int64_t rd_store_row_bytes(const rd_store *store);
 /* Whether its device could make room for `rows` in all. */
 bool rd_store_has_room(const rd_store *store, int64_t rows);
 
+/* Whether it could not, and the host might. */
+bool rd_store_should_spill(const rd_store *store, int64_t rows);
+
 /* A copy that has spilt, with room for `rows`. Free it even if this fails. */
 raddle_status rd_store_spill(const rd_store *store, int64_t rows, rd_store *out);
 

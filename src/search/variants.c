@@ -11,8 +11,13 @@
 extern const rd_source rd_filter_wgmma_source, rd_filter_mma_source, rd_filter_portable_source,
     rd_filter_avx512_vnni_source, rd_filter_avx2_source, rd_filter_neon_dot_source, rd_filter_neon_source;
 
-const rd_source *const rd_search_sources[] = {&rd_encode_source, &rd_refine_source, &rd_rows_source,
-                                              &rd_assign_source, &rd_means_source,  NULL};
+const rd_source *const rd_search_sources[] = {&rd_encode_source,
+                                              &rd_refine_source,
+                                              &rd_rows_source,
+                                              &rd_assign_source,
+                                              &rd_means_source,
+                                              &rd_leave_out_source,
+                                              NULL};
 
 /* Layouts are {panel, chunk_log2, largest, offset, interleaved}. */
 const rd_variant rd_variants[] = {

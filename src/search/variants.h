@@ -26,7 +26,8 @@ enum { RD_DEEPEST_SHALLOW_FILTER = 256 };
 raddle_status rd_variant_find(const raddle_device *device, const char *name, const rd_variant **out);
 
 /* The files that have no variants. */
-extern const rd_source rd_encode_source, rd_refine_source, rd_rows_source, rd_assign_source, rd_means_source;
+extern const rd_source rd_encode_source, rd_refine_source, rd_rows_source, rd_assign_source, rd_means_source,
+    rd_leave_out_source;
 
 /* Those files, and then NULL. */
 extern const rd_source *const rd_search_sources[];

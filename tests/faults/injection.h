@@ -46,11 +46,11 @@ void fail_attempt(const char *call, const char *problem);
 
 /* The body of a main that has included io/scratch.h. An argument is a pattern for the stories to tell. */
 #define RUN_WITH_FAULTS(tests)                                                                                         \
-    if (raddle_device_open(NULL, NULL, &device) == RADDLE_UNAVAILABLE) {                                               \
+    static raddle_device *kept_open; /* or a driver would make its context again for each telling */                   \
+    if (raddle_device_open(NULL, NULL, &kept_open) == RADDLE_UNAVAILABLE) {                                            \
         printf("skipped: %s\n", raddle_last_error());                                                                  \
         return SKIPPED;                                                                                                \
     }                                                                                                                  \
-    raddle_device_close(device);                                                                                       \
     if (count > 1) cmocka_set_test_filter(arguments[1]);                                                               \
     RUN_IN_SCRATCH(tests)
 

@@ -78,8 +78,7 @@ static void life_of_an_index(void) {
         PERSIST(raddle_index_open(device, "index", NULL, &copy));
         record_state(copy);
         if (format == RADDLE_OWN_FORMAT) change(copy, 1);
-        if (format == RADDLE_OWN_FORMAT && is_exchanged)
-            PERSIST_KEEPING(state_of(copy), raddle_index_merge(copy, made, NULL));
+        if (format == RADDLE_OWN_FORMAT) PERSIST_KEEPING(state_of(copy), raddle_index_merge(copy, made, NULL));
         record_state(copy);
         raddle_index_free(copy);
     }
@@ -188,6 +187,30 @@ TEST(clusters_and_a_measured_build) {
     tell_with_faults(clustering, &device);
 }
 
+static void in_a_buffer(void) {
+    raddle_array base = {sizeof base, RADDLE_F32, .rows = ROWS, .columns = DIM};
+    raddle_queue *queue;
+    raddle_index *index;
+    raddle_matches *matches;
+    OK(raddle_buffer_create(device, sizeof values, &base.buffer));
+    OK(raddle_queue_create(device, &queue));
+    OK(raddle_buffer_write(queue, base.buffer, 0, values, sizeof values));
+    raddle_queue_free(queue);
+    PERSIST(raddle_index_build(device, &options, &base, NULL,
+                               &(raddle_build_options){sizeof(raddle_build_options), .recall = 0.9}, &index));
+    PERSIST(raddle_index_search_range(index, &base, 20, NULL, &matches));
+    record(raddle_matches_ids(matches), raddle_matches_offsets(matches)[ROWS] * (int64_t)sizeof *ids);
+    raddle_matches_free(matches);
+    raddle_index_free(index);
+    raddle_buffer_free(base.buffer);
+}
+
+TEST(vectors_on_the_device) {
+    skip_if_slow();
+    options = (raddle_index_options){sizeof options, DIM, .factory = "IVF4,Flat"};
+    tell_with_faults(in_a_buffer, &device);
+}
+
 static void streaming(void) {
     enum { MANY = 2000 };
     static float many[MANY * DIM];
@@ -235,6 +258,7 @@ int main(int count, char **arguments) {
                                        cmocka_unit_test(a_device_that_stays_down_leaves_an_index_whole_or_refusing),
                                        cmocka_unit_test(a_large_graph),
                                        cmocka_unit_test(a_device_without_room),
+                                       cmocka_unit_test(vectors_on_the_device),
                                        cmocka_unit_test(clusters_and_a_measured_build)};
     RUN_WITH_FAULTS(tests);
 }

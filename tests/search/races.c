@@ -1,4 +1,4 @@
-/* A small run of every portable kernel, for Oclgrind to watch for races and stray accesses. */
+/* A small run of every kernel, for Oclgrind or compute-sanitizer to watch for races and stray accesses. */
 #include "base/sizes.h"
 #include "support/harness.h"
 #include "support/oracle.h"
@@ -23,6 +23,42 @@ TEST(search_filter_and_remove) {
         assert_int_equal(removed, first.count);
         raddle_index_free(index);
     }
+}
+
+/* Past one tile of queries, and deep enough for the other shape of filter. */
+TEST(the_filters_of_matrix_units) {
+    enum { DEEP = 288, QUERIES = 140 };
+    static float deep[ROWS * DEEP];
+    uint64_t seed = 2;
+    if (!raddle_search_variant(device, 2)) skip();
+    fill_normal(&seed, deep, RD_COUNT(deep));
+    for (int number = 0; raddle_search_variant(device, number); number++)
+        for (int dim = 32; dim <= DEEP; dim += DEEP - 32) {
+            const collection base = {RADDLE_L2, dim, ROWS, deep, NULL};
+            raddle_index *index = index_of(device, raddle_search_variant(device, number), &base);
+            assert_true(nearest_agree(index, &base, deep, QUERIES, 3, NULL) &&
+                        nearest_agree(index, &base, deep, 1, 3, NULL));
+            raddle_index_free(index);
+        }
+}
+
+TEST(vectors_in_a_buffer) {
+    raddle_array few = {sizeof few, RADDLE_F32, .rows = 20, .columns = DIM};
+    int64_t nearest[20];
+    const raddle_array ids = raddle_host_array(nearest, RADDLE_I64, 20, 1);
+    raddle_queue *queue;
+    raddle_index *index;
+    OK(raddle_buffer_create(device, sizeof vectors, &few.buffer));
+    OK(raddle_queue_create(device, &queue));
+    OK(raddle_buffer_write(queue, few.buffer, 0, vectors, sizeof vectors));
+    raddle_queue_free(queue);
+    OK(raddle_knn_graph(device, &few, 1, &ids, NULL, NULL));
+    for (int row = 0; row < 20; row++) assert_true(nearest[row] >= 0 && nearest[row] != row);
+    OK(raddle_index_build(device, &(raddle_index_options){sizeof(raddle_index_options), DIM, .factory = "RaBitQ"}, &few,
+                          NULL, NULL, &index));
+    OK(raddle_index_merge(index, index, NULL));
+    raddle_index_free(index);
+    raddle_buffer_free(few.buffer);
 }
 
 TEST(cluster) {
@@ -86,7 +122,11 @@ TEST(rows_go_in_and_come_back) {
 int main(void) {
     uint64_t seed = 1;
     fill_normal(&seed, vectors, RD_COUNT(vectors));
-    const struct CMUnitTest tests[] = {cmocka_unit_test(search_filter_and_remove), cmocka_unit_test(cluster),
-                                       cmocka_unit_test(lists), cmocka_unit_test(rows_go_in_and_come_back)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(search_filter_and_remove),
+                                       cmocka_unit_test(the_filters_of_matrix_units),
+                                       cmocka_unit_test(vectors_in_a_buffer),
+                                       cmocka_unit_test(cluster),
+                                       cmocka_unit_test(lists),
+                                       cmocka_unit_test(rows_go_in_and_come_back)};
     RUN_ON_DEVICE(tests);
 }

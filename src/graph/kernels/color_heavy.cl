@@ -32,12 +32,12 @@ RD_FUNCTION void note_color(subject it, u32 theirs, RD_LOCAL workspace *work) {
     if (place < 32 * WINDOW_WORDS) (void)rd_atomic_or(work->taken + place / 32, 1U << place % 32, RD_RELAXED, RD_GROUP);
 }
 
+/* The flag is read and set by rd_atomic_or, since compute-sanitizer takes relaxed loads and stores for plain ones. */
 RD_FUNCTION void await_color(subject it, u32 other, RD_LOCAL workspace *work) {
     u32 theirs = PEEK(it.states + other);
-    for (int tries = rd_atomic_load(&work->has_tired, RD_RELAXED, RD_GROUP) ? 0 : PATIENCE;
-         theirs >= RD_UNCOLORED && tries > 0; tries--)
-        theirs = PEEK(it.states + other);
-    if (theirs >= RD_UNCOLORED) rd_atomic_store(&work->has_tired, 1, RD_RELAXED, RD_GROUP);
+    if (theirs >= RD_UNCOLORED && !rd_atomic_or(&work->has_tired, 0, RD_RELAXED, RD_GROUP))
+        for (int tries = PATIENCE; theirs >= RD_UNCOLORED && tries > 0; tries--) theirs = PEEK(it.states + other);
+    if (theirs >= RD_UNCOLORED) (void)rd_atomic_or(&work->has_tired, 1, RD_RELAXED, RD_GROUP);
     note_color(it, theirs, work);
 }
 

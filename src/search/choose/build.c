@@ -121,8 +121,8 @@ static raddle_status measure_and_build(build *job, const rd_progress *progress) 
 static raddle_status borrow(build *job, const rd_progress *progress) {
     const rd_dataset *data = &job->data;
     const raddle_array ids = raddle_host_array(data->ids, RADDLE_I64, data->vectors.rows, 1);
-    RD_TRY(rd_index_borrow(data->device, &data->options, &data->vectors, data->ids ? &ids : NULL, progress,
-                           &job->built.index));
+    RD_TRY(rd_index_borrow(data->device, &job->recipe, &data->options, &data->vectors, data->ids ? &ids : NULL,
+                           progress, &job->built.index));
     job->built.memory_bytes = rd_store_bytes(&job->built.index->store);
     return RADDLE_OK;
 }

@@ -1,11 +1,11 @@
 #include "search/choose/dataset.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "search/gather.h"
+#include "search/import.h"
 #include "search/pipeline/sample.h"
 #include "search/recipe.h"
 
@@ -19,7 +19,7 @@ static int64_t packed_bytes(const raddle_array *array) { return array->columns *
 
 raddle_status rd_dataset_read_like(const rd_dataset *data, const raddle_array *given, const char *what,
                                    raddle_array *out) {
-    RD_TRY(rd_array_read(given, what, out));
+    RD_TRY(rd_read_rows(data->device, given, what, out));
     const int64_t columns = columns_of(&data->options);
     if (out->columns == columns) return RADDLE_OK;
     return rd_fail(RADDLE_INVALID,
@@ -54,18 +54,14 @@ raddle_status rd_dataset_read(raddle_device *device, const raddle_index_options 
 
 void rd_dataset_free(rd_dataset *data) {
     free(data->held_rows);
-    free(data->own_vectors);
+    rd_gathered_free(&data->own_vectors);
     free(data->own_ids);
-    free(data->own_queries);
+    rd_gathered_free(&data->own_queries);
     *data = (rd_dataset){0};
 }
 
 raddle_status rd_dataset_check_training(const rd_dataset *data) {
-    raddle_array sample;
-    const raddle_status status =
-        rd_sample_take(rd_device_pool(data->device), &data->training, data->options.dim, 1, 0, &sample);
-    free(sample.data);
-    return status;
+    return rd_sample_check(rd_device_pool(data->device), &data->training);
 }
 
 /* One row at random from each of `count` equal runs, so that data in any order is sampled fairly. */
@@ -79,23 +75,13 @@ static int64_t *pick_rows(int64_t rows, int64_t count, uint64_t seed) {
     return picked;
 }
 
-static raddle_status gather(const raddle_array *from, const int64_t *rows, int64_t count, void **memory,
-                            raddle_array *out) {
-    const int64_t bytes = packed_bytes(from);
-    char *to = *memory = rows ? rd_allocate_aligned(rd_max(count * bytes, 1)) : NULL;
-    if (!to) return RADDLE_NO_MEMORY;
-    for (int64_t i = 0; i < count; i++)
-        memcpy(to + i * bytes, (const char *)from->data + rows[i] * from->row_bytes, (size_t)bytes);
-    *out = raddle_host_array(to, from->type, count, from->columns);
-    out->row_bytes = bytes;
-    return RADDLE_OK;
-}
-
 raddle_status rd_dataset_take_queries(rd_dataset *data, const raddle_array *given, int64_t most) {
     const raddle_array *from = given ? given : &data->vectors;
     const int64_t count = rd_min(most, given ? from->rows : rd_divide_up(from->rows, VECTORS_FOR_A_QUERY));
     int64_t *rows = pick_rows(from->rows, count, data->options.seed);
-    const raddle_status status = gather(from, rows, count, &data->own_queries, &data->queries);
+    if (!rows) return RADDLE_NO_MEMORY;
+    const raddle_status status = rd_gather_to_host(from, rows, count, &data->own_queries);
+    data->queries = data->own_queries;
     if (given) free(rows);
     else data->held_rows = rows, data->held_count = count;
     return status;
@@ -103,7 +89,7 @@ raddle_status rd_dataset_take_queries(rd_dataset *data, const raddle_array *give
 
 /* Turns ascending places among the vectors that are not held out into their rows. */
 static void skip_held(const rd_dataset *data, int64_t *rows, int64_t count) {
-    for (int64_t i = 0, skipped = 0; rows && i < count; i++) {
+    for (int64_t i = 0, skipped = 0; i < count; i++) {
         while (skipped < data->held_count && data->held_rows[skipped] <= rows[i] + skipped) skipped++;
         rows[i] += skipped;
     }
@@ -113,8 +99,10 @@ raddle_status rd_dataset_sample(const rd_dataset *data, int64_t rows, rd_dataset
     *out = (rd_dataset){.device = data->device, .options = data->options, .queries = data->queries};
     out->options.capacity = 0;
     int64_t *picked = pick_rows(data->vectors.rows - data->held_count, rows, ~data->options.seed);
+    if (!picked) return RADDLE_NO_MEMORY;
     skip_held(data, picked, rows);
-    const raddle_status status = gather(&data->vectors, picked, rows, &out->own_vectors, &out->vectors);
+    const raddle_status status = rd_gather(&data->vectors, picked, rows, &out->own_vectors);
+    out->vectors = out->own_vectors;
     out->training = data->has_training ? data->training : out->vectors;
     free(picked);
     return status;
@@ -154,14 +142,14 @@ static raddle_status train(const rd_dataset *data, const rd_recipe *recipe, radd
 static raddle_status add_all_but_withheld(const rd_dataset *data, raddle_index *index, rd_progress progress) {
     const int64_t count = data->vectors.rows - data->held_count;
     int64_t *rows = rd_allocate(count, sizeof *rows);
-    for (int64_t i = 0; rows && i < count; i++) rows[i] = i;
+    if (!rows) return RADDLE_NO_MEMORY;
+    for (int64_t i = 0; i < count; i++) rows[i] = i;
     skip_held(data, rows, count);
-    void *memory;
     raddle_array rest;
-    raddle_status status = gather(&data->vectors, rows, count, &memory, &rest);
+    raddle_status status = rd_gather(&data->vectors, rows, count, &rest);
     for (int64_t i = 0; status == RADDLE_OK && i < count; i++) rows[i] = rd_dataset_id(data, rows[i]);
     if (status == RADDLE_OK) status = add(index, &rest, rows, progress);
-    free(memory);
+    rd_gathered_free(&rest);
     free(rows);
     return status;
 }

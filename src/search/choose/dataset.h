@@ -19,7 +19,8 @@ typedef struct {
     int64_t held_count;
     int64_t *held_rows; /* ascending; the queries are their vectors */
     bool withholds;     /* they stay out of an index until rd_dataset_add_withheld */
-    void *own_vectors, *own_ids, *own_queries;
+    raddle_array own_vectors, own_queries;
+    void *own_ids;
 } rd_dataset;
 
 /* Checks the caller's arrays, of which `ids` and `training` may be NULL. Free `out` even if this fails. */

@@ -1,4 +1,4 @@
-/* Upkeep of an index's rows: padding and widening them, numbering them, testing their ids, and moving them. */
+/* Upkeep of an index's rows: padding, widening, checking, numbering, filtering and moving them. */
 #include "search/kernels/shapes.h"
 
 RD_VERSION(1)
@@ -52,6 +52,32 @@ void gather_rows(i32 type, i32 depth, u32 count, RD_GLOBAL const u32 *list, RD_G
     FOR_ROW_PARTS(item, count) {
         const i64 number = item / ROW_THREADS;
         FOR_MY_PART(j, item, depth) to[number * depth + j] = widened(vectors, type, (i64)list[number] * depth + j);
+    }
+}
+
+/* By bytes, since a caller's offset may be any. */
+RD_KERNEL(GROUP)
+void pick_rows(rd_picking picking, RD_GLOBAL const i64 *list, RD_GLOBAL const u8 *restrict from,
+               RD_GLOBAL u8 *restrict to) {
+    FOR_ROW_PARTS(item, picking.count) {
+        const i64 number = item / ROW_THREADS;
+        RD_GLOBAL const u8 *source =
+            from + picking.from_offset + (picking.is_listed ? list[number] : number) * picking.pitch;
+        RD_GLOBAL u8 *target = to + picking.to_offset + number * picking.bytes;
+        FOR_MY_PART(j, item, picking.bytes) target[j] = source[j];
+    }
+}
+
+/* Lowers `first` to each row that has NaN or infinity: all of `exponent` in the top 16 bits of a value. */
+RD_KERNEL(GROUP)
+void find_not_finite(i32 size, i32 dim, u32 exponent, u32 count, i64 offset, RD_GLOBAL const u8 *rows,
+                     RD_GLOBAL rd_atomic *first) {
+    FOR_ROW_PARTS(item, count) {
+        RD_GLOBAL const u8 *tops = rows + offset + item / ROW_THREADS * dim * size + size - 2;
+        int is_bad = 0;
+        FOR_MY_PART(j, item, dim)
+        is_bad |= ((tops[(i64)j * size] | (u32)tops[(i64)j * size + 1] << 8) & exponent) == exponent;
+        if (is_bad) (void)rd_atomic_min(first, (u32)(item / ROW_THREADS), RD_RELAXED, RD_DEVICE);
     }
 }
 

@@ -98,4 +98,11 @@ typedef struct {
 #define RD_NO_CUTOFF 0xffffffffU
 #define RD_LOWEST_ID (-0x7fffffffffffffffL - 1)
 
+/* Rows to copy between buffers. The rest are in bytes. */
+typedef struct {
+    i64 count, bytes, pitch;
+    i64 from_offset, to_offset;
+    i64 is_listed; /* or they are the first */
+} rd_picking;
+
 #endif

@@ -68,8 +68,9 @@ raddle_status rd_addition_begin(rd_lists *lists, rd_queue *queue, int64_t count,
 raddle_status rd_stage_vectors(const rd_lists *lists, rd_queue *queue, const rd_addition *addition, int64_t first,
                                int64_t count, const rd_buffer *vectors, const rd_buffer *nearest);
 
-/* Stages all of its rows from their codes, as rd_coded_rows has them. */
-raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_addition *addition, const uint8_t *codes);
+/* Stages all of its rows from their codes. */
+raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_addition *addition,
+                             const rd_coded_rows *coded);
 
 /* `nearest` is each row's list, on the host, or NULL for a single list. A row without one goes to the first. */
 raddle_status rd_addition_place(rd_lists *lists, rd_queue *queue, rd_addition *addition, const uint32_t *nearest);

@@ -6,7 +6,7 @@
 
 #define PIECE_BYTES (8 * RD_MIB)
 
-enum { FIELDS_SLOT, OWNED_SLOT };
+enum { FIELDS_SLOT, OWNED_SLOT, FACTORS_SLOT };
 
 raddle_status rd_lists_decode(const rd_lists *lists, rd_queue *queue, int64_t first, int64_t count,
                               const rd_buffer *listed, const rd_buffer *to) {
@@ -41,13 +41,18 @@ static int64_t bytes_in_transit(const rd_lists *lists) {
     return lists->spec.kind == RD_WHOLE ? rd_lists_whole_bytes(lists) : lists->spec.fields * (int64_t)sizeof(u16);
 }
 
-static raddle_status read_slots(const rd_lists *lists, rd_queue *queue, u32 first, u32 count, uint32_t *owners) {
+static raddle_status read_slots(const rd_lists *lists, rd_queue *queue, u32 first, u32 count, uint32_t *owners,
+                                float *factors) {
+    const int64_t factor_bytes = factors ? (int64_t)sizeof *factors * count * RD_RABITQ_FACTORS : 0;
     const rd_kernel *read;
+    RD_TRY(rd_queue_reserve_slot(queue, FACTORS_SLOT, factor_bytes));
     RD_TRY(rd_queue_reserve_slot(queue, FIELDS_SLOT, count * bytes_in_transit(lists)));
     RD_TRY(rd_queue_reserve_slot(queue, OWNED_SLOT, count * (int64_t)sizeof(u32)));
     RD_TRY(rd_kernel_get(lists->device, &rd_slots_source, "read_slots", NULL, &read));
     RD_TRY(rd_launch(queue, read, rd_groups_for(read, count), RD_ROWS_VIEW(lists), RD_VALUE(first), RD_VALUE(count),
-                     RD_BUFFER(queue->scratch[FIELDS_SLOT]), RD_BUFFER(queue->scratch[OWNED_SLOT])));
+                     RD_BUFFER(queue->scratch[FIELDS_SLOT]), RD_BUFFER(queue->scratch[OWNED_SLOT]),
+                     RD_BUFFER(queue->scratch[FACTORS_SLOT])));
+    RD_TRY(rd_download(queue, factors, &queue->scratch[FACTORS_SLOT], 0, factor_bytes));
     RD_TRY(rd_download(queue, owners, &queue->scratch[OWNED_SLOT], 0, count * (int64_t)sizeof(u32)));
     for (u32 row = 0; row < count; row++)
         if (owners[row] == RD_NO_ROW)
@@ -57,10 +62,12 @@ static raddle_status read_slots(const rd_lists *lists, rd_queue *queue, u32 firs
 }
 
 static raddle_status copy_piece(const rd_lists *lists, rd_queue *queue, int64_t first, int64_t count, uint8_t *room,
-                                uint8_t *codes, uint32_t *owners) {
+                                const rd_coded_rows *out, uint32_t *owners) {
     const int64_t row_bytes = bytes_in_transit(lists), code_bytes = rd_code_bytes(&lists->spec);
     const bool is_whole = lists->spec.kind == RD_WHOLE;
-    if (lists->has_slots) RD_TRY(read_slots(lists, queue, (u32)first, (u32)count, owners));
+    uint8_t *codes = out->codes + first * code_bytes;
+    float *factors = out->factors ? out->factors + first * RD_RABITQ_FACTORS : NULL;
+    if (lists->has_slots) RD_TRY(read_slots(lists, queue, (u32)first, (u32)count, owners, factors));
     RD_TRY(rd_download(queue, room, is_whole ? &lists->whole : &queue->scratch[FIELDS_SLOT],
                        is_whole ? first * row_bytes : 0, count * row_bytes));
     for (int64_t row = 0; row < count; row++, room += row_bytes, codes += code_bytes) {
@@ -78,13 +85,19 @@ raddle_status rd_lists_copy_out(const rd_lists *lists, rd_queue *queue, rd_coded
         if (!out->parameters) return RADDLE_NO_MEMORY;
         memcpy(out->parameters, lists->parameters, (size_t)parameters * sizeof(float));
     }
+    if (lists->spec.kind == RD_RABITQ) {
+        out->factors = rd_allocate(rows, RD_RABITQ_FACTORS * sizeof(float));
+        out->centre = rd_allocate(lists->shape.dim, sizeof(float));
+        if (!out->factors || !out->centre) return RADDLE_NO_MEMORY;
+        memcpy(out->centre, lists->centre, (size_t)lists->shape.dim * sizeof(float));
+    }
     const int64_t piece = rd_min(PIECE_BYTES / bytes_in_transit(lists), rows);
     out->codes = rd_allocate(rows, code_bytes);
     uint32_t *room = rd_allocate(piece, bytes_in_transit(lists) + (int64_t)sizeof *room);
     raddle_status status = room && out->codes ? RADDLE_OK : RADDLE_NO_MEMORY;
     for (int64_t first = 0; first < rows && status == RADDLE_OK; first += piece)
-        status = copy_piece(lists, queue, first, rd_min(piece, rows - first), (uint8_t *)(room + piece),
-                            out->codes + first * code_bytes, owners ? owners + first : room);
+        status = copy_piece(lists, queue, first, rd_min(piece, rows - first), (uint8_t *)(room + piece), out,
+                            owners ? owners + first : room);
     free(room);
     return status;
 }

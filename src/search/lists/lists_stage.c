@@ -7,7 +7,7 @@
 
 #define PIECE_BYTES (8 * RD_MIB)
 
-enum { FIELDS_SLOT, FLAG_SLOT };
+enum { FIELDS_SLOT, FLAG_SLOT, FACTORS_SLOT };
 
 raddle_status rd_addition_begin(rd_lists *lists, rd_queue *queue, int64_t count, rd_addition *out) {
     *out = (rd_addition){.count = count};
@@ -92,11 +92,22 @@ static void unpack_code(const rd_codec_spec *spec, const uint8_t *code, uint16_t
     }
 }
 
+static raddle_status put_factors(const rd_lists *lists, rd_queue *queue, const rd_addition *addition, u32 first,
+                                 u32 count, const float *factors) {
+    const int64_t bytes = (int64_t)sizeof *factors * count * RD_RABITQ_FACTORS;
+    const rd_kernel *put;
+    RD_TRY(encoder(lists, "put_factors", &put));
+    RD_TRY(rd_queue_reserve_slot(queue, FACTORS_SLOT, bytes));
+    RD_TRY(rd_upload(queue, &queue->scratch[FACTORS_SLOT], 0, factors + (int64_t)first * RD_RABITQ_FACTORS, bytes));
+    return rd_launch(queue, put, rd_groups_for(put, count), RD_VALUE(lists->shape), RD_VALUE(first), RD_VALUE(count),
+                     RD_BUFFER(queue->scratch[FACTORS_SLOT]), RD_BUFFER(addition->staged));
+}
+
 raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_addition *addition,
-                             const uint8_t *codes) {
+                             const rd_coded_rows *coded) {
     const rd_codec_spec *spec = &lists->spec;
     if (spec->kind == RD_WHOLE) {
-        const raddle_array rows = rd_packed_array(codes, spec->storage, addition->count, spec->dim);
+        const raddle_array rows = rd_packed_array(coded->codes, spec->storage, addition->count, spec->dim);
         const rd_import_target target = {&lists->whole, spec->storage, lists->shape.depth, false};
         return rd_import_all(queue, &rows, &target, lists->shape.rows, NULL, NULL);
     }
@@ -109,9 +120,11 @@ raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_ad
     for (int64_t first = 0; first < addition->count && status == RADDLE_OK; first += piece) {
         const int64_t count = rd_min(piece, addition->count - first);
         for (int64_t row = 0; row < count; row++)
-            unpack_code(spec, codes + (first + row) * rd_code_bytes(spec), fields + row * spec->fields);
+            unpack_code(spec, coded->codes + (first + row) * rd_code_bytes(spec), fields + row * spec->fields);
         status = rd_upload(queue, &queue->scratch[FIELDS_SLOT], 0, fields, count * row_bytes);
         if (status == RADDLE_OK) status = pack_fields(lists, queue, addition, (u32)first, (u32)count);
+        if (status == RADDLE_OK && coded->factors)
+            status = put_factors(lists, queue, addition, (u32)first, (u32)count, coded->factors);
     }
     free(fields);
     return status;

@@ -6,11 +6,11 @@
 #include "search/ids.h"
 #include "search/pipeline/pipeline.h"
 
-static raddle_status fill_lists(rd_lists *lists, rd_queue *queue, int64_t count, const uint8_t *codes,
+static raddle_status fill_lists(rd_lists *lists, rd_queue *queue, int64_t count, const rd_coded_rows *coded,
                                 const uint32_t *nearest) {
     rd_addition addition;
     raddle_status status = rd_addition_begin(lists, queue, count, &addition);
-    if (status == RADDLE_OK) status = rd_stage_codes(lists, queue, &addition, codes);
+    if (status == RADDLE_OK) status = rd_stage_codes(lists, queue, &addition, coded);
     if (status == RADDLE_OK) status = rd_addition_place(lists, queue, &addition, nearest);
     return rd_addition_end(lists, queue, &addition, status);
 }
@@ -37,9 +37,8 @@ raddle_status rd_pipeline_assemble(rd_pipeline *pipeline, rd_queue *queue, const
     const raddle_array ids = rd_packed_array(contents->ids, RADDLE_I64, count, 1);
     RD_TRY(rd_pipeline_reserve(pipeline, queue, count));
     RD_TRY(rd_write_ids(queue, &pipeline->ids, 0, count, contents->ids ? &ids : NULL, 0));
-    RD_TRY(fill_lists(&pipeline->body, queue, count, contents->body.codes, contents->lists));
-    if (pipeline->recipe.has_refiner)
-        RD_TRY(fill_lists(&pipeline->refiner, queue, count, contents->refiner.codes, NULL));
+    RD_TRY(fill_lists(&pipeline->body, queue, count, &contents->body, contents->lists));
+    if (pipeline->recipe.has_refiner) RD_TRY(fill_lists(&pipeline->refiner, queue, count, &contents->refiner, NULL));
     pipeline->count = count;
     const rd_row_source source = {rd_lists_read, &pipeline->body};
     return pipeline->recipe.links ? rd_graph_adopt(&pipeline->graph, queue, &source, count, contents->links)
@@ -95,6 +94,8 @@ raddle_status rd_pipeline_check_training(const rd_pipeline *pipeline, rd_queue *
     const rd_recipe *recipe = &pipeline->recipe;
     bool is_same =
         are_equal(pipeline->body.parameters, contents->body.parameters, rd_codec_parameter_count(&recipe->codec));
+    if (recipe->codec.kind == RD_RABITQ)
+        is_same &= are_equal(pipeline->body.centre, contents->body.centre, recipe->codec.dim);
     if (recipe->has_refiner)
         is_same &= are_equal(pipeline->refiner.parameters, contents->refiner.parameters,
                              rd_codec_parameter_count(&recipe->refiner));

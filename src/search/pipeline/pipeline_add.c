@@ -89,9 +89,9 @@ static raddle_status stage_vectors(adding *job, const raddle_array *vectors, con
 
 static raddle_status stage_codes(const adding *job, const rd_contents *coded) {
     const rd_pipeline *pipeline = job->pipeline;
-    RD_TRY(rd_stage_codes(&pipeline->body, job->queue, &job->body, coded->body.codes));
+    RD_TRY(rd_stage_codes(&pipeline->body, job->queue, &job->body, &coded->body));
     if (!pipeline->recipe.has_refiner) return RADDLE_OK;
-    return rd_stage_codes(&pipeline->refiner, job->queue, &job->refiner, coded->refiner.codes);
+    return rd_stage_codes(&pipeline->refiner, job->queue, &job->refiner, &coded->refiner);
 }
 
 static raddle_status stage_and_place(adding *job, const rows_to_add *rows, const rd_progress *progress) {

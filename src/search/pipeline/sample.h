@@ -5,6 +5,9 @@
 
 #include "search/transform/transform.h"
 
+/* Names the first of the vectors that holds NaN or infinity. Here and below they may be in a buffer. */
+raddle_status rd_sample_check(rd_pool *pool, const raddle_array *vectors);
+
 /* Takes up to `wanted` of the vectors, none of which may hold NaN or infinity. u8 rows of fewer than `dim` columns
  * are bits. Release the data with free, even if this fails. */
 raddle_status rd_sample_take(rd_pool *pool, const raddle_array *vectors, int64_t dim, int64_t wanted, uint64_t seed,

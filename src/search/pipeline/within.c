@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/half.h"
 #include "base/memory.h"
+#include "search/gather.h"
 #include "search/pipeline/pipeline.h"
 #include "search/queries.h"
 
@@ -38,12 +39,8 @@ static raddle_status keep(found *out, const int64_t *ids, const float *distances
     return RADDLE_OK;
 }
 
-/* Asks for the listed queries, which are copied to `copies`, and lists again those that may have more. */
-static raddle_status ask(ranging *job, const raddle_array *queries, const int64_t *listed, const raddle_array *copies,
-                         const rd_results *out) {
-    for (int64_t i = 0; i < copies->rows; i++)
-        memcpy((char *)copies->data + i * copies->row_bytes, rd_array_rows(queries, listed[i], 1).data,
-               (size_t)copies->row_bytes);
+/* Asks for `copies` of the listed queries, and lists again those that may have more. */
+static raddle_status ask(ranging *job, const int64_t *listed, const raddle_array *copies, const rd_results *out) {
     RD_TRY(rd_pipeline_search(job->pipeline, copies, job->cutoff_key, out, &job->options));
     for (int64_t i = 0; i < copies->rows; i++) {
         const int64_t *ids = (const int64_t *)out->ids->data + i * out->k;
@@ -58,18 +55,17 @@ static raddle_status ask(ranging *job, const raddle_array *queries, const int64_
 
 static raddle_status ask_unsettled(ranging *job, const raddle_array *queries, int64_t k) {
     const int64_t count = job->unsettled_count, piece = rd_clamp(MOST_ENTRIES / k, 1, count);
-    raddle_array copies = rd_packed_array(NULL, queries->type, piece, queries->columns);
     const raddle_array ids = rd_packed_array(rd_allocate(piece * k, sizeof(int64_t)), RADDLE_I64, piece, k);
     const raddle_array distances = rd_packed_array(rd_allocate(piece * k, sizeof(float)), RADDLE_F32, piece, k);
     const rd_results out = {&ids, &distances, k, (int)rd_plain_metric(&job->pipeline->recipe)};
-    copies.data = rd_allocate(piece, copies.row_bytes);
-    raddle_status status = copies.data && ids.data && distances.data ? RADDLE_OK : RADDLE_NO_MEMORY;
+    raddle_status status = ids.data && distances.data ? RADDLE_OK : RADDLE_NO_MEMORY;
     job->unsettled_count = 0;
     for (int64_t first = 0; first < count && status == RADDLE_OK; first += piece) {
-        copies.rows = rd_min(piece, count - first);
-        status = ask(job, queries, job->unsettled + first, &copies, &out);
+        raddle_array copies;
+        status = rd_gather(queries, job->unsettled + first, rd_min(piece, count - first), &copies);
+        if (status == RADDLE_OK) status = ask(job, job->unsettled + first, &copies, &out);
+        rd_gathered_free(&copies);
     }
-    free(copies.data);
     free(ids.data);
     free(distances.data);
     return status;

@@ -1,4 +1,4 @@
-/* Small calls through each portable kernel of level 3, for Oclgrind to watch. */
+/* Small calls through each kernel of level 3, for Oclgrind or compute-sanitizer to watch. */
 #include "blas/level3/variants.h"
 #include "blas/reference.h"
 #include "support/harness.h"
@@ -25,6 +25,14 @@ TEST(products) {
     multiply("small", RADDLE_F16, 3, 512);
 }
 
+TEST(products_on_cuda) {
+    if (!rd_device_can(device, RD_CAN_MMA)) skip();
+    multiply("wgmma", RADDLE_F16, 136, 640);
+    multiply("mma", RADDLE_BF16, 136, 320);
+    multiply("dmma", RADDLE_F64, 136, 160);
+    multiply("fma", RADDLE_F32, 136, 160);
+}
+
 TEST(solutions) {
     subject a = make_subject((shape){RADDLE_F32, 37, 37, .flags = RADDLE_UPPER | RADDLE_UNIT_DIAGONAL});
     subject x = make_subject((shape){RADDLE_F32, 37, .columns = 3}), b = make_subject(x.shape);
@@ -41,7 +49,8 @@ TEST(solutions) {
 int main(void) {
     if (raddle_device_open(NULL, NULL, &device) != RADDLE_OK) return 1;
     start_reference(device);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(products), cmocka_unit_test(solutions)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(products), cmocka_unit_test(products_on_cuda),
+                                       cmocka_unit_test(solutions)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     stop_reference();
     raddle_device_close(device);

@@ -50,7 +50,7 @@ static inline rd_coded_rows random_rows(uint64_t *seed, const rd_recipe *recipe,
     const int64_t bytes = rd_code_bytes(codec);
     const rd_coded_rows rows = {
         random_floats(seed, recipe->metric == RADDLE_HAMMING ? 0 : rd_codec_parameter_count(codec)),
-        zeroed(count, bytes)};
+        zeroed(count, bytes), NULL, NULL};
     for (int64_t row = 0; row < count; row++) {
         uint8_t *code = rows.codes + row * bytes;
         if (codec->kind == RD_WHOLE) {

@@ -7,6 +7,7 @@
 /* A block is columns of one word for each of its slots: first the codes, then as many of these as the codec needs. */
 enum { RD_BLOCK_SLOTS = 32 };
 enum { RD_SLOT_ROW, RD_SLOT_BIAS, RD_SLOT_ERROR, RD_SLOT_SCALE, RD_SLOT_CORRECTION };
+enum { RD_RABITQ_FACTORS = 2 }; /* the last of those, which its codes do not imply */
 
 /* The values of rd_codec_kind. */
 enum { RD_KIND_WHOLE, RD_KIND_SCALAR, RD_KIND_RABITQ, RD_KIND_PRODUCT };

@@ -127,6 +127,15 @@ void pack_fields(rd_list_shape shape, u32 first, u32 count, RD_GLOBAL const u16 
     }
 }
 
+RD_KERNEL(GROUP)
+void put_factors(rd_list_shape shape, u32 first, u32 count, RD_GLOBAL const u32 *restrict factors,
+                 RD_GLOBAL u32 *restrict staged) {
+    RD_FOR_GRID (row, count)
+        for (int i = 0; i < RD_RABITQ_FACTORS; i++)
+            staged[(first + row) * shape.columns + shape.words + RD_SLOT_SCALE + i] =
+                factors[row * RD_RABITQ_FACTORS + i];
+}
+
 /* To the nearest, and to even. Adding a half lets the adder round what will be denormal. */
 RD_FUNCTION u16 f16_of(float value) {
     const u32 size = rd_as_u32(value) & 0x7fffffffU, sign = rd_as_u32(value) >> 16 & 0x8000;

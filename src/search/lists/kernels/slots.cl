@@ -167,13 +167,16 @@ void decode_rows(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL const
 RD_KERNEL(GROUP)
 void read_slots(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL const u32 *blocks,
                 RD_GLOBAL const u32 *places, RD_GLOBAL const u32 *owners, RD_GLOBAL const float *centroids,
-                RD_GLOBAL const float *tables, u32 first, u32 count, RD_GLOBAL u16 *fields, RD_GLOBAL u32 *owned) {
+                RD_GLOBAL const float *tables, u32 first, u32 count, RD_GLOBAL u16 *fields, RD_GLOBAL u32 *owned,
+                RD_GLOBAL float *factors) {
     (void)whole, (void)centroids, (void)tables;
     RD_FOR_GRID (item, count) {
         const u32 slot = places[first + item] < shape.slots ? places[first + item] : 0;
         RD_GLOBAL const u32 *words = blocks + first_word_of(shape, slot);
         const u32 list = owners[slot / RD_BLOCK_SLOTS];
         owned[item] = rd_is_nan(term_of(shape, words, RD_SLOT_BIAS)) ? RD_NO_ROW : list < shape.lists ? list : 0;
+        for (int i = 0; i < RD_RABITQ_FACTORS && shape.kind == RD_KIND_RABITQ; i++)
+            factors[item * RD_RABITQ_FACTORS + i] = term_of(shape, words, RD_SLOT_SCALE + i);
         for (int j = 0; j < shape.fields && shape.kind != RD_KIND_WHOLE; j++)
             fields[item * shape.fields + j] =
                 shape.kind == RD_KIND_PRODUCT ? (u16)field_of(shape, words, j)
