@@ -100,15 +100,17 @@ def view_of(operand: Operand, device: Device | None, rows: int, columns: int) ->
 
 
 def rows_view(vectors: Operand, what: str, device: Device | None = None) -> Array:
-    """A view of one vector or of rows of them. They stay on `device` if they are there; `wait` for them afterwards."""
+    """A view of one vector or of rows of them. If they are on `device` they stay there, and are waited for."""
     if vectors.place != "cpu":
         vectors = vectors.within_reach(device)
     shape = vectors.array.shape
     if len(shape) not in (1, 2):
         raise InvalidError(f"the {what} have shape {tuple(shape)}; they must be one vector, or a vector in each row")
     rows, columns = shape if len(shape) == 2 else (1, shape[0])
-    if vectors.place != "cpu":
-        return view_of(vectors.packed(None if vectors.type in NARROW_TYPES else "float32"), device, rows, columns)
+    if device and vectors.place != "cpu":
+        vectors = vectors.packed(None if vectors.type in NARROW_TYPES else "float32")
+        vectors.wait(device)
+        return view_of(vectors, device, rows, columns)
     strides, size = vectors.library.strides(vectors.array), TYPE_BYTES[vectors.type]
     if strides[-1] != size or (rows > 1 and strides[0] < columns * size):
         return view_of(vectors.packed(), None, rows, columns)
@@ -116,6 +118,18 @@ def rows_view(vectors: Operand, what: str, device: Device | None = None) -> Arra
     if rows > 1:
         view.row_bytes = strides[0]
     return view
+
+
+def new_result(
+    model: Operand, device: Device, kind: str, shape: Shape, rows: int, columns: int
+) -> tuple[Tensor, Array]:
+    """An array and a view of it: beside `model` if that is on the GPU `device`, and else in NumPy."""
+    if model.place == "cpu" or model.place != device.name:
+        array = np.empty(shape, kind)
+        return array, host_view(array.reshape(rows, columns))
+    made = model.empty(shape, kind)
+    model.wait(device)  # earlier work on the stream may still use its memory
+    return made.array, view_of(made, device, rows, columns)
 
 
 def host_view(array: NDArray[Any]) -> Array:

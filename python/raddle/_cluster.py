@@ -4,10 +4,8 @@ import operator
 from ctypes import byref, c_double, c_int64, pointer
 from typing import NamedTuple
 
-import numpy as np
-
 from . import _structs
-from ._arrays import Tensor, host_view, numbers, rows_view
+from ._arrays import Tensor, new_result, numbers, rows_view
 from ._device import DeviceLike, device_of
 from ._errors import InvalidError
 from ._index import METRICS, Neighbours
@@ -40,13 +38,12 @@ def kmeans(
         raise InvalidError(f"k is {k}; it must be from 1 to the number of vectors, {view.rows}")
     if rounds < 1:
         raise InvalidError(f"rounds is {rounds}; it must be at least 1")
-    if view.buffer:
-        given.wait(device)
-    centroids, labels = np.empty((k, view.columns), np.float32), np.empty(view.rows, np.int64)
+    centroids, centroids_view = new_result(given, device, "float32", (k, view.columns), k, view.columns)
+    labels, labels_view = new_result(given, device, "int64", (view.rows,), view.rows, 1)
     options = sized(
         _structs.KmeansOptions, rounds=rounds, seed=seed, spherical=bool(spherical), objective=pointer(objective)
     )
-    arguments = byref(view), c_int64(k), byref(host_view(centroids)), byref(host_view(labels)), byref(options)
+    arguments = byref(view), c_int64(k), byref(centroids_view), byref(labels_view), byref(options)
     long_call(lib.raddle_kmeans, device._handle, *arguments, options=options, progress=progress)
     return Clusters(given.like(centroids), given.like(labels), objective.value)
 
@@ -58,12 +55,11 @@ def knn_graph(
     given = numbers(vectors, "vectors")
     device = device_of(device, given.place)
     view = rows_view(given, "vectors", device)
-    if view.buffer:
-        given.wait(device)
     options = sized(_structs.KnnGraphOptions, metric=choice("metric", metric, METRICS))
     if operator.index(k) < 1:
         raise InvalidError(f"k is {k}; it must be at least 1")
-    ids, distances = np.empty((view.rows, k), np.int64), np.empty((view.rows, k), np.float32)
-    arguments = byref(view), c_int64(k), byref(host_view(ids)), byref(host_view(distances)), byref(options)
+    ids, ids_view = new_result(given, device, "int64", (view.rows, k), view.rows, k)
+    distances, distances_view = new_result(given, device, "float32", (view.rows, k), view.rows, k)
+    arguments = byref(view), c_int64(k), byref(ids_view), byref(distances_view), byref(options)
     long_call(lib.raddle_knn_graph, device._handle, *arguments, options=options, progress=progress)
     return Neighbours(given.like(distances), given.like(ids))

@@ -11,7 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _structs
-from ._arrays import NARROW_TYPES, Operand, Tensor, column, host_array, host_view, is_ready, numbers, rows_view, view_of
+from ._arrays import (
+    NARROW_TYPES,
+    Operand,
+    Tensor,
+    column,
+    host_array,
+    host_view,
+    is_ready,
+    new_result,
+    numbers,
+    rows_view,
+)
 from ._device import Device, DeviceLike, device_of, device_or_default
 from ._errors import InvalidError
 from ._long_calls import LONG_ON_CPU, LONG_ON_GPU, Progress, long_call
@@ -174,16 +185,18 @@ class Index:
             raise InvalidError("recall, k and memory_bytes must be above 0")
         base = _vectors(vectors, "vectors", metric == "hamming")
         device, handle = device_of(device, base.place), _IndexHandle()
-        if base.place == device.name != "cpu" and factory.strip().lower() != "auto" and not (recall or memory_bytes):
-            index = cls(_dim_of(base, metric), factory, metric, device=device, storage=storage, seed=seed)
-            if not index.is_trained:
-                index.train(vectors, progress=progress)
-            index.add(vectors, ids, progress=progress)
-            return index
-        sample = None if queries is None else rows_view(_vectors(queries, "queries", metric == "hamming"), "queries")
+        sample = (
+            None if queries is None else rows_view(_vectors(queries, "queries", metric == "hamming"), "queries", device)
+        )
         options = sized(_structs.BuildOptions, recall=recall, k=k, memory_bytes=memory_bytes, queries=sample)
         kind = _kind(_dim_of(base, metric), factory, metric, storage, seed=seed)
-        arguments = byref(kind), byref(rows_view(base, "vectors")), _ids_view(ids), byref(options), byref(handle)
+        arguments = (
+            byref(kind),
+            byref(rows_view(base, "vectors", device)),
+            _ids_view(ids),
+            byref(options),
+            byref(handle),
+        )
         long_call(lib.raddle_index_build, device._handle, *arguments, options=options, progress=progress)
         return cls.__new__(cls)._take(device, handle)
 
@@ -270,7 +283,7 @@ class Index:
 
     def train(self, vectors: Tensor, *, centroids: Tensor = None, progress: Progress = False) -> None:
         """Learns centroids, codebooks and transforms. Given `centroids`, the inverted lists take those."""
-        view = rows_view(_vectors(vectors, "vectors", self._is_binary), "vectors")
+        view = rows_view(_vectors(vectors, "vectors", self._is_binary), "vectors", self.device)
         given = None if centroids is None else rows_view(numbers(centroids, "centroids").packed("float32"), "centroids")
         options = sized(_structs.TrainOptions, centroids=given)
         long_call(lib.raddle_index_train, self._handle, byref(view), byref(options), options=options, progress=progress)
@@ -279,8 +292,6 @@ class Index:
         """Without `ids`, a vector's id is the number of vectors added before it, removed ones included."""
         given = _vectors(vectors, "vectors", self._is_binary)
         view, options = rows_view(given, "vectors", self.device), sized(_structs.ChangeOptions)
-        if view.buffer:
-            given.wait(self.device)
         is_long = view.rows > (LONG_ON_CPU / 1000 / self.dim if self.factory == "Flat" else _FEW_ROWS)
         arguments = self._handle, byref(view), _ids_view(ids), byref(options)
         long_call(lib.raddle_index_add, *arguments, options=options, progress=progress, is_long=is_long)
@@ -329,10 +340,12 @@ class Index:
         wanted = host_array(ids)
         flat = column(wanted.reshape(-1), "ids", "int64")
         columns, kind = (self.dim // 8, "uint8") if self._is_binary else (self.dim, "float32")
-        vectors, options = np.empty((len(flat), columns), kind), sized(_structs.ReconstructOptions)
-        arguments = self._handle, byref(host_view(flat)), byref(host_view(vectors)), byref(options)
-        long_call(lib.raddle_index_reconstruct, *arguments, options=options, is_long=vectors.size > LONG_ON_CPU / 1000)
-        return Operand(ids).like(vectors.reshape((*wanted.shape, columns)))
+        model, options = Operand(ids), sized(_structs.ReconstructOptions)
+        vectors, view = new_result(model, self.device, kind, (*wanted.shape, columns), len(flat), columns)
+        arguments = self._handle, byref(host_view(flat)), byref(view), byref(options)
+        is_long = len(flat) * columns > LONG_ON_CPU / 1000
+        long_call(lib.raddle_index_reconstruct, *arguments, options=options, is_long=is_long)
+        return model.like(vectors)
 
     def search(
         self,
@@ -363,16 +376,9 @@ class Index:
         view = rows_view(asked, "queries", self.device)
         rows = view.rows
         shape = (rows, k) if asked.array.ndim == 2 else (k,)
-        ids: Tensor
-        distances: Tensor
-        if view.buffer:
-            made = asked.empty(shape, "int64"), asked.empty(shape, "float32")
-            ids, distances = made[0].array, made[1].array
-            results = byref(view_of(made[0], self.device, rows, k)), byref(view_of(made[1], self.device, rows, k))
-            asked.wait(self.device)
-        else:
-            ids, distances = np.empty((rows, k), np.int64), np.empty((rows, k), np.float32)
-            results = byref(host_view(ids)), byref(host_view(distances))
+        ids, ids_view = new_result(asked, self.device, "int64", shape, rows, k)
+        distances, distances_view = new_result(asked, self.device, "float32", shape, rows, k)
+        results = byref(ids_view), byref(distances_view)
         is_long = rows > self._many_queries
         if is_plain and not is_long:
             check(lib.raddle_index_search(self._handle, byref(view), c_int64(k), *results, None))
@@ -380,8 +386,6 @@ class Index:
             options = _search_options(allow, deny, settings)
             arguments = self._handle, byref(view), c_int64(k), *results, byref(options)
             long_call(lib.raddle_index_search, *arguments, options=options, progress=progress, is_long=is_long)
-        if len(shape) < ids.ndim:
-            ids, distances = ids[0], distances[0]
         return Neighbours(asked.like(distances), asked.like(ids))
 
     def search_range(
@@ -398,7 +402,7 @@ class Index:
     ) -> Matches:
         """Every vector whose squared distance is below `radius`, or whose similarity is above it."""
         asked, found = _vectors(queries, "queries", self._is_binary), _Matches()
-        view = rows_view(asked, "queries")
+        view = rows_view(asked, "queries", self.device)
         options = _search_options(allow, deny, _settings(probes, breadth, refine_factor))
         arguments = self._handle, byref(view), c_float(radius), byref(options), byref(found)
         is_long = view.rows > self._many_queries
@@ -424,6 +428,12 @@ def knn(
     vectors = _vectors(base, "vectors", metric == "hamming")
     storage = vectors.type if vectors.type in NARROW_TYPES and metric.lower() != "hamming" else "float32"
     place = max(vectors.place, Operand(queries).place, key=lambda name: name.startswith("cuda"))
-    index = Index(_dim_of(vectors, metric), "Flat", metric, device=device_of(device, place), storage=storage)
-    index.add(vectors.array)
+    device, handle = device_of(device, place), _IndexHandle()
+    view = rows_view(vectors, "vectors", device)  # which the index may use until it goes
+    options = sized(_structs.BuildOptions, borrows=metric.lower() != "hamming")
+    kind = _kind(_dim_of(vectors, metric), "Flat", metric, storage)
+    arguments = device._handle, byref(kind), byref(view), None, byref(options), byref(handle)
+    is_long = view.rows * view.columns > LONG_ON_CPU / 1000
+    long_call(lib.raddle_index_build, *arguments, options=options, is_long=is_long)
+    index = Index.__new__(Index)._take(device, handle)
     return index.search(queries, k, progress=progress)

@@ -5,12 +5,13 @@ and sliced views are used in place. On arrays that are all on the GPU, a call is
 host memory are computed on by the CPU, unless `device` says otherwise.
 """
 
+from collections.abc import Iterable
 from ctypes import byref
 from typing import Any
 
 import numpy as np
 
-from . import _structs
+from . import _bands, _structs
 from ._arrays import TYPE_BYTES, TYPE_CODES, Operand, Tensor, queue_for
 from ._device import DeviceLike, device_of
 from ._errors import InvalidError
@@ -21,7 +22,7 @@ __all__ = ["asum", "axpy", "dot", "gemm", "gemv", "ger", "iamax", "nrm2", "scal"
 
 _REAL_OF = {"float32": "float32", "float64": "float64", "complex64": "float32", "complex128": "float64"}
 _REAL_OF |= {"float16": "float32", "bfloat16": "float32"}
-_CONJUGATE, _LOWER, _UPPER, _SYMMETRIC, _UNIT_DIAGONAL = 1, 2, 4, 8, 32
+_CONJUGATE, _SYMMETRIC, _UNIT_DIAGONAL = 1, 8, 32
 _SUM_OF_MAGNITUDES, _NORM, _INDEX_OF_LARGEST_MAGNITUDE = 1, 2, 3
 
 
@@ -120,7 +121,7 @@ class _Call:
                 self.inputs[number] = Operand(operand.library.copy(operand.array))
         return target
 
-    def matrix(self, operand: Operand, flags: int = 0, transposed: bool = False) -> Any:
+    def matrix(self, operand: Operand, flags: int = 0, transposed: bool = False) -> _structs.Matrix:
         """A vector is a column."""
         shape, steps = [*operand.array.shape], [*(_steps(operand) or ())]
         if len(shape) == 1:
@@ -136,12 +137,18 @@ class _Call:
         else:
             view.buffer = view.owner = self.device._buffer(len(span), span.start)
         self.used.append(operand)
-        return byref(view)
+        return view
 
-    def run(self, function: Any, *arguments: Any, batch: int = 1) -> Tensor:
+    def run(self, function: Any, *arguments: Any) -> Tensor:
+        return self.run_each(function, [(*arguments, 1)])
+
+    def run_each(self, function: Any, calls: Iterable[tuple[Any, ...]]) -> Tensor:
+        """A call is its arguments, and then the size of its batch."""
         queue, must_finish = queue_for(self.device, self.used)
-        if batch:
-            check(function(queue, *arguments, byref(_structs.sized(_structs.BlasOptions, batch=batch))))
+        for *arguments, batch in calls:
+            passed = (byref(it) if isinstance(it, _structs.Matrix) else it for it in arguments)
+            if batch:
+                check(function(queue, *passed, byref(_structs.sized(_structs.BlasOptions, batch=batch))))
         if must_finish:
             check(lib.raddle_queue_finish(queue))
         return self.model.like(self.target.array) if self.out is None else self.out
@@ -150,11 +157,13 @@ class _Call:
 def _multiply(call: _Call, alpha: complex, a: Any, b: Any, beta: complex, c: Any, batch: int = 1) -> Tensor:
     if call.out is None and beta:
         raise InvalidError("beta needs an array to add to")
-    return call.run(lib.raddle_blas_multiply, _scalar(alpha), a, b, _scalar(beta), c, batch=batch)
+    bands = [(a, b, c, batch)] if call.device.info.is_gpu else _bands.of_product(a, b, c, batch)
+    calls = ((_scalar(alpha), left, right, _scalar(beta), *rest) for left, right, *rest in bands)
+    return call.run_each(lib.raddle_blas_multiply, calls)
 
 
 def _triangle(lower: bool) -> int:
-    return _LOWER if lower else _UPPER
+    return _bands.LOWER if lower else _bands.UPPER
 
 
 def gemm(
@@ -230,7 +239,9 @@ def trsm(
     call.shapes((2,), (1, 2))
     call.target = Operand(call.inputs[1].library.copy(call.inputs[1].array))
     triangular = call.matrix(call.inputs[0], _triangle(lower) | (_UNIT_DIAGONAL if unit_diagonal else 0))
-    return call.run(lib.raddle_blas_solve, _scalar(alpha), triangular, call.matrix(call.target))
+    sides = call.matrix(call.target)
+    bands = [sides] if call.device.info.is_gpu else _bands.of_solution(sides)
+    return call.run_each(lib.raddle_blas_solve, ((_scalar(alpha), triangular, band, 1) for band in bands))
 
 
 def axpy(alpha: complex, x: Tensor, y: Tensor, *, device: DeviceLike = None) -> Tensor:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _structs
-from ._arrays import Tensor, column, host_array, host_view
+from ._arrays import Operand, Tensor, column, host_array, host_view
 from ._device import Device, DeviceLike, device_of, device_or_default
 from ._errors import InvalidError
 from ._index import scratch_file
@@ -29,8 +29,8 @@ _GraphHandle = handle_type("raddle_graph_free")
 
 
 class Paths(NamedTuple):
-    distances: NDArray[Any]
-    predecessors: NDArray[np.int32]  # the vertex before each on its path, or -1
+    distances: Tensor
+    predecessors: Tensor  # the vertex before each on its path, or -1
 
 
 class Csr(NamedTuple):
@@ -52,7 +52,9 @@ def _column(given: Tensor, what: str, kind: str) -> NDArray[Any] | None:
 
 
 class Graph:
-    """A graph on a device. It never changes. Its vertices are numbered from 0, and results are NumPy arrays by vertex.
+    """A graph on a device. It never changes. Its vertices are numbered from 0.
+
+    Results are arrays by vertex, of the library and on the device of the edges that it was made from, or else NumPy's.
 
     Self-loops are dropped, and repeated arcs become one with the least weight. With `as_matrix`, each arc is an entry
     of a matrix whose columns are to be coloured.
@@ -65,14 +67,18 @@ class Graph:
     is_weighted: bool
     _handle: Handle
     _coloured: int
+    _model: Operand  # an empty array like the results
 
     def __init__(self) -> None:
         raise TypeError("make a Graph with open, from_edges, from_csr or from_scipy")
 
     @classmethod
-    def _make(cls, function: Any, device: DeviceLike, *arguments: Any, progress: Progress, **fields: Any) -> "Graph":
+    def _make(
+        cls, function: Any, device: DeviceLike, *arguments: Any, progress: Progress, like: Tensor = (), **fields: Any
+    ) -> "Graph":
         graph, options = cls.__new__(cls), sized(_structs.GraphOptions, **fields)
-        graph.device, graph._handle = device_of(device), _GraphHandle()
+        graph._model = Operand(like).empty((0,), "uint8")
+        graph.device, graph._handle = device_of(device, graph._model.place), _GraphHandle()
         arguments = graph.device._handle, *arguments, byref(options), byref(graph._handle)
         long_call(function, *arguments, options=options, progress=progress)
         info = lib.raddle_graph_describe(graph._handle)[0]
@@ -122,6 +128,7 @@ class Graph:
         device: DeviceLike = None,
     ) -> "Graph":
         """From rows of (source, target), or from an array of sources and one of `targets`."""
+        given = edges
         if targets is None:
             pairs = host_array(edges)
             if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2):
@@ -133,7 +140,13 @@ class Graph:
             raise InvalidError(f"vertices cannot be {count}")
         arrays = map(_view, (*ends, _column(weights, "weights", "float64")))
         return cls._make(
-            lib.raddle_graph_from_arcs, device, c_int64(count), *arrays, progress=False, kind=_kind(directed)
+            lib.raddle_graph_from_arcs,
+            device,
+            c_int64(count),
+            *arrays,
+            progress=False,
+            like=given,
+            kind=_kind(directed),
         )
 
     @classmethod
@@ -154,7 +167,7 @@ class Graph:
     ) -> "Graph":
         arrays = column(offsets, "offsets", "int64"), column(neighbours, "neighbours", "int64")
         views = map(_view, (*arrays, _column(weights, "weights", "float64")))
-        return cls._make(lib.raddle_graph_from_csr, device, *views, progress=False, **fields)
+        return cls._make(lib.raddle_graph_from_csr, device, *views, progress=False, like=neighbours, **fields)
 
     @classmethod
     def from_scipy(
@@ -227,40 +240,42 @@ class Graph:
         progress: Progress,
         before: NDArray[Any] | None = None,
         **fields: Any,
-    ) -> NDArray[Any]:
+    ) -> Tensor:
         task = sized(_structs.GraphTask, algorithm=algorithm, **fields)
         is_long = self.arcs + self.vertices > _SMALL_GRAPH or algorithm >= _PAGERANK
-        arguments = self._handle, byref(task), _view(values), _view(before), None
+        written = values.view(np.uint8) if values.dtype == bool else values
+        arguments = self._handle, byref(task), _view(written), _view(before), None
         long_call(lib.raddle_graph_run, *arguments, options=task, progress=progress, is_long=is_long)
-        return values
+        return self._model.like(values)
+
+    def _paths(self, algorithm: int, kind: type, source: int, progress: Progress) -> Paths:
+        before = np.empty(self.vertices, np.int32)
+        distances = self._run(algorithm, np.empty(self.vertices, kind), progress, before, source=source)
+        return Paths(distances, self._model.like(before))
 
     def color(
         self, method: str = "largest-first", *, distance: int = 1, improve: bool = False, progress: Progress = False
-    ) -> NDArray[np.int32]:
+    ) -> Tensor:
         """Colours from 0 that differ within `distance` of 1 or 2. The other methods are "max" and "max-min"."""
         code = choice("method", method, ("largest-first", "max", "max-min"))
         colors = np.empty(self._coloured, np.int32)
         return self._run(_COLORING, colors, progress, method=code, distance=distance, improves=bool(improve))
 
-    def independent_set(self, *, progress: Progress = False) -> NDArray[np.bool_]:
+    def independent_set(self, *, progress: Progress = False) -> Tensor:
         """Whether each vertex is in a maximal independent set."""
-        return self._run(_INDEPENDENT_SET, np.empty(self.vertices, np.uint8), progress).view(np.bool_)
+        return self._run(_INDEPENDENT_SET, np.empty(self.vertices, bool), progress)
 
-    def components(self, *, progress: Progress = False) -> NDArray[np.int32]:
+    def components(self, *, progress: Progress = False) -> Tensor:
         """The lowest vertex of each one's component. Direction is ignored."""
         return self._run(_COMPONENTS, np.empty(self.vertices, np.int32), progress)
 
     def bfs(self, source: int, *, progress: Progress = False) -> Paths:
         """The fewest arcs from the source to each vertex, or -1."""
-        paths = Paths(np.empty(self.vertices, np.int32), np.empty(self.vertices, np.int32))
-        self._run(_BFS, paths.distances, progress, paths.predecessors, source=source)
-        return paths
+        return self._paths(_BFS, np.int32, source, progress)
 
     def shortest_paths(self, source: int, *, progress: Progress = False) -> Paths:
         """The distance from the source to each vertex, or infinity. Weights may be negative, but no cycle."""
-        paths = Paths(np.empty(self.vertices), np.empty(self.vertices, np.int32))
-        self._run(_SHORTEST_PATHS, paths.distances, progress, paths.predecessors, source=source)
-        return paths
+        return self._paths(_SHORTEST_PATHS, np.float64, source, progress)
 
     def pagerank(
         self,
@@ -271,7 +286,7 @@ class Graph:
         teleports: Tensor = None,
         weighted: bool = False,
         progress: Progress = False,
-    ) -> NDArray[np.float64]:
+    ) -> Tensor:
         """Ranks that sum to 1. `teleports` is each vertex's share of the jumps."""
         if not damping > 0:
             raise InvalidError(f"damping is {damping}; it must be above 0")
@@ -281,11 +296,11 @@ class Graph:
 
     def betweenness(
         self, sources: Tensor = None, *, samples: int | None = None, seed: int = 0, progress: Progress = False
-    ) -> NDArray[np.float64]:
+    ) -> Tensor:
         """Unweighted, summed over ordered pairs: from all vertices, from `sources`, or scaled up from `samples`."""
         listed = None if sources is None else host_view(column(sources, "sources", "int64"))
         return self._run(_BETWEENNESS, np.empty(self.vertices), progress, sources=listed, samples=samples, seed=seed)
 
-    def all_pairs(self, *, progress: Progress = False) -> NDArray[np.float64]:
+    def all_pairs(self, *, progress: Progress = False) -> Tensor:
         """A row of distances from each vertex."""
         return self._run(_ALL_PAIRS, np.empty((self.vertices, self.vertices)), progress)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from raddle import blas
+from raddle import _bands, blas
 
 TYPES = ["float32", "float64", "complex64", "complex128", "float16"]
 
@@ -88,3 +88,27 @@ def test_a_result_may_be_an_input():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call(np.ones((2, 2)))
+
+
+@pytest.mark.parametrize("layout", [LAYOUTS["rows"], LAYOUTS["columns"]], ids=["rows", "columns"])
+@pytest.mark.parametrize("most_work", [1, 800])
+def test_a_long_call_gives_the_same_in_bands(monkeypatch, layout, most_work):
+    a, b, c, square, stack = (layout(values("float64", *it)) for it in [(11, 5), (5, 7), (11, 7), (11, 11), (5, 7, 5)])
+
+    def results():
+        yield blas.gemm(a, b, c.copy(), alpha=2, beta=-1)
+        yield blas.gemm(b.T, a.T)
+        yield blas.gemm(stack, b)
+        yield blas.gemm(a[:, :0], b[:0], c.copy(), beta=3)
+        for lower in False, True:
+            yield blas.symm(square, c, lower=lower)
+            yield blas.syrk(a, square.copy(), beta=2, lower=lower)
+            yield blas.trsm(square, c, lower=lower, unit_diagonal=True)
+
+    expected = list(results())
+    monkeypatch.setattr(_bands, "MOST_WORK", most_work)
+    monkeypatch.setattr(_bands, "NARROWEST", 3)
+    for found, whole in zip(results(), expected, strict=True):
+        np.testing.assert_array_equal(found, whole)
+    with pytest.raises(ValueError, match="does not fit"):
+        blas.gemm(a, c)

@@ -88,6 +88,13 @@ def test_results_are_of_the_same_library_and_place(library, device):
     assert library.get(base[raddle.knn(base, queries, 2, device=device).ids]).shape == (50, 2, 40)
 
 
+def test_a_graph_gives_arrays_like_its_edges(library):
+    edges = np.random.default_rng(0).integers(0, 50, (200, 2), np.int32)
+    ours, plain = raddle.graph.Graph.from_edges(library.put(edges)), raddle.graph.Graph.from_edges(edges, device="cpu")
+    for results in (lambda it: (it.color(), it.independent_set(), it.components()), lambda it: it.shortest_paths(3)):
+        expect(library, results(ours), results(plain))
+
+
 @pytest.mark.parametrize("kind", ["float16", "float64", "uint8", "int32"])
 def test_types_and_strides(library, kind):
     base, queries = (np.abs(x * 20).astype(kind) for x in (BASE, QUERIES))
@@ -127,6 +134,17 @@ def test_searches_make_no_copy_through_the_host(on_gpu, factory):
     theirs = faiss.GpuIndexFlatL2(faiss.StandardGpuResources(), 40)
     theirs.add(on_gpu.put(BASE))
     expect(on_gpu, theirs.search(on_gpu.put(QUERIES), 3100), faiss.knn(QUERIES, BASE, 3100))
+
+
+def test_building_and_clustering_take_vectors_in_place(on_gpu):
+    base, queries = on_gpu.put(BASE), on_gpu.put(QUERIES)
+    for factory, recall in ("IVF8,PQ10", None), ("IVF8,Flat", 0.9), ("HNSW8", 0.8):
+        ours, plain = (raddle.Index.build(x, factory, recall=recall, device=on_gpu.place) for x in (base, BASE))
+        expect(on_gpu, ours.search(queries), plain.search(QUERIES))
+    assert len(raddle.Index.build(base, queries=queries)) == len(BASE)
+    expect(on_gpu, raddle.knn(base, queries), raddle.knn(BASE, QUERIES, device="cpu"))
+    expect(on_gpu, raddle.kmeans(base, 5)[:2], raddle.kmeans(BASE, 5, device="cpu")[:2])
+    expect(on_gpu, raddle.knn_graph(base, 3), raddle.knn_graph(BASE, 3, device="cpu"))
 
 
 @pytest.mark.parametrize("name", ["torch cuda", "cupy cuda", "jax cuda"])

@@ -64,6 +64,25 @@ def test_ctrl_c_stops_a_call_that_would_take_minutes(call):
     assert output == "stopped 5\n"
 
 
+def test_ctrl_c_stops_a_product_between_its_bands():
+    output = in_new_process("""
+        import os, signal, threading, time, numpy as np, raddle._bands
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        raddle._bands.MOST_WORK = raddle._bands.NARROWEST = 1
+        ones, out = np.ones((4000, 4000), np.float32), np.zeros((4000, 4000), np.float32)
+        def interrupt():
+            while not out[0, 0]:
+                time.sleep(0.001)
+            os.kill(os.getpid(), signal.SIGINT)
+        try:
+            threading.Thread(target=interrupt).start()
+            raddle.blas.gemm(ones, ones, out)
+        except KeyboardInterrupt:
+            print(out[0, 0], out[0, -1])
+    """)
+    assert output == "4000.0 0.0\n"
+
+
 def test_an_interrupted_addition_changes_nothing():
     index, interrupted = raddle.Index(32, "HNSW8"), threading.Event()
 
