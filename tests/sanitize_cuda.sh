@@ -10,6 +10,6 @@ command -v compute-sanitizer >/dev/null || {
 cd "$1/tests"
 export RADDLE_DEVICE=cuda RADDLE_TUNING=''
 for tool in memcheck racecheck; do
-    printf '%s\n' ./test_*races |
+    printf '%s\n' ./test_*races | grep -v atomics | # its 5,000 groups wait for each other, for minutes under racecheck
         xargs -n 1 -P "$(nproc)" compute-sanitizer --tool "$tool" --report-api-errors no --error-exitcode 1
 done

@@ -7,15 +7,25 @@
 #include "base/sizes.h"
 #include "device/cuda/driver.h"
 
-#define STAGE_BYTES (4 * RD_MIB)
 #define SMALLEST_STAGED (512 * RD_KIB)
+#define SMALLEST_BULK (24 * RD_MIB)
+
+/* A small stage reaches the bus sooner, and must be written past the caches, where the bus would have to look for it.
+ * A large one leaves them by itself, and is filled faster by a plain copy. */
+typedef enum { USUAL, BULK, RINGS } ring_kind;
+static const int64_t stage_bytes[RINGS] = {4 * RD_MIB, 16 * RD_MIB};
 
 enum { STAGES = 2 };
 
 typedef struct {
-    CUstream stream;
-    char *stages;
+    char *memory;
     CUevent moved[STAGES]; /* the stage's latest trip over the bus has ended */
+    int next;              /* to fill */
+} stage_ring;
+
+typedef struct {
+    CUstream stream;
+    stage_ring rings[RINGS];
 } cuda_queue;
 
 CUstream rd_cuda_stream(const rd_queue *queue) { return ((const cuda_queue *)queue->handle)->stream; }
@@ -24,7 +34,9 @@ static CUresult create(const rd_queue *queue, CUstream adopted) {
     cuda_queue *own = queue->handle;
     own->stream = adopted;
     CUresult result = queue->is_adopted ? 0 : rd_cuda.cuStreamCreate(&own->stream, CU_STREAM_NON_BLOCKING);
-    for (int i = 0; i < STAGES && !result; i++) result = rd_cuda.cuEventCreate(&own->moved[i], CU_EVENT_DISABLE_TIMING);
+    for (stage_ring *ring = own->rings; ring < own->rings + RINGS; ring++)
+        for (int i = 0; i < STAGES && !result; i++)
+            result = rd_cuda.cuEventCreate(&ring->moved[i], CU_EVENT_DISABLE_TIMING);
     return result;
 }
 
@@ -37,9 +49,11 @@ raddle_status rd_cuda_create_queue(rd_queue *queue) { return rd_cuda_adopt_queue
 
 static CUresult destroy(const rd_queue *queue) {
     const cuda_queue *own = queue->handle;
-    for (int i = 0; i < STAGES; i++)
-        if (own->moved[i]) (void)rd_cuda.cuEventDestroy_v2(own->moved[i]);
-    if (own->stages) (void)rd_cuda.cuMemFreeHost(own->stages);
+    for (const stage_ring *ring = own->rings; ring < own->rings + RINGS; ring++) {
+        for (int i = 0; i < STAGES; i++)
+            if (ring->moved[i]) (void)rd_cuda.cuEventDestroy_v2(ring->moved[i]);
+        if (ring->memory) (void)rd_cuda.cuMemFreeHost(ring->memory);
+    }
     return own->stream && !queue->is_adopted ? rd_cuda.cuStreamDestroy_v2(own->stream) : 0;
 }
 
@@ -81,50 +95,55 @@ raddle_status rd_cuda_time(rd_queue *queue, rd_work_fn *work, void *context, dou
 }
 
 /* Pinning takes milliseconds, so it waits for a transfer that gains from it. Without stages the driver does the job. */
-static bool use_stages(cuda_queue *own, int64_t bytes) {
+static stage_ring *ring_for(cuda_queue *own, ring_kind kind, int64_t bytes) {
+    stage_ring *ring = &own->rings[kind];
     void *pinned;
-    if (!own->stages && bytes >= SMALLEST_STAGED && !rd_cuda.cuMemHostAlloc(&pinned, STAGES * STAGE_BYTES, 0))
-        own->stages = pinned;
-    return own->stages != NULL;
+    if (!ring->memory && bytes >= SMALLEST_STAGED &&
+        !rd_cuda.cuMemHostAlloc(&pinned, (size_t)(STAGES * stage_bytes[kind]), 0))
+        ring->memory = pinned;
+    return ring->memory ? ring : NULL;
 }
 
 static CUresult upload(rd_queue *queue, CUdeviceptr to, const char *from, int64_t bytes) {
     cuda_queue *own = queue->handle;
+    const ring_kind kind = bytes >= SMALLEST_BULK ? BULK : USUAL;
+    stage_ring *ring = ring_for(own, kind, bytes);
     CUresult result = 0;
-    if (!use_stages(own, bytes)) { /* wait, since the caller's memory may itself be pinned and so be read later */
+    if (!ring) { /* wait, since the caller's memory may itself be pinned and so be read later */
         result = rd_cuda.cuMemcpyHtoDAsync_v2(to, from, (size_t)bytes, own->stream);
         return result ? result : rd_cuda.cuStreamSynchronize(own->stream);
     }
-    for (int64_t at = 0, stage = 0; at < bytes && !result; at += STAGE_BYTES, stage = (stage + 1) % STAGES) {
-        const int64_t piece = rd_min(STAGE_BYTES, bytes - at);
-        char *pinned = own->stages + stage * STAGE_BYTES;
-        result = rd_cuda.cuEventSynchronize(own->moved[stage]);
+    for (int64_t at = 0; at < bytes && !result; at += stage_bytes[kind], ring->next = (ring->next + 1) % STAGES) {
+        const int64_t piece = rd_min(stage_bytes[kind], bytes - at);
+        char *pinned = ring->memory + ring->next * stage_bytes[kind];
+        result = rd_cuda.cuEventSynchronize(ring->moved[ring->next]);
         if (result) break;
-        rd_pool_stream(queue->device->pool, pinned, from + at, piece);
+        (kind == BULK ? rd_pool_copy : rd_pool_stream)(queue->device->pool, pinned, from + at, piece);
         result = rd_cuda.cuMemcpyHtoDAsync_v2(to + (CUdeviceptr)at, pinned, (size_t)piece, own->stream);
-        if (!result) result = rd_cuda.cuEventRecord(own->moved[stage], own->stream);
+        if (!result) result = rd_cuda.cuEventRecord(ring->moved[ring->next], own->stream);
     }
     return result;
 }
 
 static CUresult download(rd_queue *queue, char *to, CUdeviceptr from, int64_t bytes) {
     cuda_queue *own = queue->handle;
+    const stage_ring *ring = ring_for(own, USUAL, bytes);
     CUresult result = 0;
-    if (!use_stages(own, bytes)) {
+    if (!ring) {
         result = rd_cuda.cuMemcpyDtoHAsync_v2(to, from, (size_t)bytes, own->stream);
         return result ? result : rd_cuda.cuStreamSynchronize(own->stream);
     }
-    const int64_t pieces = rd_divide_up(bytes, STAGE_BYTES);
+    const int64_t whole = stage_bytes[USUAL], pieces = rd_divide_up(bytes, whole);
     for (int64_t asked = 0, taken = 0; taken < pieces && !result;) {
         const bool ask = asked < pieces && asked < taken + STAGES;
-        const int64_t number = ask ? asked++ : taken++, at = number * STAGE_BYTES, stage = number % STAGES;
-        const int64_t piece = rd_min(STAGE_BYTES, bytes - at);
-        char *pinned = own->stages + stage * STAGE_BYTES;
+        const int64_t number = ask ? asked++ : taken++, at = number * whole, stage = number % STAGES;
+        const int64_t piece = rd_min(whole, bytes - at);
+        char *pinned = ring->memory + stage * whole;
         if (ask) {
             result = rd_cuda.cuMemcpyDtoHAsync_v2(pinned, from + (CUdeviceptr)at, (size_t)piece, own->stream);
-            if (!result) result = rd_cuda.cuEventRecord(own->moved[stage], own->stream);
+            if (!result) result = rd_cuda.cuEventRecord(ring->moved[stage], own->stream);
         } else {
-            result = rd_cuda.cuEventSynchronize(own->moved[stage]);
+            result = rd_cuda.cuEventSynchronize(ring->moved[stage]);
             if (!result) rd_pool_copy(queue->device->pool, to + at, pinned, piece);
         }
     }

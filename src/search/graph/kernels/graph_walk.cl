@@ -90,8 +90,7 @@ RD_FUNCTION beam merge(beam kept, u32 followed, RD_LOCAL walk_room *room) {
 
 RD_FUNCTION void offer_unless_seen(rd_graph_shape shape, u32 row, RD_LOCAL walk_room *room) {
     RD_LOCAL rd_atomic *slot = room->seen + slot_of(row, SEEN_LOG2);
-    if (row >= shape.rows || rd_atomic_load(slot, RD_RELAXED, RD_GROUP) == row) return;
-    rd_atomic_store(slot, row, RD_RELAXED, RD_GROUP);
+    if (row >= shape.rows || rd_atomic_exchange(slot, row, RD_RELAXED, RD_GROUP) == row) return;
     append_if(1, room->rows, &room->row_count, row);
 }
 
