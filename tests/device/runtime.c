@@ -39,7 +39,7 @@ static bool is_cpu(void) { return strcmp(raddle_device_describe(device)->name, "
 
 /* Sizes on both sides of the switch to pinned stages, and of a stage. */
 TEST(transfers_move_exactly_their_bytes) {
-    static const int64_t sizes[] = {1, 1000, 600001, 13 * RD_MIB + 5};
+    static const int64_t sizes[] = {1, 1000, 600001, 13 * RD_MIB + 5, 53 * RD_MIB + 3};
     for (int i = 0; i < RD_COUNT(sizes); i++) {
         const int64_t size = sizes[i];
         uint8_t *sent = zeroed(size + 1, 1), *expected = zeroed(2 * size + 9, 1), *got = zeroed(2 * size + 9, 1);
