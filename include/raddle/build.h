@@ -25,7 +25,7 @@ typedef struct {
     raddle_build_report *report;
 
     /* For "Flat" alone. Non-zero: the caller keeps `vectors` unchanged until the index is freed, and will only search
-     * it. If the device has no room for them, they are then read where they lie, and not copied. */
+     * it. If they are in host memory and the device has no room for them, they are then read where they lie. */
     int64_t borrows;
 } raddle_build_options;
 

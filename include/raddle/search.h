@@ -91,7 +91,7 @@ typedef struct {
     uint32_t reserved; /* must be 0 */
     raddle_progress_fn progress;
     void *progress_context;
-    const raddle_array *centroids; /* for the lists, as raddle_index_centroids gives them; default: by k-means */
+    const raddle_array *centroids; /* on the host, as raddle_index_centroids gives them; default: by k-means */
 } raddle_train_options;
 
 typedef struct {

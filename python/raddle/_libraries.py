@@ -201,9 +201,11 @@ class Jax(NumPy):
 
     def usual(self, result: Any) -> Any:
         """Unless 64 bits are turned on, JAX warns at each use of them. Ids that need them keep them."""
-        if result.dtype != np.int64 or sys.modules["jax"].config.jax_enable_x64:
+        if result.dtype not in (np.int64, np.float64) or sys.modules["jax"].config.jax_enable_x64:
             return result
         with self._with_64_bits():
+            if result.dtype == np.float64:
+                return result.astype(np.float32)
             narrow = result.astype(np.int32)
             return narrow if (narrow == result).all() else result
 

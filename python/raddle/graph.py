@@ -55,6 +55,7 @@ class Graph:
     """A graph on a device. It never changes. Its vertices are numbered from 0.
 
     Results are arrays by vertex, of the library and on the device of the edges that it was made from, or else NumPy's.
+    Those of `to_csr`, and of a graph from a pickle, are always NumPy's.
 
     Self-loops are dropped, and repeated arcs become one with the least weight. With `as_matrix`, each arc is an entry
     of a matrix whose columns are to be coloured.
@@ -196,6 +197,12 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<raddle.graph.Graph of {self.vertices} vertices and {self.arcs} arcs, on {self.device.name}>"
+
+    def __copy__(self) -> "Graph":
+        return self
+
+    def __deepcopy__(self, _memo: object) -> "Graph":
+        return self
 
     def __getstate__(self) -> dict[str, Any]:
         with scratch_file() as path:

@@ -1,6 +1,7 @@
 """Arrays of PyTorch, CuPy and JAX, on the CPU and on the GPU."""
 
 import contextlib
+import copy
 from types import SimpleNamespace
 
 import numpy as np
@@ -92,7 +93,8 @@ def test_a_graph_gives_arrays_like_its_edges(library):
     edges = np.random.default_rng(0).integers(0, 50, (200, 2), np.int32)
     ours, plain = raddle.graph.Graph.from_edges(library.put(edges)), raddle.graph.Graph.from_edges(edges, device="cpu")
     for results in (lambda it: (it.color(), it.independent_set(), it.components()), lambda it: it.shortest_paths(3)):
-        expect(library, results(ours), results(plain))
+        expect(library, results(copy.copy(ours)), results(plain))
+    assert library.get(ours.pagerank()).dtype == (np.float64 if library.is_mutable else np.float32)
 
 
 @pytest.mark.parametrize("kind", ["float16", "float64", "uint8", "int32"])

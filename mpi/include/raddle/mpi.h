@@ -58,6 +58,7 @@ RADDLE_API raddle_status raddle_mpi_index_search(const raddle_mpi_index *index, 
                                                  const raddle_array *ids, const raddle_array *distances,
                                                  const raddle_search_options *options);
 
+/* Likewise, with the queries in host memory. */
 RADDLE_API raddle_status raddle_mpi_index_search_range(const raddle_mpi_index *index, const raddle_array *queries,
                                                        float radius, const raddle_search_options *options,
                                                        raddle_mpi_matches **out);

@@ -108,7 +108,8 @@ static raddle_status read_dimacs(rd_graph_reader *reader) {
 
 static raddle_status write_dimacs(rd_graph_writer *writer) {
     const rd_csr *csr = &writer->graph->forward;
-    if (rd_name_ends_with(writer->path, ".gr")) {
+    if (rd_name_ends_with(writer->path, ".gr") ||
+        (rd_name_ends_with(writer->path, ".dimacs") && !rd_has_reverses(writer->graph))) {
         if (csr->weight_bytes && !rd_has_whole_weights(csr, -0x1p53, 0x1p53))
             return rd_fail(RADDLE_INVALID, "%s: its weights must be integers; .mtx can hold these", writer->path);
         RD_TRY(rd_print(writer, "p sp %" PRId64 " %" PRId64 "\n", csr->vertices, csr->arcs));

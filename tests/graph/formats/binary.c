@@ -153,6 +153,12 @@ TEST(a_forged_file_is_refused) {
     REFUSED("g.raddle", "cut off");
 }
 
+TEST(a_dimacs_file_takes_arcs_or_edges) {
+    const char *arcs = PUT("g.gr", "p sp 2 1\na 2 1 7\n"), *edges = PUT("g.col", "p edge 2 1\ne 1 2\n");
+    expect_same_bytes(convert(arcs, NULL, "a.dimacs"), convert(arcs, NULL, "a.gr"));
+    expect_same_bytes(convert(edges, NULL, "e.dimacs"), convert(edges, NULL, "e.col"));
+}
+
 TEST(what_a_format_cannot_hold_is_said) {
     raddle_graph *graph = opened(put_roads(), NULL);
     const char *left_out;
@@ -181,6 +187,7 @@ int main(void) {
                                        cmocka_unit_test(our_file_opens_as_another_kind),
                                        cmocka_unit_test(files_of_version_1_still_open),
                                        cmocka_unit_test(a_forged_file_is_refused),
+                                       cmocka_unit_test(a_dimacs_file_takes_arcs_or_edges),
                                        cmocka_unit_test(what_a_format_cannot_hold_is_said)};
     RUN_ON_THREADS(tests, 2);
 }
