@@ -12,7 +12,7 @@ compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $
 run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(2)
 SANITIZE = -DRADDLE_SANITIZE=address,undefined,float-cast-overflow
 # Tests whose time goes into a driver's compiler, or into more arithmetic on paths that other tests take too.
-SLOW_TO_COMPILE = compile|^(atomics|litmus|tuning_shipped|bound|list_bounds|hard_inputs|cluster|product|faults_.*|index_.*|graph_(walks|changes))[.]opencl
+SLOW_TO_COMPILE = compile|strict_opencl|^(atomics|litmus|tuning_shipped|bound|list_bounds|hard_inputs|cluster|product|faults_.*|index_.*|graph_(walks|changes))[.]opencl
 REPEATING = ^large|[.]cpu[.]baseline|^(bound|list_bounds|choose|streaming|tuning_shipped)[.]cpu|^cli[.](pieces|terminal)
 UNSANITIZED = $(SLOW_TO_COMPILE)|$(REPEATING)
 FUZZ = -DCMAKE_C_COMPILER=clang -DRADDLE_SANITIZE=address,undefined,fuzzer-no-link

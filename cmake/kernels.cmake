@@ -63,6 +63,9 @@ function(raddle_kernel file)
     elseif(NOT arg_NO_CPU)
         set(arg_LEVELS ${RADDLE_LEVELS})
     endif()
+    if(RADDLE_SANITIZE MATCHES "fuzzer|thread" AND baseline IN_LIST arg_LEVELS) # these look at other code than kernels
+        list(FILTER arg_LEVELS EXCLUDE REGEX avx512)
+    endif()
     get_filename_component(name ${file} NAME_WE)
     if(arg_TARGET STREQUAL raddle_objects AND file MATCHES "[.]cl$") # for tests that walk every kernel
         set(kind PLAIN)

@@ -38,15 +38,24 @@ tidy_one() {
 }
 export -f tidy_one
 
-# A kernel with types is checked in f32 for each instruction set, and in each other type for the lowest.
+# A kernel is checked for the lowest instruction set. If its text names others, it is checked for those too, in one type.
+without_repeats() {
+    local folder file
+    grep -Ev '[.](f64|c32|c64|f16|bf16)[.](avx|neon)[^/]*$' | while read -r folder file; do
+        if [[ $file == */generated/*.avx* && -e ${file%.avx*}.baseline.c ]]; then
+            grep -q __AVX "${file%/*}/$(basename "$file" | cut -d . -f 1).c" || continue
+        fi
+        echo "$folder $file"
+    done
+}
+
 tidy() {
     local folder
     for folder in "$build" "$1"; do # Clang refuses this option of GCC's
         mkdir -p "$folder/lint"
         sed 's/-fno-loop-unroll-and-jam//' "$folder/compile_commands.json" >"$folder/lint/compile_commands.json"
     done
-    tidy_jobs "$1" | grep -Ev '[.](f64|c32|c64|f16|bf16)[.](avx|neon)[^/]*$' |
-        xargs -P "${JOBS:-1}" -L 1 bash -c 'tidy_one "$@"' tidy_one
+    tidy_jobs "$1" | without_repeats | xargs -P "${JOBS:-1}" -L 1 bash -c 'tidy_one "$@"' tidy_one
 }
 
 failed=()

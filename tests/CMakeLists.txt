@@ -55,7 +55,8 @@ function(raddle_device_test name)
     foreach(run ${runs} opencl cuda)
         string(REGEX MATCH "^([a-z]+)[.]?(.*)" _ ${run})
         set(environment RADDLE_DEVICE=${CMAKE_MATCH_1} RADDLE_ISA=${CMAKE_MATCH_2} RADDLE_TUNING=
-                        RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache POCL_WORK_GROUP_SPECIALIZATION=0)
+                        RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache POCL_WORK_GROUP_SPECIALIZATION=0
+                        LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/driver_leaks.txt)
         add_test(NAME ${name}.${run} COMMAND test_${name})
         set_tests_properties(${name}.${run} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}"
                              RESOURCE_LOCK ${CMAKE_MATCH_1}_${CMAKE_MATCH_2})
