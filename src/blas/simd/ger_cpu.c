@@ -8,7 +8,14 @@ enum { BATCH = 4 };
 #include "blas/kernels/ger_tile.h"
 
 /* One stream of misses does not fill a core's share of the memory's bandwidth. Four are slower within the cache. */
-enum { STREAMS = 2, FETCH_AHEAD_BYTES = 1024 };
+enum { STREAMS = 2 };
+
+/* Fetching ahead helps a Xeon, and costs a Zen 3 a tenth. */
+#if defined(__AVX512F__)
+enum { FETCH_AHEAD_BYTES = 1024 };
+#else
+enum { FETCH_AHEAD_BYTES = 0 };
+#endif
 
 RD_FUNCTION void update_packs(int is_whole, int packs, i64 at, int columns, rd_walk walk, const rd_combination *its) {
     rd_stored x[BATCH], c[STREAMS][BATCH];
@@ -16,7 +23,8 @@ RD_FUNCTION void update_packs(int is_whole, int packs, i64 at, int columns, rd_w
     for (int p = 0; p < packs; p++) x[p] = rd_take(is_whole, walk, its->x, at + p * RD_PACK);
     RD_UNROLLED
     for (int j = 0; j < columns; j++) {
-        if (packs == BATCH) rd_prefetch((const char *)(its[j].z.start + at) + FETCH_AHEAD_BYTES, sizeof x);
+        if (FETCH_AHEAD_BYTES && packs == BATCH)
+            rd_prefetch((const char *)(its[j].z.start + at) + FETCH_AHEAD_BYTES, sizeof x);
         RD_UNROLLED
         for (int p = 0; p < packs; p++) c[j][p] = rd_take(is_whole, walk, its[j].z, at + p * RD_PACK);
     }
