@@ -23,7 +23,7 @@ RD_FUNCTION void update_packs(int is_whole, int packs, i64 at, int columns, rd_w
     for (int p = 0; p < packs; p++) x[p] = rd_take(is_whole, walk, its->x, at + p * RD_PACK);
     RD_UNROLLED
     for (int j = 0; j < columns; j++) {
-        if (FETCH_AHEAD_BYTES && packs == BATCH)
+        if (FETCH_AHEAD_BYTES > 0 && packs == BATCH)
             rd_prefetch((const char *)(its[j].z.start + at) + FETCH_AHEAD_BYTES, sizeof x);
         RD_UNROLLED
         for (int p = 0; p < packs; p++) c[j][p] = rd_take(is_whole, walk, its[j].z, at + p * RD_PACK);
