@@ -57,6 +57,9 @@ function(raddle_device_test name)
         set(environment RADDLE_DEVICE=${CMAKE_MATCH_1} RADDLE_ISA=${CMAKE_MATCH_2} RADDLE_TUNING=
                         RADDLE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache POCL_WORK_GROUP_SPECIALIZATION=0
                         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/driver_leaks.txt)
+        if(run STREQUAL opencl) # LeakSanitizer may crash as it guesses where a loaded driver's thread-local data lies
+            list(APPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0)
+        endif()
         add_test(NAME ${name}.${run} COMMAND test_${name})
         set_tests_properties(${name}.${run} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}"
                              RESOURCE_LOCK ${CMAKE_MATCH_1}_${CMAKE_MATCH_2})
