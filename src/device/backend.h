@@ -113,9 +113,6 @@ int rd_opencl_number(const void *id);
 /* Fails for a GPU that was opened before a fork. */
 raddle_status rd_device_check(const raddle_device *device);
 
-/* The same test without a message, for destructors: a child leaves its parent's driver objects alone. */
-bool rd_device_is_ours(const raddle_device *device);
-
 /* Gives the queue's back end some work, as RD_OVERWRITE describes. */
 #define RD_SUBMIT(queue, operation, ...)                                                                               \
     ((queue)->overwrites && rd_is_accepted(queue, (queue)->device->backend->operation(queue, __VA_ARGS__))             \

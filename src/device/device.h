@@ -24,6 +24,9 @@ rd_pool *rd_device_pool(const raddle_device *device);
 /* If so, a child of fork could not use that driver. */
 bool rd_has_started_a_driver(void);
 
+/* False for a GPU that was opened before a fork: the child leaves its parent's driver objects alone. */
+bool rd_device_is_ours(const raddle_device *device);
+
 /* Takes a reference, which raddle_device_close gives back. */
 raddle_device *rd_device_retain(raddle_device *device);
 

@@ -54,6 +54,7 @@ void raddle_index_free(raddle_index *index) {
     rd_store_free(&index->store);
     rd_pipeline_free(&index->pipeline);
     rd_bytes_release(&index->mapping);
+    rd_list_stream_free(&index->list_stream);
     raddle_device_close(index->host);
     raddle_device_close(index->device);
     rd_lock_destroy(&index->stream_turn);

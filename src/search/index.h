@@ -16,6 +16,7 @@ struct raddle_index {
     raddle_device *device; /* the caller's */
     raddle_device *host;   /* where the pipeline is, if that had no room for it */
     rd_lock stream_turn;   /* a search that streams takes the device's spare memory, and all of the bus */
+    rd_list_stream list_stream;
     bool only_searches;
     int64_t ever_added;
     rd_bytes mapping; /* the file that borrowed buffers lie in */

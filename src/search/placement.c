@@ -38,6 +38,8 @@ static raddle_status place_pipeline(raddle_index *index, const raddle_index_opti
     for_host.variant = NULL;
     RD_TRY(rd_device_open_host(index->device, &index->host));
     RD_TRY(rd_pipeline_init(&index->pipeline, index->host, recipe, &for_host));
+    index->list_stream = (rd_list_stream){index->device, .turn = &index->stream_turn};
+    index->pipeline.stream = &index->list_stream;
     const double centroid_bytes = (double)recipe->lists * (double)rd_widest_depth(recipe) * sizeof(float);
     if (rd_device_can_hold(index->device,
                            (rd_demand){2 * centroid_bytes + CLUSTERING_BYTES, .largest = centroid_bytes}))

@@ -1,7 +1,5 @@
 #include "search/stream.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "base/error.h"
 #include "base/sizes.h"
@@ -28,12 +26,7 @@ raddle_status rd_stream_open(rd_stream *stream, const rd_store *whole, const rad
 }
 
 void rd_stream_close(rd_stream *stream) {
-    if (!stream->whole) return;
-    rd_buffer_free(stream->whole->device, &stream->marks);
-    for (int i = 0; i < RD_COUNT(stream->sent_ids); i++) {
-        rd_pinned_free(stream->whole->scanner, &stream->sent_ids[i]);
-        rd_pinned_free(stream->whole->scanner, &stream->sent_marks[i]);
-    }
+    if (stream->whole) rd_buffer_free(stream->whole->device, &stream->marks);
 }
 
 static rd_import_target target_of(const rd_stream *stream, const rd_buffer *buffer) {
@@ -69,16 +62,7 @@ void rd_stream_fit(rd_stream *stream, int64_t budget, int64_t *first_bytes, int6
 raddle_status rd_stream_start(rd_stream *stream, rd_queue *first) {
     const rd_buffer *centre = &stream->whole->centre;
     stream->piece.centre = first->scratch[RD_STREAM_CENTRE];
-    stream->first_queue = first;
     return rd_upload(first, &stream->piece.centre, 0, rd_buffer_memory(centre), centre->bytes);
-}
-
-static raddle_status send_small(const rd_stream *stream, rd_queue *queue, rd_pinned pair[2], const rd_buffer *to,
-                                const void *from, int64_t bytes) {
-    rd_pinned *pinned = &pair[queue != stream->first_queue];
-    RD_TRY(rd_pinned_reserve(queue->device, pinned, bytes, 0));
-    memcpy(pinned->data, from, (size_t)bytes);
-    return rd_send(queue, to, pinned, bytes);
 }
 
 static int64_t rows_in(const rd_stream *stream, int64_t number) {
@@ -92,7 +76,7 @@ raddle_status rd_stream_fetch(rd_stream *stream, rd_queue *queue, int64_t number
     const raddle_array all = rd_spilt_rows(stream->whole), rows = rd_array_rows(&all, first, rows_in(stream, number));
     const rd_buffer *arrays = &queue->scratch[RD_STREAM_ARRAYS];
     const rd_import_target target = target_of(stream, &arrays[RD_VECTORS]);
-    RD_TRY(send_small(stream, queue, stream->sent_ids, &arrays[RD_IDS], ids + first, rows.rows * (int64_t)sizeof *ids));
+    RD_TRY(rd_upload(queue, &arrays[RD_IDS], 0, ids + first, rows.rows * (int64_t)sizeof *ids));
     return rd_import_rows(queue, &rows, &queue->scratch[RD_STREAM_RAW], &target, 0);
 }
 
@@ -104,7 +88,7 @@ raddle_status rd_stream_show(rd_stream *stream, rd_queue *queue, const rd_buffer
     for (int array = 0; array < RD_STORE_ARRAYS; array++)
         piece->arrays[array] = (array <= RD_IDS ? queue->scratch : scratch)[RD_STREAM_ARRAYS + array];
     if (stream->marks.bytes)
-        RD_TRY(send_small(stream, queue, stream->sent_marks, marks,
-                          (const char *)rd_buffer_memory(&stream->marks) + first / 8, rd_marks_bytes(piece->count)));
+        RD_TRY(rd_upload(queue, marks, 0, (const char *)rd_buffer_memory(&stream->marks) + first / 8,
+                         rd_marks_bytes(piece->count)));
     return rd_store_encode(piece, queue, 0, piece->count, NULL);
 }

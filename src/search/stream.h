@@ -15,14 +15,9 @@ typedef struct {
     rd_buffer marks; /* on the host, if there is a filter */
     int64_t piece_rows, pieces;
     int64_t fetched; /* the piece that is uploaded and not yet shown, or -1 */
-
-    /* For each queue. A small upload from other memory may wait for the bus, which then idles while the next is staged.
-     */
-    rd_pinned sent_ids[2], sent_marks[2];
-    const rd_queue *first_queue;
 } rd_stream;
 
-/* rd_stream_close must follow once the queues are idle, even after a failure. `filter` may be NULL. */
+/* rd_stream_close must follow even after a failure. `filter` may be NULL. */
 raddle_status rd_stream_open(rd_stream *stream, const rd_store *whole, const raddle_id_set *filter);
 void rd_stream_close(rd_stream *stream);
 

@@ -2,6 +2,8 @@
 #include "base/hash.h"
 #include "faults/injection.h"
 #include "io/scratch.h"
+#include "search/lists/stream.h"
+#include "support/buffers.h"
 #include "support/random.h"
 
 enum { DIM = 16, ROWS = 120, MORE = 30, QUERIES = 4, K = 5 };
@@ -188,14 +190,9 @@ TEST(clusters_and_a_measured_build) {
 }
 
 static void in_a_buffer(void) {
-    raddle_array base = {sizeof base, RADDLE_F32, .rows = ROWS, .columns = DIM};
-    raddle_queue *queue;
+    const raddle_array base = in_buffer(device, raddle_host_array(values, RADDLE_F32, ROWS, DIM), 0);
     raddle_index *index;
     raddle_matches *matches;
-    OK(raddle_buffer_create(device, sizeof values, &base.buffer));
-    OK(raddle_queue_create(device, &queue));
-    OK(raddle_buffer_write(queue, base.buffer, 0, values, sizeof values));
-    raddle_queue_free(queue);
     PERSIST(raddle_index_build(device, &options, &base, NULL,
                                &(raddle_build_options){sizeof(raddle_build_options), .recall = 0.9}, &index));
     PERSIST(raddle_index_search_range(index, &base, 20, NULL, &matches));
@@ -233,10 +230,12 @@ static void streaming(void) {
     options.factory = "IVF3,Flat";
     PERSIST(raddle_index_build(device, &options, &base, NULL, NULL, &index));
     record_state(index);
+    ask(index);
     raddle_index_free(index);
 }
 
 TEST(a_device_without_room) {
+    rd_always_streams_lists = true;
     fallible_memory = 300000;
     tell_with_faults(streaming, &device);
     fallible_memory = 0;

@@ -1,6 +1,7 @@
 /* A small run of every kernel, for Oclgrind or compute-sanitizer to watch for races and stray accesses. */
 #include "base/sizes.h"
-#include "support/harness.h"
+#include "search/index.h"
+#include "support/buffers.h"
 #include "support/oracle.h"
 #include "support/random.h"
 
@@ -43,15 +44,10 @@ TEST(the_filters_of_matrix_units) {
 }
 
 TEST(vectors_in_a_buffer) {
-    raddle_array few = {sizeof few, RADDLE_F32, .rows = 20, .columns = DIM};
+    const raddle_array few = in_buffer(device, raddle_host_array(vectors, RADDLE_F32, 20, DIM), 0);
     int64_t nearest[20];
     const raddle_array ids = raddle_host_array(nearest, RADDLE_I64, 20, 1);
-    raddle_queue *queue;
     raddle_index *index;
-    OK(raddle_buffer_create(device, sizeof vectors, &few.buffer));
-    OK(raddle_queue_create(device, &queue));
-    OK(raddle_buffer_write(queue, few.buffer, 0, vectors, sizeof vectors));
-    raddle_queue_free(queue);
     OK(raddle_knn_graph(device, &few, 1, &ids, NULL, NULL));
     for (int row = 0; row < 20; row++) assert_true(nearest[row] >= 0 && nearest[row] != row);
     OK(raddle_index_build(device, &(raddle_index_options){sizeof(raddle_index_options), DIM, .factory = "RaBitQ"}, &few,
@@ -91,6 +87,24 @@ TEST(lists) {
     }
 }
 
+TEST(lists_in_pieces) {
+    const raddle_array all = raddle_host_array(vectors, RADDLE_F32, ROWS, DIM),
+                       two = raddle_host_array(vectors, RADDLE_F32, 2, DIM);
+    int64_t nearest[2][3];
+    const raddle_array ids = raddle_host_array(nearest, RADDLE_I64, 2, 3);
+    raddle_device *small;
+    raddle_index *index;
+    OK(raddle_device_open(NULL, &(raddle_device_options){sizeof(raddle_device_options), .memory_bytes = 70000},
+                          &small));
+    OK(raddle_index_build(small, &(raddle_index_options){sizeof(raddle_index_options), DIM, .factory = "IVF2,Flat"},
+                          &all, NULL, NULL, &index));
+    rd_always_streams_lists = true;
+    OK(raddle_index_search(index, &two, 3, &ids, NULL, NULL));
+    assert_true(index->list_stream.stages[1].blocks && nearest[0][0] == 0 && nearest[1][0] == 1);
+    raddle_index_free(index);
+    raddle_device_close(small);
+}
+
 TEST(rows_go_in_and_come_back) {
     uint8_t bytes[4][3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}};
     float back[DIM];
@@ -127,6 +141,7 @@ int main(void) {
                                        cmocka_unit_test(vectors_in_a_buffer),
                                        cmocka_unit_test(cluster),
                                        cmocka_unit_test(lists),
+                                       cmocka_unit_test(lists_in_pieces),
                                        cmocka_unit_test(rows_go_in_and_come_back)};
     RUN_ON_DEVICE(tests);
 }

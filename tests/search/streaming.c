@@ -4,6 +4,7 @@
 #include "io/scratch.h"
 #include "search/index.h"
 #include "support/attacks.h"
+#include "support/buffers.h"
 #include "support/oracle.h"
 #include "support/random.h"
 
@@ -239,22 +240,13 @@ TEST(a_borrowing_index_only_searches_whatever_its_size) {
     raddle_index_free(owner);
 }
 
-static raddle_array in_buffer(raddle_queue *queue, raddle_array array) {
-    const int64_t bytes = array.rows * array.columns * raddle_type_bytes(array.type);
-    OK(raddle_buffer_create(small, bytes, &array.buffer));
-    OK(raddle_buffer_write(queue, array.buffer, 0, array.data, bytes));
-    OK(raddle_queue_finish(queue));
-    array.data = NULL;
-    return array;
-}
-
 TEST(the_devices_buffers_serve_an_index_on_the_host) {
     const raddle_array base = rows_of(0, ROWS), more = raddle_host_array(queries, RADDLE_F32, QUERIES, DIM);
     answers expected, found = {0};
     raddle_queue *queue;
     OK(raddle_queue_create(small, &queue));
-    const raddle_array asked = in_buffer(queue, more),
-                       ids = in_buffer(queue, raddle_host_array(found.ids, RADDLE_I64, QUERIES, K));
+    const raddle_array asked = in_buffer(small, more, 0),
+                       ids = in_buffer(small, raddle_host_array(found.ids, RADDLE_I64, QUERIES, K), 0);
     for (int i = 0; i < 2; i++) {
         raddle_index *index = built_on(small, i ? "IVF8,Flat" : "Flat", &base);
         assert_true(info_of(index).is_on_host);

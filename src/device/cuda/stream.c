@@ -94,11 +94,12 @@ raddle_status rd_cuda_time(rd_queue *queue, rd_work_fn *work, void *context, dou
     return rd_restore_failure(&first);
 }
 
-/* Pinning takes milliseconds, so it waits for a transfer that gains from it. Without stages the driver does the job. */
+/* Pinning takes milliseconds, so it waits for a transfer that gains from it. Without stages the driver does the job,
+ * and is waited for: between bulk transfers, that would leave the bus idle. */
 static stage_ring *ring_for(cuda_queue *own, ring_kind kind, int64_t bytes) {
     stage_ring *ring = &own->rings[kind];
     void *pinned;
-    if (!ring->memory && bytes >= SMALLEST_STAGED &&
+    if (!ring->memory && (bytes >= SMALLEST_STAGED || own->rings[BULK].memory) &&
         !rd_cuda.cuMemHostAlloc(&pinned, (size_t)(STAGES * stage_bytes[kind]), 0))
         ring->memory = pinned;
     return ring->memory ? ring : NULL;

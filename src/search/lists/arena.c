@@ -17,9 +17,7 @@ static raddle_status publish_extents(rd_arena *arena, rd_queue *queue) {
         const int64_t count = rd_min(RD_COUNT(extents), arena->list_count - first);
         for (int64_t i = 0; i < count; i++) {
             extents[i] = (rd_extent){arena->runs[first + i].first, (u32)rd_blocks_for(arena->runs[first + i].size)};
-            rd_length_class *class = &arena->classes[__builtin_clz(extents[i].blocks | 1)];
-            class->lists++, class->blocks += extents[i].blocks;
-            class->longest = rd_max(class->longest, extents[i].blocks);
+            rd_count_length(arena->classes, extents[i].blocks);
         }
         RD_TRY(rd_upload(queue, &arena->extents, first * (int64_t)sizeof *extents, extents,
                          count * (int64_t)sizeof *extents));

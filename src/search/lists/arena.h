@@ -17,12 +17,20 @@ typedef struct {
     int64_t lists, blocks, longest;
 } rd_length_class;
 
+enum { RD_LENGTH_CLASSES = 32 };
+
+static inline void rd_count_length(rd_length_class *classes, uint32_t blocks) {
+    rd_length_class *class = &classes[__builtin_clz(blocks | 1)];
+    class->lists++, class->blocks += blocks;
+    class->longest = rd_max(class->longest, blocks);
+}
+
 /* All zeros may be freed. */
 typedef struct {
     int64_t list_count, used_blocks;
     rd_list_run *runs;
     uint32_t *host_owners;
-    rd_length_class classes[32];
+    rd_length_class classes[RD_LENGTH_CLASSES];
     rd_buffer blocks, extents;
     rd_buffer places, owners; /* each row's slot, and each block's list */
 } rd_arena;

@@ -19,6 +19,7 @@ typedef struct {
     rd_buffer centroids;        /* its owner's */
     rd_buffer tables, codewords, whole;
     rd_arena arena;
+    bool is_piece; /* of longer ones */
 } rd_lists;
 
 /* The arguments that make a kernel's rows_view. */
@@ -115,6 +116,7 @@ typedef struct {
     const rd_buffer *row_ids; /* or NULL, for row numbers */
     const rd_buffer *ids, *distances;
     const rd_buffer *measured; /* a u32 for each query, which is added to */
+    bool resumes, pauses;      /* another scan came before with the same lists of results, or is to follow */
 } rd_ranking;
 
 /* Queues the ranking of `count` i64 rows for each query, which lie `pitch` after the last query's. */
@@ -130,9 +132,16 @@ typedef struct {
 /* The most queries that one scan should take; with no `probes`, that one ranking should. */
 raddle_status rd_lists_batch(const rd_lists *lists, int64_t k, int64_t probes, int64_t *out);
 
+/* The scratch slots that a scan uses are those below this. */
+enum { RD_LIST_SCAN_SLOTS = 7 };
+
 /* Queues a search of the probed lists, or of the single one. */
 raddle_status rd_lists_scan(const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
                             const rd_probing *probing);
+
+/* The same for any number of queries, in batches that take about `budget` bytes of scratch at most. */
+raddle_status rd_lists_scan_within(const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
+                                   const rd_probing *probing, int64_t budget);
 
 /* Loading follows rd_lists_init. The owner keeps the file mapped for as long as anything is borrowed. */
 raddle_status rd_lists_save(const rd_lists *lists, rd_saver *saver, const char *prefix);

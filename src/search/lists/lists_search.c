@@ -7,6 +7,7 @@
 #define TABLES_BYTES (48 * RD_MIB)
 
 enum { ROUNDED_SLOT, TERMS_SLOT, PROBES_SLOT, TALLIES_SLOT, STARTS_SLOT, GROUPED_SLOT, MINIMA_SLOT, SLOTS };
+_Static_assert((int)SLOTS == RD_LIST_SCAN_SLOTS, "slots");
 
 static rd_buffer or_none(const rd_buffer *buffer) { return buffer ? *buffer : (rd_buffer){0}; }
 
@@ -15,7 +16,9 @@ static rd_list_task task_of(const rd_ranking *ranking) {
                           .k = (u32)ranking->k,
                           .cutoff_key = ranking->cutoff_key,
                           .gives_rows = !ranking->row_ids,
-                          .is_cosine = ranking->is_cosine};
+                          .is_cosine = ranking->is_cosine,
+                          .resumes = ranking->resumes,
+                          .pauses = ranking->pauses};
 }
 
 raddle_status rd_lists_rank(const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
@@ -30,14 +33,14 @@ raddle_status rd_lists_rank(const rd_lists *lists, rd_queue *queue, const rd_ran
                      RD_BUFFER(*ranking->measured), RD_BUFFER(*candidates));
 }
 
-/* The best k blocks are read twice, so they must be a small part of all. Queries with tables gain only where they can
- * share the work of taking codes apart. */
+/* The best k blocks are read twice, so they must be a small part of all; a piece has the cutoffs of those before it.
+ * Queries with tables gain only where they can share the work of taking codes apart. */
 static bool may_use_minima(const rd_lists *lists, int64_t k, int64_t probes) {
     const rd_arena *arena = &lists->arena;
     const bool shares_codes =
         lists->spec.kind != RD_PRODUCT || (lists->shape.field_bits == 4 && rd_device_can(lists->device, RD_ISA_AVX2));
     return probes && shares_codes &&
-           rd_arena_most_blocks(arena, arena->list_count) * probes / arena->list_count >= 3 * k;
+           (lists->is_piece || rd_arena_most_blocks(arena, arena->list_count) * probes / arena->list_count >= 3 * k);
 }
 
 static raddle_status get_scan(const rd_lists *lists, const rd_kernel **out) {
@@ -95,7 +98,7 @@ static raddle_status plan_probes(const rd_lists *lists, rd_queue *queue, const r
     RD_TRY(rd_kernel_get(lists->device, &rd_probes_source, "plan_probes", NULL, &plan));
     if (task->has_minima)
         RD_TRY(rd_fill(queue, &scratch[TALLIES_SLOT], 0, 0, lists->arena.list_count * (int64_t)sizeof(u32)));
-    return rd_launch(queue, plan, rd_groups_for(plan, ranking->count), RD_VALUE(lists->shape), RD_VALUE(*task),
+    return rd_launch(queue, plan, rd_groups_for(plan, task->queries), RD_VALUE(lists->shape), RD_VALUE(*task),
                      RD_BUFFER(lists->tables), RD_BUFFER(lists->arena.extents), RD_BUFFER(*ranking->queries),
                      RD_BUFFER(nearest), RD_BUFFER(distances), RD_BUFFER(scratch[ROUNDED_SLOT]),
                      RD_BUFFER(scratch[TERMS_SLOT]), RD_BUFFER(scratch[PROBES_SLOT]), RD_BUFFER(scratch[TALLIES_SLOT]));
@@ -117,8 +120,8 @@ static raddle_status take_scratch(const rd_lists *lists, rd_queue *queue, const 
     return RADDLE_OK;
 }
 
-raddle_status rd_lists_scan(const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
-                            const rd_probing *probing) {
+static raddle_status scan_batch(const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
+                                const rd_probing *probing, int64_t first_query) {
     const rd_buffer *scratch = queue->scratch, row_ids = or_none(ranking->row_ids), allowed = or_none(probing->allowed);
     const raddle_device_info *device = raddle_device_describe(lists->device);
     /* On a CPU, minima pay when queries share lists, or when the queries are too few to keep the cores busy. */
@@ -127,7 +130,7 @@ raddle_status rd_lists_scan(const rd_lists *lists, rd_queue *queue, const rd_ran
         ranking->count < device->compute_units &&
         lists->shape.rows / lists->arena.list_count * probing->probes * lists->shape.depth > 4 * RD_MIB;
     rd_list_task task = task_of(ranking);
-    task.probes = (u32)probing->probes;
+    task.first_query = (u32)first_query, task.probes = (u32)probing->probes;
     task.has_filter = probing->allowed != NULL;
     task.has_minima = may_use_minima(lists, ranking->k, probing->probes) && (device->is_gpu || shares || is_long);
     task.pitch = task.has_minima ? (u32)rd_arena_most_blocks(&lists->arena, probing->probes) : 0;
@@ -145,4 +148,23 @@ raddle_status rd_lists_scan(const rd_lists *lists, rd_queue *queue, const rd_ran
                      RD_BUFFER(row_ids), RD_BUFFER(*ranking->distances), RD_BUFFER(*ranking->ids),
                      RD_BUFFER(*ranking->measured), RD_BUFFER(scratch[PROBES_SLOT]), RD_BUFFER(scratch[TERMS_SLOT]),
                      RD_BUFFER(scratch[ROUNDED_SLOT]), RD_BUFFER(scratch[MINIMA_SLOT]), RD_BUFFER(allowed));
+}
+
+raddle_status rd_lists_scan(const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
+                            const rd_probing *probing) {
+    return scan_batch(lists, queue, ranking, probing, 0);
+}
+
+raddle_status rd_lists_scan_within(const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
+                                   const rd_probing *probing, int64_t budget) {
+    int64_t most;
+    RD_TRY(rd_lists_batch(lists, ranking->k, probing->probes, &most));
+    most = rd_max(most * rd_min(budget, MINIMA_BYTES) / MINIMA_BYTES, 1);
+    const int64_t batch = rd_divide_up(ranking->count, rd_divide_up(ranking->count, most));
+    for (int64_t first = 0; first < ranking->count; first += batch) {
+        rd_ranking some = *ranking;
+        some.count = rd_min(batch, ranking->count - first);
+        RD_TRY(scan_batch(lists, queue, &some, probing, first));
+    }
+    return RADDLE_OK;
 }

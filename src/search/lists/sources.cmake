@@ -1,4 +1,5 @@
 raddle_sources(arena.c lists.c lists_file.c lists_place.c lists_read.c lists_remove.c lists_search.c lists_stage.c)
+raddle_sources(pieces.c stream.c)
 raddle_sources(tables.c)
 raddle_kernel(kernels/encode_codes.cl)
 raddle_kernel(kernels/rank_rows.cl)

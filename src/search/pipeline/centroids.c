@@ -45,7 +45,8 @@ raddle_status rd_centroids_search(const rd_centroids *centroids, rd_queue *queue
                                   int64_t breadth, int candidates) {
     const rd_store *store = &centroids->store;
     const rd_walk walk = {ranking->queries, ranking->count, ranking->k, rd_max(breadth, ranking->k), NULL, 0};
-    if (centroids->list.device) return rd_lists_scan(&centroids->list, queue, ranking, &(rd_probing){.probes = 1});
+    if (centroids->list.device)
+        return rd_lists_scan_within(&centroids->list, queue, ranking, &(rd_probing){.probes = 1}, INT64_MAX);
     if (!centroids->graph.degree || 2 * walk.breadth >= store->count) {
         const rd_resident_search search = {ranking->queries, ranking->count, ranking->k, ranking->ids,
                                            ranking->distances};

@@ -4,6 +4,7 @@
 #ifndef RD_SEARCH_PIPELINE_H
 #define RD_SEARCH_PIPELINE_H
 
+#include "search/lists/stream.h"
 #include "search/pipeline/centroids.h"
 #include "search/results.h"
 #include "search/transform/transform.h"
@@ -12,6 +13,7 @@
 typedef struct {
     raddle_device *device;    /* its owner's reference */
     raddle_device *clusterer; /* likewise: where k-means runs and new rows find their lists; usually the same */
+    rd_list_stream *stream;   /* its owner's, if it is on the host for want of room; else NULL */
     rd_recipe recipe;
     const rd_variant *variant;
     uint64_t seed;

@@ -36,6 +36,7 @@ typedef struct {
     int64_t allowed;     /* rows */
     int64_t k, proposed; /* results that can be found, and those that the body finds */
     bool ranks_all;      /* the allowed rows are so few that each is measured */
+    int64_t pass;        /* queries in a batch, if the lists are streamed to another device; else 0 */
     rd_queue *queues[QUEUES];
     int64_t measured;
 } search;
@@ -134,7 +135,7 @@ static raddle_status walk_graph(const search *job, rd_queue *queue, const rd_ran
     return rd_lists_rank(&pipeline->body, queue, ranking, &queue->scratch[CANDIDATES_SLOT], count, count);
 }
 
-static raddle_status scan_lists(const search *job, rd_queue *queue, const rd_ranking *ranking) {
+static raddle_status scan_lists(const search *job, rd_queue *queue, const rd_ranking *ranking, int64_t first) {
     const rd_pipeline *pipeline = job->pipeline;
     rd_ranking nearest = {.k = 1};
     if (pipeline->recipe.lists) {
@@ -143,7 +144,11 @@ static raddle_status scan_lists(const search *job, rd_queue *queue, const rd_ran
         RD_TRY(rd_centroids_search(&pipeline->centroids, queue, &nearest, job->settings.breadth, CANDIDATES_SLOT));
     }
     const rd_probing probing = {nearest.k, nearest.ids, nearest.distances, marks_of(job)};
-    return rd_lists_scan(&pipeline->body, queue, ranking, &probing);
+    if (!job->pass) return rd_lists_scan(&pipeline->body, queue, ranking, &probing);
+    const double all = (double)job->queries->rows;
+    const rd_progress progress = {job->options->progress, job->options->progress_context, (double)first / all,
+                                  (double)(first + ranking->count) / all};
+    return rd_lists_stream(pipeline->stream, &pipeline->body, queue, ranking, &probing, &progress);
 }
 
 static raddle_status start_batch(const search *job, rd_queue *queue, int64_t first, int64_t count) {
@@ -163,7 +168,7 @@ static raddle_status start_batch(const search *job, rd_queue *queue, int64_t fir
                              &job->queues[0]->scratch[ALLOWED_SLOT], job->allowed, 0);
     if (refines) RD_TRY(prepare_ranking(job, queue, entered.for_body, count, job->proposed, PROPOSED_SLOT, &proposal));
     else proposal = last;
-    RD_TRY(pipeline->recipe.links ? walk_graph(job, queue, &proposal) : scan_lists(job, queue, &proposal));
+    RD_TRY(pipeline->recipe.links ? walk_graph(job, queue, &proposal) : scan_lists(job, queue, &proposal, first));
     return refines ? rd_lists_rank(&pipeline->refiner, queue, &last, proposal.ids, proposal.k, proposal.k) : RADDLE_OK;
 }
 
@@ -208,8 +213,8 @@ static raddle_status choose_batch(const search *job, int64_t budget, int64_t *ou
 
 static raddle_status search_batches(search *job, int64_t budget) {
     const int64_t count = job->queries->rows;
-    int64_t batch;
-    RD_TRY(choose_batch(job, budget, &batch));
+    int64_t batch = job->pass;
+    if (!batch) RD_TRY(choose_batch(job, budget, &batch));
     const int queues = batch < count && rd_device_can(job->pipeline->device, RD_CAN_OVERLAP) ? QUEUES : 1;
     if (queues > 1 && !job->queues[1]) RD_TRY(rd_queue_take(job->pipeline->device, &job->queues[1]));
     job->measured = 0;
@@ -228,7 +233,11 @@ static raddle_status search_batches(search *job, int64_t budget) {
 /* On a device that is nearly full, it makes do with smaller batches. */
 static raddle_status search_within_memory(search *job) {
     int64_t budget = rd_scratch_allowance(job->pipeline->device, SCRATCH_IN_BATCHES * BATCH_BYTES) / SCRATCH_IN_BATCHES;
+    if (!job->pipeline->recipe.links && !job->ranks_all)
+        job->pass = rd_list_stream_pass(job->pipeline->stream, &job->pipeline->body, job->queries->rows, job->proposed,
+                                        rd_max(job->settings.probes, 1));
     raddle_status status = search_batches(job, budget);
+    job->pass = 0;
     while (status == RADDLE_NO_MEMORY && (budget /= 8) >= SMALLEST_BATCH_BYTES) status = search_batches(job, budget);
     return status;
 }

@@ -223,7 +223,7 @@ raddle_status rd_pipeline_train(rd_pipeline *pipeline, rd_queue *queue, const ra
     rd_pipeline next;
     raddle_status status = rd_pipeline_init(&next, pipeline->device, &pipeline->recipe, &options);
     next.settings = pipeline->settings;
-    next.clusterer = pipeline->clusterer;
+    next.clusterer = pipeline->clusterer, next.stream = pipeline->stream;
     if (status == RADDLE_OK) status = train(&next, queue, vectors, centroids, progress);
     rd_pipeline_free(status == RADDLE_OK ? pipeline : &next);
     if (status == RADDLE_OK) *pipeline = next;

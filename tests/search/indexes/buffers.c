@@ -6,49 +6,29 @@
 #include <raddle/cluster.h>
 
 #include "search/indexes/subject.h"
+#include "support/buffers.h"
 
 enum { ROWS = TRAINING_ROWS, QUERIES = 9, LISTS = 12, OFFSET = 259 /* aligned to nothing */ };
 
 static const kind exact = {"Flat", RADDLE_L2, EXACT | UNTAUGHT, 0, 1, RADDLE_F32};
 
-static int64_t bytes_of(const raddle_array *array) {
-    return array->rows * array->columns * raddle_type_bytes(array->type);
-}
-
-static raddle_array in_buffer(raddle_array host) {
-    raddle_array moved = host;
-    raddle_queue *queue;
-    moved.data = NULL, moved.offset = OFFSET;
-    OK(raddle_buffer_create(tested_device, OFFSET + bytes_of(&host), &moved.buffer));
-    OK(raddle_queue_create(tested_device, &queue));
-    OK(raddle_buffer_write(queue, moved.buffer, OFFSET, host.data, bytes_of(&host)));
-    raddle_queue_free(queue);
-    return moved;
-}
+static raddle_array on_device(raddle_array host) { return in_buffer(tested_device, host, OFFSET); }
 
 static raddle_array rows_in_buffer(const subject *it, const float *rows, int64_t count) {
-    const raddle_array host = array_of(it, rows, count), moved = in_buffer(host);
+    const raddle_array host = array_of(it, rows, count), moved = on_device(host);
     free(host.data);
     return moved;
-}
-
-static void fetch_and_free(raddle_array array, void *to) {
-    raddle_queue *queue;
-    OK(raddle_queue_create(tested_device, &queue));
-    OK(raddle_buffer_read(queue, to, array.buffer, OFFSET, bytes_of(&array)));
-    raddle_queue_free(queue);
-    raddle_buffer_free(array.buffer);
 }
 
 static results search_in_buffers(const subject *it, const float *queries, int64_t k) {
     const results found = {QUERIES, k, calloc((size_t)(QUERIES * k), sizeof(int64_t)),
                            calloc((size_t)(QUERIES * k), sizeof(float))};
     const raddle_array asked = rows_in_buffer(it, queries, QUERIES);
-    const raddle_array ids = in_buffer(raddle_host_array(found.ids, RADDLE_I64, QUERIES, k));
-    const raddle_array distances = in_buffer(raddle_host_array(found.distances, RADDLE_F32, QUERIES, k));
+    const raddle_array ids = on_device(raddle_host_array(found.ids, RADDLE_I64, QUERIES, k));
+    const raddle_array distances = on_device(raddle_host_array(found.distances, RADDLE_F32, QUERIES, k));
     OK(raddle_index_search(it->index, &asked, k, &ids, &distances, NULL));
-    fetch_and_free(ids, found.ids);
-    fetch_and_free(distances, found.distances);
+    fetch_and_free(tested_device, ids, found.ids);
+    fetch_and_free(tested_device, distances, found.distances);
     raddle_buffer_free(asked.buffer);
     return found;
 }
@@ -77,10 +57,10 @@ static void expect_same_vectors(const subject *usual, const subject *resident) {
     float found[2][3 * DIM] = {0};
     const raddle_array host =
         raddle_host_array(found[0], is_binary ? RADDLE_U8 : RADDLE_F32, 3, is_binary ? DIM / 8 : DIM);
-    const raddle_array moved = in_buffer(host);
+    const raddle_array moved = on_device(host);
     OK(raddle_index_reconstruct(usual->index, &ids, &host, NULL));
     OK(raddle_index_reconstruct(resident->index, &ids, &moved, NULL));
-    fetch_and_free(moved, found[1]);
+    fetch_and_free(tested_device, moved, found[1]);
     assert_memory_equal(found[0], found[1], sizeof found[0]);
 }
 
@@ -112,7 +92,7 @@ CHECK(buffers_serve_an_exact_search_and_a_full_ranking) { expect_buffers_to_serv
 
 CHECK(a_measured_build_from_a_buffer_is_that_of_the_host) {
     float *rows = ordinary_rows(&exact, 1, ROWS, DIM);
-    const raddle_array host = raddle_host_array(rows, RADDLE_F32, ROWS, DIM), given[] = {host, in_buffer(host)};
+    const raddle_array host = raddle_host_array(rows, RADDLE_F32, ROWS, DIM), given[] = {host, on_device(host)};
     for (int is_graph = 0; is_graph < 2; is_graph++) {
         const raddle_index_options options = {sizeof options, DIM, .factory = is_graph ? "HNSW8" : "IVF12,Flat"};
         subject built[2] = {create_subject(tested_device, &exact, DIM)};
@@ -141,7 +121,7 @@ CHECK(training_names_the_first_row_that_is_not_finite) {
         const raddle_array wide = raddle_host_array(rows, RADDLE_F32, ROWS, DIM),
                            host = raddle_host_array(narrow, type, ROWS, DIM);
         OK(raddle_array_convert(&wide, &host));
-        raddle_array moved = in_buffer(host);
+        raddle_array moved = on_device(host);
         FAILS(raddle_index_train(index, &moved, NULL), RADDLE_INVALID, "vector 700 ");
         moved.rows = 700;
         OK(raddle_index_train(index, &moved, NULL));
@@ -158,11 +138,11 @@ CHECK(k_means_of_a_buffer_is_that_of_the_host) {
     const raddle_array host[] = {raddle_host_array(rows, RADDLE_F32, ROWS, DIM),
                                  raddle_host_array(centroids[0], RADDLE_F32, LISTS, DIM),
                                  raddle_host_array(labels[0], RADDLE_I64, ROWS, 1)};
-    const raddle_array moved[] = {in_buffer(host[0]), in_buffer(host[1]), in_buffer(host[2])};
+    const raddle_array moved[] = {on_device(host[0]), on_device(host[1]), on_device(host[2])};
     OK(raddle_kmeans(tested_device, &host[0], LISTS, &host[1], &host[2], NULL));
     OK(raddle_kmeans(tested_device, &moved[0], LISTS, &moved[1], &moved[2], NULL));
-    fetch_and_free(moved[1], centroids[1]);
-    fetch_and_free(moved[2], labels[1]);
+    fetch_and_free(tested_device, moved[1], centroids[1]);
+    fetch_and_free(tested_device, moved[2], labels[1]);
     assert_memory_equal(centroids[0], centroids[1], sizeof centroids[0]);
     assert_memory_equal(labels[0], labels[1], sizeof labels[0]);
     raddle_buffer_free(moved[0].buffer);
@@ -179,11 +159,11 @@ CHECK(the_graph_of_a_buffer_is_that_of_the_host) {
         const raddle_array host[] = {raddle_host_array(rows, RADDLE_F32, counts[i], DIM),
                                      raddle_host_array(ids[0], RADDLE_I64, counts[i], K),
                                      raddle_host_array(distances[0], RADDLE_F32, counts[i], K)};
-        const raddle_array moved[] = {in_buffer(host[0]), in_buffer(host[1]), in_buffer(host[2])};
+        const raddle_array moved[] = {on_device(host[0]), on_device(host[1]), on_device(host[2])};
         OK(raddle_knn_graph(tested_device, &host[0], K, &host[1], &host[2], NULL));
         OK(raddle_knn_graph(tested_device, &moved[0], K, &moved[1], &moved[2], NULL));
-        fetch_and_free(moved[1], ids[1]);
-        fetch_and_free(moved[2], distances[1]);
+        fetch_and_free(tested_device, moved[1], ids[1]);
+        fetch_and_free(tested_device, moved[2], distances[1]);
         assert_memory_equal(ids[0], ids[1], sizeof ids[0]);
         assert_memory_equal(distances[0], distances[1], sizeof distances[0]);
         assert_int_equal(ids[1][K - 1] == RADDLE_NO_ID, counts[i] <= K);
@@ -195,7 +175,7 @@ CHECK(the_graph_of_a_buffer_is_that_of_the_host) {
 CHECK(a_buffer_that_will_not_do_is_refused) {
     double values[2 * DIM] = {0};
     const subject it = create_subject(tested_device, &exact, DIM);
-    const raddle_array good = in_buffer(raddle_host_array(values, RADDLE_F32, 4, DIM));
+    const raddle_array good = on_device(raddle_host_array(values, RADDLE_F32, 4, DIM));
     raddle_array bad[] = {good, good, good, good, good};
     bad[0].rows++, bad[1].offset = -4, bad[2].data = values;
     bad[3].rows = 2, bad[3].row_bytes = sizeof values / 2, bad[4].rows = 2, bad[4].type = RADDLE_F64;

@@ -56,6 +56,16 @@ RD_FUNCTION void start_query(best_rows *best, rd_list_task task, i64 query, int 
     best->cutoff_id = RD_LOWEST_ID, best->cutoff_key = task.cutoff_key, best->found = best->measured = 0;
 }
 
+/* Takes up the list that an earlier scan has left. */
+RD_FUNCTION void resume_query(best_rows *best, rd_list_task task) {
+    for (u32 end = task.k; best->found < end;) {
+        const u32 middle = best->found + (end - best->found) / 2;
+        if (best->keys[middle] == RD_NO_CUTOFF) end = middle;
+        else best->found = middle + 1;
+    }
+    if (best->found == task.k) best->cutoff_key = best->keys[task.k - 1], best->cutoff_id = best->ids[task.k - 1];
+}
+
 /* Takes in the components from `from` on. Kind and metric are constants wherever this is inlined. */
 RD_FUNCTION void accumulate(rows_view view, int kind, int metric, RD_GLOBAL const float *query, int from, int first,
                             int count, RD_LOCAL bench *work) {
@@ -138,10 +148,12 @@ RD_FUNCTION void measure_chosen(rows_view view, rd_list_task task, RD_GLOBAL con
     if (best->found == task.k) best->cutoff_key = best->keys[task.k - 1], best->cutoff_id = best->ids[task.k - 1];
 }
 
-/* Pads the list, and turns its keys into distances. */
+/* Pads the list, and turns its keys into distances unless another scan is to follow. */
 RD_FUNCTION void finish_query(const best_rows *best, rd_list_task task, int metric, RD_GLOBAL u32 *measured) {
     rd_barrier();
-    for (i64 rank = rd_local_id(); rank < task.k; rank += rd_local_size()) {
+    for (i64 rank = best->found + rd_local_id(); rank < task.k && task.pauses; rank += rd_local_size())
+        best->keys[rank] = RD_NO_CUTOFF;
+    for (i64 rank = rd_local_id(); rank < task.k && !task.pauses; rank += rd_local_size()) {
         const int is_found = rank < best->found;
         const u32 bits = rd_distance_bits_of(is_found ? best->keys[rank] : RD_WORST_KEY, metric);
         best->keys[rank] =

@@ -71,7 +71,9 @@ typedef struct {
     u32 candidates;    /* to rank, for each query */
     i32 has_minima, has_filter;
     i32 gives_rows, is_cosine;
-    i32 largest_code; /* of a query */
+    i32 largest_code;    /* of a query */
+    u32 first_query;     /* among the caller's queries and results; scratch memory starts with it */
+    i32 resumes, pauses; /* between the two, results are keys, and an empty place has RD_NO_CUTOFF */
 } rd_list_task;
 
 /* A group finds the minima of this many blocks of a list, for this many of the queries that probe it. */

@@ -105,8 +105,9 @@ void plan_probes(rd_list_shape shape, rd_list_task task, RD_GLOBAL const float *
                  RD_GLOBAL rd_probe *restrict probes, RD_GLOBAL rd_atomic *restrict tallies) {
     const int is_l2 = shape.metric == RD_L2;
     const float factor = is_l2 ? 2 : 1;
+    const i64 earlier = (i64)task.first_query * task.probes;
     RD_FOR_GRID (query, task.queries) {
-        const query_view view = {queries + query * shape.depth,
+        const query_view view = {queries + (task.first_query + query) * shape.depth,
                                  tables + (i64)(is_l2 ? RD_CENTRE : RD_ZEROS) * shape.depth,
                                  tables + (i64)RD_WIDTHS * shape.depth};
         const query_sums sums = sum_query(view, shape.depth, tables);
@@ -126,11 +127,11 @@ void plan_probes(rd_list_shape shape, rd_list_task task, RD_GLOBAL const float *
         const int is_tame = sums.square < 0x1p100F && sums.largest < 0x1p100F;
         u32 end = 0;
         for (i64 at = query * task.probes; at < (query + 1) * task.probes; at++) {
-            const i64 list = shape.lists ? nearest[at] : 0;
+            const i64 list = shape.lists ? nearest[earlier + at] : 0;
             rd_probe probe = {RD_NO_ROW, 0, end, -RD_INFINITY};
             const u32 blocks = list >= 0 && !sums.has_nan ? extents[list].blocks : 0;
             if (blocks && (!task.has_minima || blocks <= task.pitch - end)) { /* a damaged graph may repeat a list */
-                const float apart = shape.is_anchored ? distances[at] : is_l2 ? sums.square : sums.at_centre;
+                const float apart = shape.is_anchored ? distances[earlier + at] : is_l2 ? sums.square : sums.at_centre;
                 probe.list = (u32)list, probe.first_block = extents[list].first, probe.end = end += blocks;
                 if (is_tame && rd_abs(apart) < 0x1p100F)
                     probe.start = base + (is_l2 ? apart * (1 - shape.slack) : -apart);

@@ -115,8 +115,9 @@ void scan_lists(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL const 
                                  task.has_minima ? minima + query * task.pitch : minima,
                                  allowed,
                                  probes[(query + 1) * task.probes - 1].end};
-        start_query(&best, task, query, shape.depth, queries, keys, ids);
-        if (makes_table) fill_table(shape, scan.terms, best.query, tables, mine);
+        start_query(&best, task, task.first_query + query, shape.depth, queries, keys, ids);
+        if (task.resumes) resume_query(&best, task);
+        if (makes_table && scan.blocks) fill_table(shape, scan.terms, best.query, tables, mine);
         u32 low = 0, high = RD_WORST_KEY;
         if (task.has_minima) high = choose_limit((int)task.k, fold_minima(scan, &work), &best, &work);
         rd_barrier();
@@ -125,6 +126,6 @@ void scan_lists(rd_list_shape shape, RD_GLOBAL const u8 *whole, RD_GLOBAL const 
             scan_blocks(view, task, scan, row_ids, low, high, &best, &work);
             low = high + 1, high = RD_WORST_KEY;
         }
-        finish_query(&best, task, shape.metric, measured + query);
+        finish_query(&best, task, shape.metric, measured + task.first_query + query);
     }
 }
