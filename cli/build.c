@@ -7,9 +7,10 @@
 static const cli_option options[] = {
     {"output", 'o', "FILE", "the index to write, such as base.raddle, or base.faiss for Faiss; required"},
     {"index", 0, "SPEC",
-     "a factory string such as IVF1024,SQ8, or Auto (default: Flat; Auto with --recall or --memory)"},
+     "a factory string such as IVF1024,SQ8, or Auto (default: Flat; Auto with --recall, --size or --memory)"},
     {"recall", 0, "R", "store the cheapest settings that find this share of true neighbours (for Auto: 0.95)"},
-    {"memory", 0, "SIZE", "the most that the device may hold, such as 2GB; with Auto or --recall, that the index may"},
+    {"size", 0, "SIZE", "the most that the index may hold, such as 2GB (default, with Auto or --recall: --memory)"},
+    CLI_MEMORY_OPTION,
     {"train", 0, "FILE", "vectors to train on (default: BASE)"},
     {"seed", 0, "N", "for training and sampling (default: 0)"},
     CLI_METRIC_OPTION,
@@ -45,13 +46,14 @@ static cli_outcome read_options(const cli_call *call, build *job) {
     job->aims = (raddle_build_options){.size = sizeof job->aims, .recall = recall.items[0], .k = 10};
     if (cli_names_faiss(job->path)) job->aims.format = RADDLE_FAISS_FORMAT;
     CLI_TRY(cli_integer(call, "k", 1, INT64_MAX, &job->aims.k));
-    CLI_TRY(cli_bytes(call, "memory", &job->aims.memory_bytes));
+    const char *limit = cli_value(call, "size") ? "size" : "memory";
+    CLI_TRY(cli_bytes(call, limit, &job->aims.memory_bytes));
     CLI_TRY(cli_integer(call, "seed", 0, INT64_MAX, &job->seed));
     CLI_TRY(cli_settings_read(call, &job->settings));
     job->factory = cli_value(call, "index");
     if (!job->factory) job->factory = recall.count || job->aims.memory_bytes ? "Auto" : "Flat";
     job->measures = recall.count || cli_is_auto(job->factory);
-    if (!job->measures) job->aims.memory_bytes = 0; /* it caps the device instead */
+    if (!job->measures && !cli_value(call, "size")) job->aims.memory_bytes = 0; /* the host takes what does not fit */
     if (job->measures)
         CLI_TRY(cli_forbid(call, cli_setting_options, "is chosen by measuring, with --recall or --index Auto"));
     else CLI_TRY(cli_forbid(call, measuring_options, "is for measuring, which needs --recall or --index Auto"));
@@ -123,7 +125,7 @@ static cli_outcome summarise(const build *job) {
 
 static cli_outcome make(const cli_call *call, build *job) {
     CLI_TRY(read_options(call, job));
-    CLI_TRY(job->measures ? cli_open_whole_device(call, &job->device) : cli_open_device(call, &job->device));
+    CLI_TRY(cli_open_device(call, &job->device));
     int variant, end_variant;
     CLI_TRY(cli_choose_variants(call, job->device, false, &variant, &end_variant));
     job->variant = raddle_search_variant(job->device, variant);

@@ -231,18 +231,11 @@ cli_outcome cli_exclusive(const cli_call *call, const char *first, const char *s
     return cli_misuse("give %s%s or %s%s, not both", dashes(first), first, dashes(second), second);
 }
 
-static cli_outcome open_device(const cli_call *call, int64_t memory_bytes, raddle_device **out) {
-    int64_t threads = 0;
+cli_outcome cli_open_device(const cli_call *call, raddle_device **out) {
+    int64_t threads = 0, memory_bytes = 0;
     CLI_TRY(cli_integer(call, "threads", 1, MOST_THREADS, &threads));
+    CLI_TRY(cli_bytes(call, "memory", &memory_bytes));
     const raddle_device_options options = {
         .size = sizeof options, .threads = (uint32_t)threads, .memory_bytes = memory_bytes};
     return cli_team_device(cli_value(call, "device"), &options, out);
 }
-
-cli_outcome cli_open_device(const cli_call *call, raddle_device **out) {
-    int64_t memory_bytes = 0;
-    CLI_TRY(cli_bytes(call, "memory", &memory_bytes));
-    return open_device(call, memory_bytes, out);
-}
-
-cli_outcome cli_open_whole_device(const cli_call *call, raddle_device **out) { return open_device(call, 0, out); }

@@ -79,6 +79,5 @@ cli_outcome cli_exclusive(const cli_call *call, const char *first, const char *s
 
 /* The device that --device, --threads and any --memory ask for, or the same without a cap. */
 cli_outcome cli_open_device(const cli_call *call, raddle_device **out);
-cli_outcome cli_open_whole_device(const cli_call *call, raddle_device **out);
 
 #endif

@@ -34,6 +34,16 @@ raddle_status rd_index_assemble(raddle_device *device, const rd_contents *conten
     return rd_queue_return(queue, rd_pipeline_assemble(&index->pipeline, queue, contents));
 }
 
+typedef struct {
+    const rd_contents *contents;
+    rd_progress progress;
+} merging;
+
+static raddle_status merge_into_pipeline(rd_pipeline *pipeline, rd_queue *queue, const void *context) {
+    const merging *job = context;
+    return rd_pipeline_merge(pipeline, queue, job->contents, &job->progress);
+}
+
 raddle_status rd_index_merge(raddle_index *index, const rd_contents *contents, const raddle_change_options *options) {
     if (!rd_recipes_store_alike(&index->recipe, &contents->recipe))
         return rd_fail(
@@ -41,14 +51,9 @@ raddle_status rd_index_merge(raddle_index *index, const rd_contents *contents, c
             "an index \"%s\" cannot be merged into an index \"%s\": they differ in kind, dimension, metric or storage",
             contents->recipe.name, index->recipe.name);
     if (contents->count == 0) return RADDLE_OK;
-    const rd_progress progress = rd_progress_of(options->progress, options->progress_context);
-    if (index->is_flat) {
-        RD_TRY(fill_store(index, contents, options));
-    } else {
-        rd_queue *queue;
-        RD_TRY(rd_queue_take(rd_index_home(index), &queue));
-        RD_TRY(rd_index_end_work(index, queue, rd_pipeline_merge(&index->pipeline, queue, contents, &progress)));
-    }
+    const merging job = {contents, rd_progress_of(options->progress, options->progress_context)};
+    const rd_pipeline_change change = {merge_into_pipeline, &job, .added_rows = contents->count};
+    RD_TRY(index->is_flat ? fill_store(index, contents, options) : rd_index_change_pipeline(index, change));
     index->ever_added += contents->count;
     return RADDLE_OK;
 }

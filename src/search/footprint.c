@@ -43,6 +43,10 @@ static double held_bytes(const rd_codec_spec *codec) {
     return (double)rd_round_up((int64_t)ceil(code_bytes(codec)), CODE_PADDING);
 }
 
+static double centroids_bytes(const rd_recipe *recipe) {
+    return 2.0 * (double)(recipe->lists * rd_round_up(recipe->codec.dim, RD_LANES)) * sizeof(float);
+}
+
 /* Whole vectors get 8-bit codes too, and other codes are staged before they are placed. A graph has codes of its own,
  * and a draft of its links. */
 static double adding_bytes(const rd_recipe *recipe, int64_t rows) {
@@ -52,12 +56,12 @@ static double adding_bytes(const rd_recipe *recipe, int64_t rows) {
     double row = held_bytes(codec) + slot + OTHER_ROW_BYTES;
     if (recipe->links) row += 2 * link_bytes(recipe) + (codec->kind == RD_WHOLE ? 0 : depth);
     if (recipe->has_refiner) row += held_bytes(refiner) * (refiner->kind == RD_WHOLE ? 1 : 2);
-    const double list = 2 * depth * sizeof(float) + UNUSED_SLOTS_A_LIST * slot;
-    return fixed_bytes(recipe) + (double)recipe->lists * list + (double)rows * row;
+    return fixed_bytes(recipe) + centroids_bytes(recipe) + (double)recipe->lists * UNUSED_SLOTS_A_LIST * slot +
+           (double)rows * row;
 }
 
 /* Codebooks learn from a sample that is all on the device. k-means is not counted, since it streams. */
-static double training_bytes(const rd_recipe *recipe, int64_t rows) {
+static double sample_bytes(const rd_recipe *recipe, int64_t rows) {
     int64_t sample = recipe->codec.kind == RD_PRODUCT ? rd_product_sample_size(&recipe->codec) : 0;
     if (recipe->has_refiner && recipe->refiner.kind == RD_PRODUCT)
         sample = rd_max(sample, rd_product_sample_size(&recipe->refiner));
@@ -66,11 +70,22 @@ static double training_bytes(const rd_recipe *recipe, int64_t rows) {
     return 1.5 * (double)rd_min(sample, rows) * (double)rd_widest_depth(recipe) * sizeof(float);
 }
 
-double rd_building_bytes(const rd_recipe *recipe, int64_t rows) {
+static double pieces_bytes(const rd_recipe *recipe, int64_t rows) {
     const bool works_in_pieces = recipe->links || recipe->list_links || recipe->transform_count;
     const double row = 3.0 * (double)rd_widest_depth(recipe) * sizeof(float) + (recipe->links ? LINKING_ROW_BYTES : 0);
-    return fmax(adding_bytes(recipe, rows), training_bytes(recipe, rows)) +
-           (works_in_pieces ? fmin(PIECES_BYTES, (double)rows * row) : 0);
+    return works_in_pieces ? fmin(PIECES_BYTES, (double)rows * row) : 0;
+}
+
+double rd_building_bytes(const rd_recipe *recipe, int64_t rows) {
+    return fmax(adding_bytes(recipe, rows), sample_bytes(recipe, rows)) + pieces_bytes(recipe, rows);
+}
+
+double rd_training_bytes(const rd_recipe *recipe, int64_t rows) {
+    return fmax(adding_bytes(recipe, 0), sample_bytes(recipe, rows)) + pieces_bytes(recipe, rows);
+}
+
+double rd_growth_bytes(const rd_recipe *recipe, int64_t rows) {
+    return adding_bytes(recipe, rows) - fixed_bytes(recipe) - centroids_bytes(recipe) + pieces_bytes(recipe, rows);
 }
 
 double rd_largest_array_bytes(const rd_recipe *recipe, int64_t rows) {

@@ -108,12 +108,16 @@ raddle_status raddle_index_configure(raddle_index *index, const raddle_search_se
     return end_change(index, RADDLE_OK);
 }
 
-static raddle_status train(raddle_index *index, const raddle_array *vectors, const raddle_array *centroids,
-                           const rd_progress *progress) {
-    if (index->is_flat) return RADDLE_OK;
-    rd_queue *queue;
-    RD_TRY(rd_queue_take(rd_index_home(index), &queue));
-    return rd_queue_return(queue, rd_pipeline_train(&index->pipeline, queue, vectors, centroids, progress));
+/* The arguments of training or adding. */
+typedef struct {
+    const raddle_array *vectors, *centroids, *ids;
+    int64_t first_id;
+    rd_progress progress;
+} intake;
+
+static raddle_status train_pipeline(rd_pipeline *pipeline, rd_queue *queue, const void *context) {
+    const intake *given = context;
+    return rd_pipeline_train(pipeline, queue, given->vectors, given->centroids, &given->progress);
 }
 
 raddle_status raddle_index_train(raddle_index *index, const raddle_array *given_vectors,
@@ -124,23 +128,26 @@ raddle_status raddle_index_train(raddle_index *index, const raddle_array *given_
     RD_TRY(rd_read_sized_reserved(&options, sizeof options, given, "raddle_train_options"));
     RD_TRY(rd_read_vectors(&index->recipe, index->device, given_vectors, "vectors", &vectors));
     if (options.centroids) RD_TRY(rd_read_centroids(&index->recipe, options.centroids, &centroids));
-    const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
+    const intake training = {&vectors, options.centroids ? &centroids : NULL,
+                             .progress = rd_progress_of(options.progress, options.progress_context)};
+    const rd_pipeline_change change = {train_pipeline, &training, .training_rows = vectors.rows};
     RD_TRY(rd_lock_to_write(&index->lock));
-    return end_change(index, train(index, &vectors, options.centroids ? &centroids : NULL, &progress));
+    return end_change(index, index->is_flat ? RADDLE_OK : rd_index_change_pipeline(index, change));
+}
+
+static raddle_status add_to_pipeline(rd_pipeline *pipeline, rd_queue *queue, const void *context) {
+    const intake *given = context;
+    return rd_pipeline_add(pipeline, queue, given->vectors, given->ids, given->first_id, &given->progress);
 }
 
 static raddle_status add(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
                          const raddle_change_options *options) {
-    const rd_progress progress = rd_progress_of(options->progress, options->progress_context);
+    const intake added = {vectors, NULL, ids, index->ever_added,
+                          rd_progress_of(options->progress, options->progress_context)};
+    const rd_pipeline_change change = {add_to_pipeline, &added, .added_rows = vectors->rows};
     if (vectors->rows == 0) return RADDLE_OK;
-    if (index->is_flat) {
-        RD_TRY(rd_index_add_flat(index, vectors, ids, index->ever_added, options));
-    } else {
-        rd_queue *queue;
-        RD_TRY(rd_queue_take(rd_index_home(index), &queue));
-        RD_TRY(rd_index_end_work(index, queue,
-                                 rd_pipeline_add(&index->pipeline, queue, vectors, ids, index->ever_added, &progress)));
-    }
+    RD_TRY(index->is_flat ? rd_index_add_flat(index, vectors, ids, index->ever_added, options)
+                          : rd_index_change_pipeline(index, change));
     index->ever_added += vectors->rows;
     return RADDLE_OK;
 }

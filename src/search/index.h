@@ -14,7 +14,7 @@ struct raddle_index {
     rd_store store; /* if it is flat, and otherwise: */
     rd_pipeline pipeline;
     raddle_device *device; /* the caller's */
-    raddle_device *host;   /* where the pipeline is, if that had no room for it */
+    raddle_device *host;   /* for a pipeline which the device has no room for, or NULL */
     rd_lock stream_turn;   /* a search that streams takes the device's spare memory, and all of the bus */
     rd_list_stream list_stream;
     bool only_searches;
@@ -68,6 +68,16 @@ raddle_status rd_index_borrow(raddle_device *device, const rd_recipe *recipe, co
 /* rd_store_add for a flat index, which spills if its device is too small. */
 raddle_status rd_index_add_flat(raddle_index *index, const raddle_array *vectors, const raddle_array *ids,
                                 int64_t first_id, const raddle_change_options *options);
+
+/* Training or an addition. */
+typedef struct {
+    raddle_status (*make)(rd_pipeline *pipeline, rd_queue *queue, const void *context);
+    const void *context;
+    int64_t training_rows, added_rows;
+} rd_pipeline_change;
+
+/* Makes it to the index's pipeline, which moves to the host if its device is too small. */
+raddle_status rd_index_change_pipeline(raddle_index *index, rd_pipeline_change change);
 
 /* Frees the index, and leaves NULL, unless `status` is OK. */
 raddle_status rd_index_hand_over(raddle_index **index, raddle_status status);

@@ -42,7 +42,7 @@ static raddle_status save_for_faiss(const raddle_index *index, const char *path,
     raddle_status status = rd_unlock(rd_lock_of(index), rd_index_take_apart(index, true, &contents));
     if (status == RADDLE_OK && options->id_map) status = map_ids(options, &contents);
     if (status == RADDLE_OK)
-        status = rd_faiss_write(index->host ? index->host : index->device, path, &contents, progress);
+        status = rd_faiss_write(index->is_flat ? index->device : index->pipeline.device, path, &contents, progress);
     rd_contents_free(&contents);
     return status;
 }

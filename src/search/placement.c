@@ -26,24 +26,33 @@ static raddle_status place_store(raddle_index *index, const raddle_index_options
     return replace(&spilt, &index->store, rd_store_spill(&index->store, 0, &spilt));
 }
 
+/* Free `out` even if this fails. */
+static raddle_status init_on_host(raddle_index *index, const rd_recipe *recipe, raddle_index_options options,
+                                  rd_pipeline *out) {
+    options.variant = NULL;
+    if (!index->host) RD_TRY(rd_device_open_host(index->device, &index->host));
+    RD_TRY(rd_pipeline_init(out, index->host, recipe, &options));
+    index->list_stream = (rd_list_stream){index->device, .turn = &index->stream_turn};
+    out->stream = &index->list_stream;
+    return RADDLE_OK;
+}
+
+static void choose_clusterer(raddle_index *index, rd_pipeline *on_host) {
+    const double bytes = (double)index->recipe.lists * (double)rd_widest_depth(&index->recipe) * sizeof(float);
+    if (rd_device_can_hold(index->device, (rd_demand){2 * bytes + CLUSTERING_BYTES, .largest = bytes}))
+        on_host->clusterer = index->device;
+}
+
 static raddle_status place_pipeline(raddle_index *index, const raddle_index_options *options, rd_expected expected) {
     const rd_recipe *recipe = &index->recipe;
     const double bytes = expected.file_bytes ? (double)expected.file_bytes : rd_building_bytes(recipe, expected.rows);
     const rd_demand demand = {bytes, .largest = rd_largest_array_bytes(recipe, expected.rows)};
     if (!rd_host_has_more_room(index->device) || rd_device_can_hold(index->device, demand))
         return rd_pipeline_init(&index->pipeline, index->device, recipe, options);
-    raddle_index_options for_host = *options;
     const rd_variant *variant;
     RD_TRY(rd_variant_find(index->device, options->variant, &variant));
-    for_host.variant = NULL;
-    RD_TRY(rd_device_open_host(index->device, &index->host));
-    RD_TRY(rd_pipeline_init(&index->pipeline, index->host, recipe, &for_host));
-    index->list_stream = (rd_list_stream){index->device, .turn = &index->stream_turn};
-    index->pipeline.stream = &index->list_stream;
-    const double centroid_bytes = (double)recipe->lists * (double)rd_widest_depth(recipe) * sizeof(float);
-    if (rd_device_can_hold(index->device,
-                           (rd_demand){2 * centroid_bytes + CLUSTERING_BYTES, .largest = centroid_bytes}))
-        index->pipeline.clusterer = index->device;
+    RD_TRY(init_on_host(index, recipe, *options, &index->pipeline));
+    choose_clusterer(index, &index->pipeline);
     return RADDLE_OK;
 }
 
@@ -86,4 +95,45 @@ raddle_status rd_index_add_flat(raddle_index *index, const raddle_array *vectors
     if (status == RADDLE_OK)
         status = rd_queue_return(queue, rd_store_add(&spilt, queue, vectors, ids, first_id, options));
     return replace(&spilt, store, status);
+}
+
+/* Arrays that grow are copied into larger ones, one at a time. Lists may be so at any addition, which is why there must
+ * be room for that until the next time that the ids grow. */
+static bool has_room_for(const rd_pipeline *pipeline, rd_pipeline_change change) {
+    const rd_recipe *recipe = &pipeline->recipe;
+    if (change.training_rows)
+        return rd_device_can_hold(pipeline->device,
+                                  (rd_demand){.lasting = rd_training_bytes(recipe, change.training_rows)});
+    const int64_t added = rd_min(change.added_rows, RD_MAX_ROWS), rows = pipeline->count + added;
+    if (!pipeline->is_trained) return true; /* it will refuse them */
+    if (!pipeline->ids.is_borrowed && rows * (int64_t)sizeof(int64_t) <= pipeline->ids.bytes) return true;
+    int64_t held = 0, borrowed = 0;
+    rd_pipeline_measure(pipeline, &held, &borrowed);
+    const int64_t room = rd_max(rows, pipeline->count + pipeline->count / 4);
+    const double more = (double)borrowed + rd_growth_bytes(recipe, room - pipeline->count);
+    const double largest = rd_largest_array_bytes(recipe, room);
+    return rd_device_can_hold(pipeline->device, (rd_demand){more, largest, pipeline->count ? more + largest : more});
+}
+
+static raddle_status apply(raddle_index *index, rd_pipeline *pipeline, rd_pipeline_change change) {
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(pipeline->device, &queue));
+    const raddle_status status = change.make(pipeline, queue, change.context);
+    return pipeline == &index->pipeline ? rd_index_end_work(index, queue, status) : rd_queue_return(queue, status);
+}
+
+raddle_status rd_index_change_pipeline(raddle_index *index, rd_pipeline_change change) {
+    rd_pipeline *pipeline = &index->pipeline, spilt = {0};
+    if (pipeline->stream || !rd_host_has_more_room(index->device) || has_room_for(pipeline, change))
+        return apply(index, pipeline, change);
+    const raddle_index_options options = {.capacity = pipeline->asked_capacity, .seed = pipeline->seed};
+    raddle_status status = init_on_host(index, &pipeline->recipe, options, &spilt);
+    choose_clusterer(index, &spilt);
+    if (status == RADDLE_OK) status = rd_pipeline_copy_to_host(pipeline, &spilt);
+    if (status == RADDLE_OK) status = apply(index, &spilt, change);
+    rd_pipeline_free(status == RADDLE_OK ? pipeline : &spilt);
+    RD_TRY(status);
+    *pipeline = spilt;
+    choose_clusterer(index, pipeline); /* the device has more room now */
+    return RADDLE_OK;
 }

@@ -104,7 +104,7 @@ done
 for size in 0 -1G 5MBs lots 1e30; do
     refuses 2 'it must be a size' build many.csv --memory $size -o a.raddle
 done
-refuses 1 'no index of these vectors fits in 0.001024 MB' build many.csv --memory 1KiB -o a.raddle
+refuses 1 'no index of these vectors fits in 0.001024 MB' build many.csv --size 1KiB -o a.raddle
 refuses 1 'cannot reach recall 0.9' build many.csv --index PQ1x2 --recall 0.9 -o a.raddle
 refuses 2 '--probes is chosen by measuring' build many.csv --recall 0.9 --probes 2 -o a.raddle
 refuses 2 '--queries is for measuring' build many.csv --index IVF8,Flat --queries some.csv -o a.raddle

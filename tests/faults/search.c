@@ -228,7 +228,8 @@ static void streaming(void) {
     change(index, 1);
     raddle_index_free(index);
     options.factory = "IVF3,Flat";
-    PERSIST(raddle_index_build(device, &options, &base, NULL, NULL, &index));
+    PERSIST(raddle_index_build(device, &options, &few, NULL, NULL, &index));
+    PERSIST_KEEPING(state_of(index), raddle_index_add(index, &base, NULL, NULL));
     record_state(index);
     ask(index);
     raddle_index_free(index);

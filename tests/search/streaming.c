@@ -174,6 +174,49 @@ TEST(an_index_spills_as_it_grows_and_goes_on_changing) {
     for (int i = 0; i < 2; i++) raddle_index_free(pair[i]);
 }
 
+/* Whatever its kind, and wherever the move falls among its changes. */
+TEST(an_approximate_index_moves_as_it_grows) {
+    static const char *const kinds[] = {"IVF8,Flat", "IVF16_HNSW4,SQ8,RFlat", "PCA32,IVF8,PQ8x4", "HNSW8", "RaBitQ4",
+                                        "SQfp16"};
+    const raddle_id_set gone = {sizeof gone, RADDLE_ID_RANGE, .first = 5, .count = 40};
+    for (int kind = 0; kind < RD_COUNT(kinds); kind++) {
+        const raddle_index_options options = {sizeof options, DIM, RADDLE_COSINE, .factory = kinds[kind]};
+        raddle_index *pair[2];
+        for (int i = 0; i < 2; i++) {
+            const raddle_array training = rows_of(0, 70), first = rows_of(0, 60);
+            OK(raddle_index_create(i ? small : device, &options, &pair[i]));
+            OK(raddle_index_train(pair[i], &training, NULL));
+            OK(raddle_index_add(pair[i], &first, NULL, NULL));
+            OK(raddle_index_remove(pair[i], &gone, NULL, NULL));
+        }
+        if (info_of(pair[1]).is_on_host) fail_msg("%s moved too soon", kinds[kind]);
+        for (int64_t step = 0, steps_on_host = 0; steps_on_host < 2; step++) {
+            const raddle_array some = rows_of(step % 30 * 97, 50 + 10 * (step % 11));
+            for (int i = 0; i < 2; i++)
+                OK(step == 5 ? raddle_index_merge(pair[i], pair[i], NULL)
+                             : raddle_index_add(pair[i], &some, NULL, NULL));
+            steps_on_host += info_of(pair[1]).is_on_host;
+            if (steps_on_host) answer_alike(pair[0], pair[1]);
+        }
+        for (int i = 0; i < 2; i++) raddle_index_free(pair[i]);
+        assert_int_equal(rd_device_room(small), CAP);
+    }
+}
+
+TEST(an_index_moves_to_be_trained) {
+    const raddle_array base = rows_of(0, ROWS);
+    raddle_index *expected = built_on(device, "PQ8x4", &base), *index;
+    OK(raddle_index_create(small, &(raddle_index_options){sizeof(raddle_index_options), DIM, .factory = "PQ8x4"},
+                           &index));
+    assert_false(info_of(index).is_on_host);
+    OK(raddle_index_train(index, &base, NULL));
+    assert_true(info_of(index).is_on_host);
+    OK(raddle_index_add(index, &base, NULL, NULL));
+    answer_alike(index, expected);
+    raddle_index_free(index);
+    raddle_index_free(expected);
+}
+
 TEST(files_open_on_either_side) {
     const raddle_array base = rows_of(0, ROWS), more = rows_of(0, 1);
     for (int way = 0; way < 8; way++) {
@@ -389,6 +432,8 @@ static int run_all(void) {
                                        cmocka_unit_test(queries_that_do_not_fit_together_take_several_passes),
                                        cmocka_unit_test(sorted_data_is_still_pruned),
                                        cmocka_unit_test(an_index_spills_as_it_grows_and_goes_on_changing),
+                                       cmocka_unit_test(an_approximate_index_moves_as_it_grows),
+                                       cmocka_unit_test(an_index_moves_to_be_trained),
                                        cmocka_unit_test(files_open_on_either_side),
                                        cmocka_unit_test(borrowed_vectors_are_read_where_they_lie),
                                        cmocka_unit_test(a_borrowing_index_only_searches_whatever_its_size),

@@ -209,11 +209,12 @@ static raddle_status choose(chooser *c, rd_built *out) {
 }
 
 raddle_status rd_build_auto(const rd_truth *truth, const rd_goal *goal, const rd_progress *progress, rd_built *out) {
-    const double device_bytes = DEVICE_SHARE * (double)raddle_device_describe(truth->data->device)->memory_bytes;
+    const int64_t device_bytes = raddle_device_describe(truth->data->device)->memory_bytes;
     chooser c = {.truth = truth,
                  .goal = goal,
                  .progress = progress,
-                 .memory_bytes = fmin((double)goal->memory_bytes, device_bytes),
+                 .memory_bytes = goal->memory_bytes <= device_bytes ? (double)goal->memory_bytes
+                                                                    : DEVICE_SHARE * (double)device_bytes,
                  .smallest_bytes = INFINITY};
     c.exact_seconds = fits(&c, truth->exact_bytes) ? WORTHWHILE * truth->exact_seconds : INFINITY;
     const raddle_status status = choose(&c, out);

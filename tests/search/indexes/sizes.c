@@ -153,21 +153,24 @@ CHECK(a_nearly_full_gpu_serves_a_small_index_and_refuses_a_large_one) {
     static const kind kinds[] = {{"IVF12,PQ10,RFlat", .traits = EXACT}, {"HNSW8", .traits = EXACT}};
     float *rows = ordinary_rows(kinds, 4, LARGE, DIM);
     rd_buffer spared, blocks[MOST_BLOCKS];
+    raddle_device *other; /* which stands for another program: an index would make way for its own device's buffers */
+    OK(raddle_device_open(NULL, NULL, &other));
     for (const kind *each = kinds; each < kinds + RD_COUNT(kinds); each++) {
         int taken = 0;
-        OK(rd_buffer_create(tested_device, SPARED_MIB, RD_MIB, &spared));
+        OK(rd_buffer_create(other, SPARED_MIB, RD_MIB, &spared));
         for (int64_t size = 4096; size >= 2; size /= 2)
-            while (taken < MOST_BLOCKS && rd_buffer_create(tested_device, size, RD_MIB, &blocks[taken]) == RADDLE_OK)
+            while (taken < MOST_BLOCKS && rd_buffer_create(other, size, RD_MIB, &blocks[taken]) == RADDLE_OK)
                 taken++;
-        rd_buffer_free(tested_device, &spared);
+        rd_buffer_free(other, &spared);
         model mirror = create_model(each, DIM, rows, TRAINING_ROWS);
         model_add(&mirror, rows, NULL, TRAINING_ROWS);
         FAILS(try_add(&mirror.it, rows, NULL, LARGE, NULL), RADDLE_NO_MEMORY, "out of memory on cuda");
         expect_contents(&mirror);
         expect_searches(&mirror, rows, 20, 10, NULL);
         free_model(&mirror);
-        while (taken) rd_buffer_free(tested_device, &blocks[--taken]);
+        while (taken) rd_buffer_free(other, &blocks[--taken]);
     }
+    raddle_device_close(other);
     free(rows);
 }
 
