@@ -6,6 +6,7 @@ parts:
   peers   Raddle, Faiss, hnswlib and USearch on the CPU, each at the least settings that reach each --recall
   types   each kind of index beside the same kind in Faiss on the CPU, at a recall within 0.005 of Faiss's
   memory  a build's peak memory against the data, twice the index and 512 MB; the time to open the saved file
+  streams a saved index's search on the device, on the device with a cap of --memory bytes, and on the CPU
 
 An --index is a factory string, which settings may follow: IVF4096,PQ32,RFlat:probes=16,64:refine_factor=4.
 "{lists}" in it stands for a number that suits the data, and "{d/4}" for the dimension over 4. For `peers` it may
@@ -21,9 +22,13 @@ import statistics
 import sys
 import tempfile
 import time
+import timeit
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any, cast
 
+import numpy as np
 from common import Floats, find_faiss, new_parser, open_device, read_fbin
 from contenders import Built, Settings, build_faiss, build_peer, build_raddle
 from recall import Judge, Point, true_neighbours
@@ -59,6 +64,7 @@ DEFAULT_INDEXES = {
         "HNSW32:breadth=32",
     ],
     "memory": ["IVF{lists},Flat", "IVF{lists},PQ{d/4}", "HNSW16"],
+    "streams": ["IVF{lists},Flat:probes=64", "IVF{lists},SQ8:probes=64", "IVF{lists},PQ{d/4}:probes=64"],
 }
 
 
@@ -170,6 +176,24 @@ def types(bench: Bench) -> None:
         del ours, theirs
 
 
+def streams(bench: Bench) -> None:
+    args, queries = bench.args, bench.judge.queries
+    devices = bench.device, Device(args.device, args.threads, memory_bytes=args.memory), Device("cpu", args.threads)
+    row("index", "index_mb", "is_on_host", "queries", "resident_ms", "capped_ms", "cpu_ms")
+    for spec in args.index:
+        factory, choices = read_spec(spec, bench.base)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "index.raddle"
+            Index.build(bench.base, factory, args.metric, device=bench.device).save(path)
+            copies = [Index.open(path, device=device) for device in devices]
+            for settings, count in itertools.product(choices or [{}], (len(queries) // 10, len(queries))):
+                searches = [partial(copy.search, queries[:count], args.k, **cast(Any, settings)) for copy in copies]
+                if not all(map(np.array_equal, searches[0](), searches[1]())):
+                    sys.exit(f"{factory}: the answers differ under the cap")
+                times = [f"{1e3 * statistics.median(timeit.repeat(search, number=1)):.1f}" for search in searches]
+                row(factory, round(copies[0].memory_bytes / 1e6), copies[1].is_on_host, count, *times)
+
+
 def resident_bytes(field: str) -> int:
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     return 1024 * int(status[field].split()[0])
@@ -216,6 +240,7 @@ def main() -> None:
     parser.add_argument("-k", type=int, default=10)
     parser.add_argument("--recall", type=lambda text: [float(word) for word in text.split(",")], default=[0.95, 0.99])
     parser.add_argument("--rows", type=int, help="use only so many vectors of the base")
+    parser.add_argument("--memory", type=int, default=512_000_000, help="the cap for `streams`")
     parser.add_argument("--most-queries", type=int, default=10000)
     parser.add_argument("--seconds", type=float, default=1, help="to spend on each timing")
     parser.add_argument(
@@ -231,7 +256,7 @@ def main() -> None:
     if args.part == "memory":
         memory(args)
     else:
-        {"table": table, "peers": peers, "types": types}[args.part](Bench(args))
+        {"table": table, "peers": peers, "types": types, "streams": streams}[args.part](Bench(args))
 
 
 if __name__ == "__main__":
