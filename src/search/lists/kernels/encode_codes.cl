@@ -3,7 +3,7 @@
  * its product with a query is an unbiased estimate of the residual's.
  *
  * Fields are u16, row by row. A staged row is the words of its future slot, side by side. */
-#include "search/kernels/lanes.cl"
+#include "search/kernels/norms.cl"
 #include "search/lists/kernels/packing.cl"
 
 RD_VERSION(1)
@@ -62,38 +62,49 @@ typedef struct {
     float product, square;
 } grid_fit;
 
+/* With the same bits on every device, as are the sums below. */
+RD_FUNCTION float inverse_of(float value) { return inverse_root(value) * inverse_root(value); }
+
+RD_FUNCTION float add_own_lanes(float *lanes) {
+    RD_UNROLL
+    for (int lane = 0; lane < RD_LANES / 2; lane++) lanes[lane] += lanes[lane + RD_LANES / 2];
+    return add_sixteen(lanes);
+}
+
 /* The grid's coordinates are the odd halves. */
 RD_FUNCTION grid_fit fit_grid(rd_list_shape shape, RD_GLOBAL const float *residual, float stretch) {
-    float products[SPAN] = {0}, squares[SPAN] = {0}, x[SPAN];
-    for (int j = 0; j < shape.depth; j += SPAN) {
-        load_span(residual, RD_F32, j, x);
-        FOR_SPAN(lane) {
-            const float size = rd_abs(x[lane]) * stretch, level = (float)clamped_code(size, shape.bits - 1) + 0.5F;
-            products[lane] += size * level;
-            squares[lane] += level * level;
+    float products[RD_LANES] = {0}, squares[RD_LANES] = {0}, x[SPAN];
+    for (int j = 0; j < shape.depth; j += RD_LANES) {
+        RD_UNROLL
+        for (int first = 0; first < RD_LANES; first += SPAN) {
+            load_span(residual, RD_F32, j + first, x);
+            FOR_SPAN(lane) {
+                const float size = rd_abs(x[lane]) * stretch, level = (float)clamped_code(size, shape.bits - 1) + 0.5F;
+                products[first + lane] += size * level;
+                squares[first + lane] += level * level;
+            }
         }
     }
-    const grid_fit fit = {stretch, total_of(products), total_of(squares) - 0.25F * (float)(shape.depth - shape.dim)};
+    const float padding = 0.25F * (float)(shape.depth - shape.dim);
+    const grid_fit fit = {stretch, add_own_lanes(products), add_own_lanes(squares) - padding};
     return fit;
 }
 
-RD_FUNCTION float cosine_of(grid_fit fit) { return fit.product / (fit.stretch * rd_sqrt(fit.square)); }
+RD_FUNCTION float cosine_of(grid_fit fit) { return fit.product * inverse_of(fit.stretch) * inverse_root(fit.square); }
 
 RD_KERNEL(GROUP)
 void encode_rabitq(rd_list_shape shape, u32 first, u32 count, RD_GLOBAL const float *restrict vectors,
                    RD_GLOBAL u16 *restrict fields, RD_GLOBAL u32 *restrict staged) {
     const int levels = 1 << (shape.bits - 1);
+    const float clipping = 0.3F * inverse_of((float)(shape.bits * (shape.bits - 1))); /* few levels gain most by it */
     RD_FOR_GRID (row, count) {
         RD_GLOBAL const float *residual = vectors + row * shape.depth;
         float largest = 0x1p-100F, square = 0;
         for (int j = 0; j < shape.dim; j++) largest = rd_larger(rd_abs(residual[j]), largest);
-        const float whole_grid = (float)levels / largest;
+        const float whole_grid = (float)levels * inverse_of(largest);
         grid_fit best = fit_grid(shape, residual, whole_grid);
-        for (int trial = 1; trial < GRID_TRIALS && levels > 1;
-             trial++) { /* the fewer the levels, the more it pays to clip */
-            const grid_fit fit =
-                fit_grid(shape, residual,
-                         whole_grid * (1 + (float)trial * 0.2F / (float)(shape.bits * (shape.bits - 1)) * 1.5F));
+        for (int trial = 1; trial < GRID_TRIALS && levels > 1; trial++) {
+            const grid_fit fit = fit_grid(shape, residual, whole_grid * (1 + (float)trial * clipping));
             if (cosine_of(fit) > cosine_of(best)) best = fit;
         }
         for (int j = 0; j < shape.dim; j++) {
@@ -102,7 +113,7 @@ void encode_rabitq(rd_list_shape shape, u32 first, u32 count, RD_GLOBAL const fl
             fields[row * shape.dim + j] = (u16)(residual[j] < 0 ? levels - 1 - level : levels + level);
             square += size * size;
         }
-        const float scale = best.product > 0 ? square / best.product : 0, unit = 1 / best.stretch;
+        const float scale = square * inverse_of(best.product), unit = inverse_of(best.stretch);
         RD_GLOBAL u32 *terms = staged + (first + row) * shape.columns + shape.words;
         terms[RD_SLOT_SCALE] = rd_as_u32(scale * unit);
         if (shape.metric == RD_L2)
