@@ -192,5 +192,5 @@ raddle_status rd_lists_stream(rd_list_stream *stream, const rd_lists *lists, rd_
     status = rd_queue_return(job.sending, status);
     status = rd_unlock(stream->turn, rd_queue_return(job.scanning, status));
     free(job.cutter.is_probed);
-    return status == RADDLE_NO_MEMORY ? rd_lists_scan_within(lists, queue, ranking, probing, INT64_MAX) : status;
+    return status;
 }

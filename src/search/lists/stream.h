@@ -23,7 +23,7 @@ extern bool rd_always_streams_lists;
 int64_t rd_list_stream_pass(const rd_list_stream *stream, const rd_lists *lists, int64_t count, int64_t k,
                             int64_t probes);
 
-/* rd_lists_scan for the host's `queue`. The host scans after all if the device turns out to have no room. */
+/* rd_lists_scan for the host's `queue`. */
 raddle_status rd_lists_stream(rd_list_stream *stream, const rd_lists *lists, rd_queue *queue, const rd_ranking *ranking,
                               const rd_probing *probing, const rd_progress *progress);
 

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "search/ids.h"
+#include "search/queries.h"
 #include "search/saved.h"
 #include "search/scan.h"
 
@@ -57,6 +58,35 @@ raddle_status rd_centroids_search(const rd_centroids *centroids, rd_queue *queue
     RD_TRY(rd_queue_reserve_slot(queue, candidates, ranking->count * count * (int64_t)sizeof(int64_t)));
     RD_TRY(rd_graph_walk(&centroids->graph, queue, &walk, &queue->scratch[candidates]));
     return rd_lists_rank(&rows, queue, ranking, &queue->scratch[candidates], count, count);
+}
+
+raddle_array rd_host_rows(const rd_store *like, const rd_buffer *padded, int64_t count) {
+    return rd_packed_array(rd_buffer_memory(padded), RADDLE_F32, count, like->space.depth);
+}
+
+raddle_status rd_centroids_copy(const rd_centroids *centroids, raddle_device *device, rd_store *out) {
+    const rd_store *own = &centroids->store;
+    const raddle_array rows = rd_host_rows(own, &own->arrays[RD_VECTORS], own->count);
+    const raddle_index_options options = {.dim = (uint32_t)own->dim, .metric = (raddle_metric)own->space.metric};
+    RD_TRY(rd_store_init(out, device, &options));
+    rd_queue *queue;
+    RD_TRY(rd_queue_take(device, &queue));
+    return rd_queue_return(queue, rd_store_add(out, queue, &rows, NULL, 0, &(raddle_change_options){0}));
+}
+
+raddle_status rd_centroids_search_on(const rd_centroids *centroids, raddle_device *device, rd_queue *queue,
+                                     const rd_ranking *ranking) {
+    const raddle_array queries = rd_host_rows(&centroids->store, ranking->queries, ranking->count),
+                       ids = rd_packed_array(rd_buffer_memory(ranking->ids), RADDLE_I64, ranking->count, ranking->k),
+                       distances = rd_packed_array(rd_buffer_memory(ranking->distances), RADDLE_F32, ranking->count,
+                                                   ranking->k);
+    RD_TRY(rd_queue_finish(queue));
+    rd_store copy;
+    raddle_status status = rd_centroids_copy(centroids, device, &copy);
+    if (status == RADDLE_OK)
+        status = rd_search_nearest(&copy, &queries, ranking->k, &ids, &distances, &(raddle_search_options){0});
+    rd_store_free(&copy);
+    return status;
 }
 
 raddle_status rd_centroids_save(const rd_centroids *centroids, rd_saver *saver) {

@@ -26,26 +26,12 @@ typedef struct {
     int64_t first_id;
 } rows_to_add;
 
-static raddle_array host_rows(const rd_store *like, const rd_buffer *padded, int64_t count) {
-    return rd_packed_array(rd_buffer_memory(padded), RADDLE_F32, count, like->space.depth);
-}
-
-static raddle_status copy_centroids(adding *job) {
-    const rd_store *own = &job->pipeline->centroids.store;
-    const raddle_array rows = host_rows(own, &own->arrays[RD_VECTORS], own->count);
-    const raddle_index_options options = {.dim = (uint32_t)own->dim, .metric = (raddle_metric)own->space.metric};
-    RD_TRY(rd_store_init(&job->centroids, job->pipeline->clusterer, &options));
-    rd_queue *queue;
-    RD_TRY(rd_queue_take(job->centroids.device, &queue));
-    return rd_queue_return(queue, rd_store_add(&job->centroids, queue, &rows, NULL, 0, &(raddle_change_options){0}));
-}
-
 static raddle_status find_lists(const adding *job, const rd_buffer *vectors, int64_t first, int64_t count) {
     rd_queue *queue = job->queue;
     const int64_t bytes = count * (int64_t)sizeof(u32);
     RD_TRY(rd_queue_reserve_slot(queue, NEAREST_SLOT, bytes));
     if (job->centroids.device) {
-        const rd_host_assignment passing = {host_rows(&job->centroids, vectors, count), job->nearest + first, NULL,
+        const rd_host_assignment passing = {rd_host_rows(&job->centroids, vectors, count), job->nearest + first, NULL,
                                             false};
         RD_TRY(rd_assign_from_host(&job->centroids, &passing, &(rd_progress){0}));
         return rd_upload(queue, &queue->scratch[NEAREST_SLOT], 0, passing.nearest, bytes);
@@ -76,7 +62,8 @@ static raddle_status stage_vectors(adding *job, const raddle_array *vectors, con
     const raddle_device *home = job->pipeline->device, *clusterer = job->pipeline->clusterer;
     const int64_t budget = raddle_device_describe(clusterer)->is_gpu ? GPU_PIECE_BYTES : CPU_PIECE_BYTES;
     const int64_t piece = rd_max(rd_scratch_allowance(home, 2 * budget) / 2 / rd_entry_bytes(recipe), 1);
-    if (recipe->lists && clusterer != home && count >= recipe->lists) RD_TRY(copy_centroids(job));
+    if (recipe->lists && clusterer != home && count >= recipe->lists)
+        RD_TRY(rd_centroids_copy(&job->pipeline->centroids, job->pipeline->clusterer, &job->centroids));
     job->nearest = rd_allocate(recipe->lists ? count : 0, sizeof *job->nearest);
     if (!job->nearest) return RADDLE_NO_MEMORY;
     for (int64_t first = 0; first < count; first += piece) {

@@ -141,7 +141,10 @@ static raddle_status scan_lists(const search *job, rd_queue *queue, const rd_ran
     if (pipeline->recipe.lists) {
         RD_TRY(prepare_ranking(job, queue, ranking->queries, ranking->count, job->settings.probes, NEAREST_SLOT,
                                &nearest));
-        RD_TRY(rd_centroids_search(&pipeline->centroids, queue, &nearest, job->settings.breadth, CANDIDATES_SLOT));
+        const bool is_elsewhere = job->pass && pipeline->clusterer != pipeline->device && !pipeline->recipe.list_links;
+        RD_TRY(is_elsewhere ? rd_centroids_search_on(&pipeline->centroids, pipeline->clusterer, queue, &nearest)
+                            : rd_centroids_search(&pipeline->centroids, queue, &nearest, job->settings.breadth,
+                                                  CANDIDATES_SLOT));
     }
     const rd_probing probing = {nearest.k, nearest.ids, nearest.distances, marks_of(job)};
     if (!job->pass) return rd_lists_scan(&pipeline->body, queue, ranking, &probing);
@@ -230,7 +233,7 @@ static raddle_status search_batches(search *job, int64_t budget) {
     return RADDLE_OK;
 }
 
-/* On a device that is nearly full, it makes do with smaller batches. */
+/* On a device that is nearly full, it makes do with smaller batches, and the host scans the lists that it holds. */
 static raddle_status search_within_memory(search *job) {
     int64_t budget = rd_scratch_allowance(job->pipeline->device, SCRATCH_IN_BATCHES * BATCH_BYTES) / SCRATCH_IN_BATCHES;
     if (!job->pipeline->recipe.links && !job->ranks_all)
