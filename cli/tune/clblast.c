@@ -1,11 +1,16 @@
 #include "tune/clblast.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_SHARED = 3 };
+enum { MOST_SHARED = 3, LONGEST_NAME = 255, LONGEST_NOTE = 8192 };
+
+#define SKIPPED " is skipped: "
+#define GAPS " \t\r\n;#" /* to a heading, all of these end a word */
 
 /* The families whose parameters mean what a kernel of ours means by its own. */
 typedef struct {
@@ -27,10 +32,13 @@ static const char *text_of(const json_t *object, const char *key) {
     return text ? text : "";
 }
 
+static bool is_blank(const char *name) { return !name[strspn(name, GAPS)]; }
+
 static void write_condition(FILE *to, const char *start, const char *name) {
-    if (!name[strspn(name, " ")]) return;
+    if (is_blank(name)) return;
     (void)fputs(start, to);
-    for (; *name; name++) (void)fputc(strchr(";#\r\n", *name) ? ' ' : *name, to);
+    name += strspn(name, GAPS);
+    for (int i = 0; name[i] && i < LONGEST_NAME; i++) (void)fputc(strchr(GAPS, name[i]) ? ' ' : name[i], to);
 }
 
 static void write_heading(FILE *to, const json_t *root) {
@@ -51,29 +59,84 @@ static void write_heading(FILE *to, const json_t *root) {
     (void)fprintf(to, "; type %s]\n", strcasecmp(text_of(root, "device_type"), "GPU") ? "cpu" : "gpu");
 }
 
-/* What is no number becomes a word, which the library refuses with the number of its line. */
-static void write_number(FILE *to, const json_t *value) {
-    const char *text = json_string_value(value);
-    if (json_is_number(value)) (void)fprintf(to, "%.9g", json_number_value(value));
-    else (void)fputs(text && *text && !text[strspn(text, "0123456789.eE+-")] ? text : "missing", to);
+/* NaN for what is none, even in quotes. */
+static double number_of(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    if (json_is_number(value)) return json_number_value(value);
+    char *end;
+    const double number = strtod(text_of(object, key), &end);
+    return *end || !*text_of(object, key) ? NAN : number;
 }
 
+static double parameter_of(const json_t *result, const char *name) {
+    return number_of(json_object_get(result, "parameters"), name);
+}
+
+/* The library refuses what is unfit, and `explain` then says why. */
 static void write_result(FILE *to, const family *shared, const char *precision, const json_t *result) {
     (void)fprintf(to, "%s any %s any", shared->kernel, precision);
-    for (int i = 0; i < MOST_SHARED && shared->parameters[i][0]; i++) {
-        const json_t *value = json_object_get(json_object_get(result, "parameters"), shared->parameters[i][0]);
-        (void)fprintf(to, " %s=", shared->parameters[i][1]);
-        write_number(to, value);
-    }
-    (void)fputs(" : ", to);
-    write_number(to, json_object_get(result, "time"));
-    (void)fputs(" ms\n", to);
+    for (int i = 0; i < MOST_SHARED; i++)
+        (void)fprintf(to, " %s=%.17g", shared->parameters[i][1], parameter_of(result, shared->parameters[i][0]));
+    (void)fprintf(to, " : %.9g ms\n", number_of(result, "time"));
 }
 
-static cli_outcome translate(const char *path, const json_t *root, char **out) {
+/* Its text has a heading, and then result N on line N + 1. */
+typedef struct {
+    const char *path;
+    const json_t *results;
+    const family *shared;
+    const raddle_tune_options *caller;
+    char *text;
+} translation;
+
+#define APPEND(note, ...) ((void)snprintf((note) + strlen(note), LONGEST_NOTE - strlen(note), __VA_ARGS__))
+
+static void append_in_their_names(char *note, const family *shared, const char *text) {
+    while (*text) {
+        int i = 0;
+        while (i < MOST_SHARED && strncmp(text, shared->parameters[i][1], strlen(shared->parameters[i][1])) != 0) i++;
+        if (i < MOST_SHARED) APPEND(note, "%s", shared->parameters[i][0]);
+        else APPEND(note, "%c", *text);
+        text += i < MOST_SHARED ? strlen(shared->parameters[i][1]) : 1;
+    }
+}
+
+static void explain(char *note, const family *shared, const json_t *result, const char *librarys_reason) {
+    const char *unfit = NULL, *gap = " (";
+    for (int i = 0; i < MOST_SHARED; i++) {
+        const double value = parameter_of(result, shared->parameters[i][0]);
+        if (!isnan(value)) APPEND(note, "%s%s=%.15g", gap, shared->parameters[i][0], value), gap = ", ";
+        if (!unfit && !(fabs(value) <= INT32_MAX && value == (int32_t)value)) unfit = shared->parameters[i][0];
+    }
+    const double time = number_of(result, "time");
+    APPEND(note, "%s" SKIPPED, *gap == ',' ? ")" : "");
+    if (unfit) APPEND(note, "its \"parameters\" need a whole number for \"%s\"", unfit);
+    else if (!(time > 0 && isfinite(time))) APPEND(note, "it needs a \"time\" above 0");
+    else append_in_their_names(note, shared, librarys_reason);
+}
+
+/* The library's note is "PATH: line N is skipped: REASON", of a text that the user has never seen. */
+static void reword(void *context, const char *librarys) {
+    const translation *it = context;
+    const char *after_path = librarys + strnlen(librarys, strlen(it->path)), *reason = strstr(after_path, SKIPPED);
+    const long line = reason ? strtol(after_path + strlen(": line "), NULL, 10) : 0;
+    char note[LONGEST_NOTE] = "";
+    if (!reason) {
+        APPEND(note, "%s", librarys);
+    } else if (line == 1) {
+        APPEND(note, "%s: the name of its \"device\" or \"device_vendor\" cannot be read", it->path);
+    } else {
+        APPEND(note, "%s: result %ld", it->path, line - 1);
+        explain(note, it->shared, json_array_get(it->results, (size_t)line - 2), reason + strlen(SKIPPED));
+    }
+    it->caller->note(it->caller->context, note);
+}
+
+static cli_outcome translate(const json_t *root, translation *out) {
+    const char *path = out->path;
     const json_t *results = json_object_get(root, "results");
     const char *name = text_of(root, "kernel_family"), *precision = NULL;
-    if (!json_is_array(results) || !*name || !*text_of(root, "device"))
+    if (!json_is_array(results) || !*name || is_blank(text_of(root, "device")))
         return cli_fail("%s: it lacks the \"kernel_family\", \"device\" or \"results\" of CLBlast's tuners", path);
     const family *shared = NULL;
     for (int i = 0; i < CLI_COUNT(families); i++)
@@ -84,8 +147,9 @@ static cli_outcome translate(const char *path, const json_t *root, char **out) {
         if (!strcmp(text_of(root, "precision"), precisions[i][0])) precision = precisions[i][1];
     if (!precision)
         return cli_fail("%s: its \"precision\" is not one of \"16\", \"32\", \"64\", \"3232\" and \"6464\"", path);
+    out->results = results, out->shared = shared;
     size_t size;
-    FILE *to = open_memstream(out, &size);
+    FILE *to = open_memstream(&out->text, &size);
     if (!to) return cli_fail("out of memory");
     write_heading(to, root);
     for (size_t i = 0; i < json_array_size(results); i++)
@@ -93,12 +157,15 @@ static cli_outcome translate(const char *path, const json_t *root, char **out) {
     return fclose(to) ? cli_fail("out of memory") : CLI_OK;
 }
 
-cli_outcome cli_translate_clblast(const char *path, const char *json, char **out) {
-    *out = NULL;
+cli_outcome cli_import_clblast(const char *path, const char *json, int64_t *imported,
+                               const raddle_tune_options *options) {
     json_error_t error;
     json_t *root = json_loads(json, 0, &error);
-    const cli_outcome outcome =
-        root ? translate(path, root, out) : cli_fail("%s: line %d: %s", path, error.line, error.text);
+    translation it = {.path = path, .caller = options};
+    const raddle_tune_options rewording = {.size = sizeof rewording, .note = reword, .context = &it};
+    cli_outcome outcome = root ? translate(root, &it) : cli_fail("%s: line %d: %s", path, error.line, error.text);
+    if (outcome == CLI_OK) outcome = cli_library(raddle_tuning_import(it.text, path, imported, &rewording));
+    free(it.text);
     json_decref(root);
     return outcome;
 }

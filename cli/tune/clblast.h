@@ -4,7 +4,8 @@
 
 #include "outcome.h"
 
-/* Gives the same results as Raddle's text, with result N on line N + 1. Release it with free. */
-cli_outcome cli_translate_clblast(const char *path, const char *json, char **out);
+/* As raddle_tuning_import, with notes that speak of the JSON's results and parameters. */
+cli_outcome cli_import_clblast(const char *path, const char *json, int64_t *imported,
+                               const raddle_tune_options *options);
 
 #endif

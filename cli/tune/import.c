@@ -10,7 +10,7 @@
 static void note(void *skipped, const char *text) {
     enum { MOST_NOTES = 50 };
     const int64_t count = ++*(int64_t *)skipped;
-    if (count <= MOST_NOTES + 1) cli_note("%s", count <= MOST_NOTES ? text : "More lines are skipped.");
+    if (count <= MOST_NOTES + 1) cli_note("%s", count <= MOST_NOTES ? text : "More are skipped.");
 }
 
 static cli_outcome read_text(const char *path, char **out) {
@@ -25,10 +25,12 @@ static cli_outcome read_text(const char *path, char **out) {
     return (*out)[length - 1] ? CLI_OK : cli_fail("%s: it holds zero bytes, as UTF-16 does; save it as UTF-8", path);
 }
 
-static cli_outcome import_text(const char *path, const char *text, const char *source) {
+static cli_outcome import_text(const char *path, const char *text) {
     int64_t imported = 0, skipped = 0;
     const raddle_tune_options options = {.size = sizeof options, .note = note, .context = &skipped};
-    CLI_TRY(cli_library(raddle_tuning_import(text, source, &imported, &options)));
+    const char *start = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3);
+    if (start[strspn(start, " \t\r\n")] == '{') CLI_TRY(cli_import_clblast(path, start, &imported, &options));
+    else CLI_TRY(cli_library(raddle_tuning_import(text, path, &imported, &options)));
     cli_report_row(
         "files",
         (cli_field[]){cli_text("file", path), cli_count("imported", imported), cli_count("skipped", skipped), {0}});
@@ -36,15 +38,9 @@ static cli_outcome import_text(const char *path, const char *text, const char *s
 }
 
 cli_outcome cli_import_tuning(const char *path) {
-    char *text = NULL, *translated = NULL, source[1024];
+    char *text = NULL;
     cli_outcome outcome = read_text(path, &text);
-    if (outcome == CLI_OK) {
-        const char *start = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3);
-        if (start[strspn(start, " \t\r\n")] == '{') outcome = cli_translate_clblast(path, start, &translated);
-        (void)snprintf(source, sizeof source, translated ? "%s, as a heading and a line for each result" : "%s", path);
-    }
-    if (outcome == CLI_OK) outcome = import_text(path, translated ? translated : text, source);
-    free(translated);
+    if (outcome == CLI_OK) outcome = import_text(path, text);
     free(text);
     return outcome;
 }

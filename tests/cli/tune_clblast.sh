@@ -16,7 +16,7 @@ if [ "$HAS_JSON" != ON ]; then
     skip "this build reads no JSON"
 fi
 ok tune import card.json
-says '48 is not among the values of WIDTH'
+says 'card.json: result 3 (WGS1=48, WGS2=2, WPT=2) is skipped: 48 is not among the values of WGS1'
 ok tune export
 grep -qxF '[opencl model Tesla V100; architecture sm_70; vendor nvidia; type gpu]' out || fail "the device is misread"
 grep -qx 'ger [0-9]* c64 any WIDTH=64 HEIGHT=2 WORK=2[A-Z_=0-9 ]*' out || fail "the fastest is not chosen"
@@ -24,6 +24,26 @@ sed 's/"xger"/"xgemm_1"/' card.json >gemm.json
 refuses 1 "CLBlast's xgemm_1" tune import gemm.json
 head -n 3 card.json >short.json
 refuses 1 'short.json: line' tune import short.json
+
+cat >unfit.json <<END
+{"kernel_family": "xger", "precision": "32", "device": "$(printf '%03000d' 7)", "results": [
+  {"time": 0.5, "parameters": {"WGS1": 512, "WGS2": 4, "WPT": 1}},
+  {"time": 0.000, "parameters": {"WGS1": 32, "WGS2": 4, "WPT": 1}},
+  {"time": "soon", "parameters": {"WGS1": 32, "WGS2": 4, "WPT": 2}},
+  {"time": 0.5, "parameters": {"WGS1": 32, "WPT": 1}},
+  {"time": 0.5, "parameters": {"WGS1": 32, "WGS2": 4, "WPT": 1.5}},
+  null]}
+END
+refuses 1 'unfit.json: it holds no tuning result that can be used' tune import unfit.json
+says 'unfit.json: result 1 (WGS1=512, WGS2=4, WPT=1) is skipped: its values break RD_REQUIRE(WGS1'
+says 'result 2 (WGS1=32, WGS2=4, WPT=1) is skipped: it needs a "time" above 0'
+says 'result 3 (WGS1=32, WGS2=4, WPT=2) is skipped: it needs a "time" above 0'
+says 'result 4 (WGS1=32, WPT=1) is skipped: its "parameters" need a whole number for "WGS2"'
+says 'result 5 (WGS1=32, WGS2=4, WPT=1.5) is skipped: its "parameters" need a whole number for "WPT"'
+says 'result 6 is skipped: its "parameters" need a whole number for "WGS1"'
+! grep -q 'line\|heading\|WIDTH\|HEIGHT\|WORK' err || fail "a note speaks of what the file does not hold"
+sed 's/Tesla V100/ /' card.json >nameless.json
+refuses 1 '"device"' tune import nameless.json
 
 [ -f "$CLBLAST_SAMPLE" ] || skip "the sample of CLBlast's output is absent"
 rm "$RADDLE_TUNING"
