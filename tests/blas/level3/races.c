@@ -1,17 +1,36 @@
 /* Small calls through each kernel of level 3, for Oclgrind or compute-sanitizer to watch. */
+#include "blas/level3/tensor/piece.h"
 #include "blas/level3/variants.h"
 #include "blas/reference.h"
 #include "support/harness.h"
 
 static const raddle_scalar one = {1, 0};
 
+static const rd_gemm_variant *wanted;
+static bool has_run;
+
+/* A split product leaves a flag set if it has given way to the kernel for floats. */
+static raddle_status run_wanted(rd_queue *on, const rd_gemm *gemm) {
+    uint32_t gave_way = 0;
+    OK(wanted->run(on, gemm));
+    if (gemm->may_split) OK(rd_download(on, &gave_way, &on->scratch[RD_FLAG_SLOT], 0, sizeof gave_way));
+    has_run = !gave_way;
+    return RADDLE_OK;
+}
+
 static void multiply(const char *variant, raddle_type type, int64_t rows, int64_t depth) {
+    const raddle_blas_options options = {.size = sizeof options,
+                                         .flags = strcmp(variant, "split") ? 0 : RADDLE_SPLIT_PRODUCTS};
+    static rd_gemm_variant watched;
+    wanted = rd_gemm_named(variant);
+    watched = *wanted, watched.run = run_wanted, has_run = false;
     subject a = make_subject((shape){type, rows, depth, .by_rows = true}),
             b = make_subject((shape){type, depth, 5, .by_rows = true});
     subject c = make_subject((shape){type, rows, 5, .by_rows = true});
-    rd_gemm_force(rd_gemm_named(variant));
-    OK(raddle_blas_multiply(queue, one, &a.view, &b.view, one, &c.view, NULL));
+    rd_gemm_force(&watched);
+    OK(raddle_blas_multiply(queue, one, &a.view, &b.view, one, &c.view, &options));
     rd_gemm_force(NULL);
+    assert_true(has_run);
     multiply_values(&one, &a, &b, &one, &c, false);
     expect_values(&c, variant);
     free_subject(&a);
@@ -27,10 +46,15 @@ TEST(products) {
 
 TEST(products_on_cuda) {
     if (!rd_device_can(device, RD_CAN_MMA)) skip();
-    multiply("wgmma", RADDLE_F16, 136, 640);
     multiply("mma", RADDLE_BF16, 136, 320);
     multiply("dmma", RADDLE_F64, 136, 160);
     multiply("fma", RADDLE_F32, 136, 160);
+}
+
+TEST(products_on_hopper) {
+    if (!rd_device_can(device, RD_CAN_WGMMA)) skip();
+    multiply("wgmma", RADDLE_F16, 136, 640);
+    multiply("split", RADDLE_F32, 136, 320);
 }
 
 TEST(solutions) {
@@ -50,7 +74,7 @@ int main(void) {
     if (raddle_device_open(NULL, NULL, &device) != RADDLE_OK) return 1;
     start_reference(device);
     const struct CMUnitTest tests[] = {cmocka_unit_test(products), cmocka_unit_test(products_on_cuda),
-                                       cmocka_unit_test(solutions)};
+                                       cmocka_unit_test(products_on_hopper), cmocka_unit_test(solutions)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     stop_reference();
     raddle_device_close(device);
