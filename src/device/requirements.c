@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_MACRO = 8 };
+enum { DEEPEST_MACRO = 8, MOST_EXPANSIONS = 256 /* macros that each name the next many times would take years */ };
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
@@ -47,7 +47,7 @@ void rd_requirements_read(const char *text, rd_requirements *out) {
 typedef struct {
     const rd_requirements *requirements;
     const rd_tunables *values;
-    int depth;
+    int depth, *expansions;
 } scope;
 
 /* A macro is pasted as text, so it has a value of its own only if it is one word or in parentheses. */
@@ -70,22 +70,25 @@ static rd_integer value_in_scope(void *context, const char *name, size_t length)
     if (parameter >= 0 && !strncmp(outer->values->list[parameter].name, name, length))
         return (rd_integer){true, outer->values->list[parameter].value};
     const int macro = find_macro(outer->requirements, name, length);
-    if (macro < 0 || !outer->requirements->macros[macro].is_plain || outer->depth == DEEPEST_MACRO)
+    if (macro < 0 || !outer->requirements->macros[macro].is_plain || outer->depth == DEEPEST_MACRO ||
+        *outer->expansions == MOST_EXPANSIONS)
         return (rd_integer){false, 0};
+    ++*outer->expansions;
     char copy[256];
     const char *body = operand_of(outer->requirements->macros[macro].name + length, copy);
-    return rd_evaluate(&body, value_in_scope, &(scope){outer->requirements, outer->values, outer->depth + 1});
+    return rd_evaluate(&body, value_in_scope,
+                       &(scope){outer->requirements, outer->values, outer->depth + 1, outer->expansions});
 }
 
 rd_integer rd_value_of_name(const rd_requirements *requirements, const rd_tunables *values, const char *name,
                             size_t length) {
-    return value_in_scope(&(scope){requirements, values, 0}, name, length);
+    return value_in_scope(&(scope){requirements, values, 0, &(int){0}}, name, length);
 }
 
 const char *rd_broken_requirement(const rd_requirements *requirements, const rd_tunables *values) {
     for (int i = 0; i < requirements->count; i++) {
         const char *end = requirements->conditions[i];
-        const rd_integer holds = rd_evaluate(&end, value_in_scope, &(scope){requirements, values, 0});
+        const rd_integer holds = rd_evaluate(&end, value_in_scope, &(scope){requirements, values, 0, &(int){0}});
         if (holds.is_known && !holds.value && *end == ')') return requirements->conditions[i];
     }
     return NULL;

@@ -78,12 +78,25 @@ TEST(a_file_may_come_from_any_editor) {
 }
 
 TEST(a_bad_declaration_is_quoted) {
-    static const char *const bad[] = {"RD_TUNE(A)", "RD_TUNE(A, x)", "RD_TUNE(a, 1)", "RD_TUNE(A, 1)\nRD_SETTING(A, 1)",
-                                      "RD_VERSION()"};
+    static const char *const bad[] = {
+        "RD_TUNE(A)",    "RD_TUNE(A, x)",  "RD_TUNE(a, 1)",   "RD_TUNE(A, 1)\nRD_SETTING(A, 1)",
+        "RD_VERSION()",  "RD_VERSION(-2)", "RD_VERSION(1.5)", "RD_VERSION(1\nf()",
+        "RD_TUNE(2A, 1)"};
     rd_tunables values;
     for (int i = 0; i < RD_COUNT(bad); i++)
         FAILS(rd_tunables_read(&(rd_source){.name = "k", .text = bad[i]}, &values), RADDLE_INVALID,
               "k: cannot read \"RD_");
+}
+
+TEST(a_declaration_may_repeat_values_and_be_spaced_in_any_way) {
+    char text[] = "RD_TUNE(\n A\t, 4,\n 2\t, 4, 8, 2\n) a\nRD_VERSION( 3\n)b";
+    rd_tunables values;
+    OK(rd_tunables_read(&(rd_source){.name = "k", .text = text}, &values));
+    assert_int_equal(values.version, 3);
+    assert_int_equal(values.list->choice_count, 3);
+    assert_memory_equal(values.list->choices, ((int32_t[]){4, 2, 8}), 3 * sizeof(int32_t));
+    rd_tunables_erase(text);
+    assert_string_equal(text, "        \n       \n            \n  a\n             \n b");
 }
 
 #define OTHER(name, architecture, vendor) "[cuda model " name "; architecture " architecture "; vendor " vendor "]\n"
@@ -149,16 +162,18 @@ TEST(requirements_are_judged_as_the_compiler_would_or_left_to_it) {
     assert_false(
         allows("#ifndef G\n#define G\n#define N (A * B) /* threads */\n#define M N\n#endif\nRD_REQUIRE(M < 24)"));
     assert_false(allows("RD_REQUIRE(sizeof(T) * A < 9 &&\n A < B)"));
-    static const char *const unknown[] = {"RD_REQUIRE(A < OTHER)",
-                                          "RD_REQUIRE(A < B || f(A))",
-                                          "RD_REQUIRE(A / (B - 4))",
-                                          "RD_REQUIRE(A < 5.5 + 1)",
-                                          "RD_REQUIRE(a < B)",
-                                          "RD_REQUIRE(((A < B",
-                                          "#if X\nRD_REQUIRE(A < B)\n#endif",
-                                          "#ifndef N\n#define N 1\n#endif\nRD_REQUIRE(A < N)",
-                                          "#define N A - B\nRD_REQUIRE(2 * N == 8)",
-                                          "#define N (N)\nRD_REQUIRE(N)"};
+    static const char *const unknown[] = {
+        "RD_REQUIRE(A < OTHER)",
+        "RD_REQUIRE(A < B || f(A))",
+        "RD_REQUIRE(A / (B - 4))",
+        "RD_REQUIRE(A < 5.5 + 1)",
+        "RD_REQUIRE(a < B)",
+        "RD_REQUIRE(((A < B",
+        "#if X\nRD_REQUIRE(A < B)\n#endif",
+        "#ifndef N\n#define N 1\n#endif\nRD_REQUIRE(A < N)",
+        "#define N A - B\nRD_REQUIRE(2 * N == 8)",
+        "#define N (N)\nRD_REQUIRE(N)",
+        "#define N (N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N+N)\nRD_REQUIRE(N)"};
     for (int i = 0; i < RD_COUNT(unknown); i++) assert_true(allows(unknown[i]));
 }
 
@@ -167,6 +182,7 @@ int main(void) {
                                        cmocka_unit_test(entries_that_are_damaged_stale_or_for_others_are_skipped),
                                        cmocka_unit_test(a_file_may_come_from_any_editor),
                                        cmocka_unit_test(a_bad_declaration_is_quoted),
+                                       cmocka_unit_test(a_declaration_may_repeat_values_and_be_spaced_in_any_way),
                                        cmocka_unit_test(a_default_has_the_least_total_slow_down_of_the_closest_group),
                                        cmocka_unit_test(a_variant_is_derived_only_within_an_architecture),
                                        cmocka_unit_test(a_later_time_replaces_an_earlier_one),
