@@ -8,7 +8,6 @@ enum { VELO, UT, PARTICLES, VERTICES, MDF, JSON, CSV, FORMATS };
 static const char *const names[] = {"velo/e.bin", "ut/e.bin", "truth/e.bin", "pvs/e.bin", "e.mdf", "e.json", "e.csv"};
 static rd_pile velo, ut;
 
-/* The quietest of some, so that many can be tried in a second. */
 static void simulate(void) {
     raddle_track_reader *events;
     OK(raddle_track_reader_simulate(40, 0, &events));
@@ -20,6 +19,14 @@ static void simulate(void) {
         OK(rd_pile_append(&ut, record.event->ut_banks, record.event->ut_bytes));
     }
     raddle_track_reader_close(events);
+}
+
+const raddle_track_event *quiet_event(void) {
+    static raddle_track_event event;
+    if (!velo.data) simulate();
+    event = (raddle_track_event){sizeof event, .velo_banks = velo.data, .velo_bytes = velo.bytes, .ut_banks = ut.data,
+                                 .ut_bytes = ut.bytes};
+    return &event;
 }
 
 static void make_seeds(void) {
@@ -46,6 +53,17 @@ static void make_seeds(void) {
     seed_text(CSV, "run,event,x,y,z\n3,1,5,5,12\n3,1,6,6,37\n3,1,7,7,62\n");
 }
 
+int64_t exercise_event(raddle_track_batch *batch, const raddle_track_event *event) {
+    raddle_track_batch_clear(batch);
+    raddle_track_result result = {.size = sizeof result};
+    if (!succeeds(raddle_track_batch_add(batch, event, NULL))) return -1;
+    OK(raddle_track_batch_start(batch));
+    if (!succeeds(raddle_track_batch_result(batch, 0, &result))) return -1;
+    for (int64_t i = 0; i < result.ut_track_count; i++)
+        assert_true(result.ut_tracks[i].velo_track < result.velo_track_count);
+    return result.ut_track_count;
+}
+
 static bool track(const raddle_track_event *event) {
     static raddle_track_batch *batch;
     if (!batch) {
@@ -54,14 +72,7 @@ static bool track(const raddle_track_event *event) {
         OK(raddle_track_batch_create(detector, NULL, &batch));
         raddle_detector_close(detector);
     }
-    raddle_track_batch_clear(batch);
-    raddle_track_result result = {.size = sizeof result};
-    if (!succeeds(raddle_track_batch_add(batch, event, NULL))) return false;
-    OK(raddle_track_batch_start(batch));
-    if (!succeeds(raddle_track_batch_result(batch, 0, &result))) return false;
-    for (int64_t i = 0; i < result.ut_track_count; i++)
-        assert_true(result.ut_tracks[i].velo_track < result.velo_track_count);
-    return true;
+    return exercise_event(batch, event) >= 0;
 }
 
 static bool read_all(const char *path) {

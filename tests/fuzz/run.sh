@@ -4,7 +4,7 @@
 set -eu
 build=$(cd "$1" && pwd) seconds=$2
 shift 2
-[ $# -gt 0 ] || set -- vectors container faiss graphs events tuning factory listing
+[ $# -gt 0 ] || set -- vectors container faiss graphs events geometry tuning directives factory listing
 
 if [ $# -gt 1 ]; then
     printf '%s\n' "$@" | xargs -n 1 -P "${JOBS:-1}" "$0" "$build" "$seconds"

@@ -16,11 +16,11 @@ typedef struct {
 } fuzz_target;
 
 extern const fuzz_target fuzz_vectors, fuzz_container, fuzz_faiss, fuzz_graphs, fuzz_events, fuzz_tuning, fuzz_factory,
-    fuzz_listing;
+    fuzz_listing, fuzz_geometry, fuzz_directives;
 #define FUZZ_TARGETS                                                                                                   \
     {                                                                                                                  \
         &fuzz_vectors, &fuzz_container, &fuzz_faiss, &fuzz_graphs, &fuzz_events, &fuzz_tuning, &fuzz_factory,          \
-            &fuzz_listing                                                                                              \
+            &fuzz_listing, &fuzz_geometry, &fuzz_directives                                                            \
     }
 
 extern raddle_device *fuzz_device;
@@ -45,5 +45,11 @@ void seed_indexes(raddle_index_format format);
 /* These put an object that has loaded through all that can be done with it, and free it. */
 void exercise_index(raddle_index *index);
 void exercise_graph(raddle_graph *graph);
+
+/* The quietest of some simulated events, so that many can be tried in a second. */
+const raddle_track_event *quiet_event(void);
+
+/* Tracks it alone. Gives the number of tracks that reach the UT, or -1 if it is refused. */
+int64_t exercise_event(raddle_track_batch *batch, const raddle_track_event *event);
 
 #endif

@@ -1,4 +1,4 @@
-set(files container.c events.c graphs.c indexes.c inputs.c listing.c tuning.c vectors.c)
+set(files container.c directives.c events.c geometry.c graphs.c indexes.c inputs.c listing.c tuning.c vectors.c)
 list(TRANSFORM files PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(fuzz_targets OBJECT ${files})
 target_include_directories(fuzz_targets PRIVATE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${CMOCKA_INCLUDE_DIR})
