@@ -1,12 +1,23 @@
 """Cuts a long call of the BLAS into shorter ones, between which Python notices Ctrl-C."""
 
 from collections.abc import Iterator
+from math import isqrt
 
+from ._device import Device
 from ._structs import Matrix
 
 LOWER, UPPER = 2, 4
-MOST_WORK = 10**11  # multiplications, or about a second on two cores
 NARROWEST = 1024  # each band packs the other factor again
+
+
+def most_work(device: Device, kind: str) -> int:
+    """The multiplications of about a second. It is not measured, so that a call is always cut, and rounded, alike."""
+    if device.name == "cpu":
+        return 10**11  # on two cores
+    is_gpu, is_double = device.info.is_gpu, kind in ("float64", "complex128")
+    per_unit = 10**11 if device.name.startswith("cuda") else 3 * 10**10 if is_gpu else 3 * 10**9
+    slowness = (8 if is_double and is_gpu else 1) * (4 if kind.startswith("complex") else 1)
+    return per_unit * device.info.compute_units // slowness
 
 
 def _part(whole: Matrix, rows: range | None = None, columns: range | None = None, member: int = 0) -> Matrix:
@@ -17,42 +28,44 @@ def _part(whole: Matrix, rows: range | None = None, columns: range | None = None
     return part
 
 
-def _runs(count: int, work_of_one: int, least: int) -> Iterator[range]:
-    length = max(MOST_WORK // max(work_of_one * least, 1), 1) * least
-    return (range(count)[first : first + length] for first in range(0, count, length))
+def _runs(most: int, whole: range, work_of_one: int, least: int) -> Iterator[range]:
+    length = max(most // max(work_of_one * least, 1), 1) * least
+    return (whole[first : first + length] for first in range(0, len(whole), length))
 
 
-def _of_one_product(a: Matrix, b: Matrix, c: Matrix) -> Iterator[tuple[Matrix, Matrix, Matrix]]:
-    if c.rows > c.columns and not a.flags:
-        for rows in _runs(c.rows, b.rows * b.columns, NARROWEST):
-            yield _part(a, rows), b, _part(c, rows)
-        return
-    for band in _runs(c.columns, a.rows * a.columns, NARROWEST):
-        if not c.flags:
+def _of_one_product(most: int, a: Matrix, b: Matrix, c: Matrix) -> Iterator[tuple[Matrix, Matrix, Matrix]]:
+    """Bands of columns, in blocks that are as square as may be, since those pack the least."""
+    height = c.rows if a.flags else min(c.rows, isqrt(most // a.columns) + 1)
+    for band in _runs(most, range(c.columns), height * a.columns, NARROWEST):
+        if a.flags:
             yield a, _part(b, None, band), _part(c, None, band)
             continue
-        yield _part(a, band), _part(b, None, band), _part(c, band, band)
-        rows = range(band.stop, c.rows) if c.flags & LOWER else range(band.start)
-        beside = _part(c, rows, band)
-        beside.flags = 0
-        if rows:
-            yield _part(a, rows), _part(b, None, band), beside
+        rest = range(c.rows)
+        if c.flags:
+            yield _part(a, band), _part(b, None, band), _part(c, band, band)
+            rest = rest[band.stop :] if c.flags & LOWER else rest[: band.start]
+        for rows in _runs(most, rest, len(band) * a.columns, NARROWEST):
+            block = _part(c, rows, band)
+            block.flags = 0
+            yield _part(a, rows), _part(b, None, band), block
 
 
-def of_product(a: Matrix, b: Matrix, c: Matrix, batch: int) -> Iterator[tuple[Matrix, Matrix, Matrix, int]]:
+def is_long_product(most: int, a: Matrix, b: Matrix, c: Matrix, batch: int) -> bool:
+    fits = (a.rows, a.columns, b.columns) == (c.rows, b.rows, c.columns)  # the library names a misfit
+    return fits and bool(batch * c.rows * c.columns * a.columns > most)
+
+
+def of_product(most: int, a: Matrix, b: Matrix, c: Matrix, batch: int) -> Iterator[tuple[Matrix, Matrix, Matrix, int]]:
     """The operands of each call, and the size of its batch."""
-    work = c.rows * c.columns * a.columns
-    if batch * work <= MOST_WORK or (a.rows, a.columns, b.columns) != (c.rows, b.rows, c.columns):
-        yield a, b, c, batch  # the library names a misfit
-        return
-    for members in _runs(batch, work, 1):
-        for operands in _of_one_product(*(_part(whole, member=members.start) for whole in (a, b, c))):
+    for members in _runs(most, range(batch), c.rows * c.columns * a.columns, 1):
+        for operands in _of_one_product(most, *(_part(whole, member=members.start) for whole in (a, b, c))):
             yield *operands, len(members)
 
 
-def of_solution(b: Matrix) -> Iterator[Matrix]:
+def is_long_solution(most: int, b: Matrix) -> bool:
+    return bool(b.columns * b.rows**2 // 2 > most)
+
+
+def of_solution(most: int, b: Matrix) -> Iterator[Matrix]:
     """The right-hand sides of each call."""
-    if not b.columns:
-        yield b
-    for band in _runs(b.columns, b.rows**2 // 2, NARROWEST):
-        yield _part(b, None, band)
+    return (_part(b, None, band) for band in _runs(most, range(b.columns), b.rows**2 // 2, NARROWEST))

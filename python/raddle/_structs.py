@@ -190,6 +190,7 @@ class Matrix(Structure):
         *_each(c_int64, "below above batch_step"),
         ("batch_offsets", c_void_p),
     )
+    source: tuple[Any, bool]  # the operand, and whether it is transposed
     owner: Any
 
 

@@ -6,7 +6,7 @@ host memory are computed on by the CPU, unless `device` says otherwise.
 """
 
 from collections.abc import Iterable
-from ctypes import byref
+from ctypes import byref, c_int64, c_void_p
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ._arrays import TYPE_BYTES, TYPE_CODES, Operand, Tensor, queue_for
 from ._device import DeviceLike, device_of
 from ._errors import InvalidError
 from ._libraries import Shape
-from ._native import check, lib
+from ._native import Handle, check, lib
 
 __all__ = ["asum", "axpy", "dot", "gemm", "gemv", "ger", "iamax", "nrm2", "scal", "symm", "syrk", "trsm"]
 
@@ -86,6 +86,7 @@ class _Call:
             self.type = _common_type([*typed, given[-1]])  # lists and integers may narrow, but no array of floats
         self.inputs = [self._usable(operand.within_reach(self.device)) for operand in given[: len(inputs)]]
         self.used: list[Operand] = []
+        self._order: tuple[Handle, bool] | None = None
 
     def _usable(self, operand: Operand) -> Operand:
         return operand if operand.type == self.type and _steps(operand) is not None else operand.packed(self.type)
@@ -136,7 +137,26 @@ class _Call:
             view.data = span.start
         else:
             view.buffer = view.owner = self.device._buffer(len(span), span.start)
+        view.source = operand, transposed
         self.used.append(operand)
+        return view
+
+    def order(self) -> tuple[Handle, bool]:
+        """Once every matrix is made: the queue, and whether the call waits for it."""
+        self._order = self._order or queue_for(self.device, self.used)
+        return self._order
+
+    def sent(self, view: _structs.Matrix) -> _structs.Matrix:
+        """An input in the device's own memory, so that each band need not send it again."""
+        operand, transposed = view.source
+        if operand.place != "cpu" or self.device.name == "cpu":
+            return view
+        if len(_span(operand)) > operand.array.nbytes:
+            operand = operand.packed()
+        view, span = self.matrix(operand, view.flags, transposed), _span(operand)
+        view.data = None
+        view.buffer = view.owner = buffer = self.device._buffer(len(span))
+        check(lib.raddle_buffer_write(self.order()[0], buffer, c_int64(0), c_void_p(span.start), c_int64(len(span))))
         return view
 
     def run(self, function: Any, *arguments: Any) -> Tensor:
@@ -144,20 +164,24 @@ class _Call:
 
     def run_each(self, function: Any, calls: Iterable[tuple[Any, ...]]) -> Tensor:
         """A call is its arguments, and then the size of its batch."""
-        queue, must_finish = queue_for(self.device, self.used)
+        queue, must_finish = self.order()
         for *arguments, batch in calls:
             passed = (byref(it) if isinstance(it, _structs.Matrix) else it for it in arguments)
-            if batch:
-                check(function(queue, *passed, byref(_structs.sized(_structs.BlasOptions, batch=batch))))
-        if must_finish:
-            check(lib.raddle_queue_finish(queue))
+            try:
+                if batch:
+                    check(function(queue, *passed, byref(_structs.sized(_structs.BlasOptions, batch=batch))))
+            finally:  # even after Ctrl-C, since the operands may then be freed
+                if must_finish:
+                    check(lib.raddle_queue_finish(queue))
         return self.model.like(self.target.array) if self.out is None else self.out
 
 
 def _multiply(call: _Call, alpha: complex, a: Any, b: Any, beta: complex, c: Any, batch: int = 1) -> Tensor:
     if call.out is None and beta:
         raise InvalidError("beta needs an array to add to")
-    bands = [(a, b, c, batch)] if call.device.info.is_gpu else _bands.of_product(a, b, c, batch)
+    most = _bands.most_work(call.device, call.type)
+    is_cut = _bands.is_long_product(most, a, b, c, batch) and call.order()[1]
+    bands = _bands.of_product(most, call.sent(a), call.sent(b), c, batch) if is_cut else [(a, b, c, batch)]
     calls = ((_scalar(alpha), left, right, _scalar(beta), *rest) for left, right, *rest in bands)
     return call.run_each(lib.raddle_blas_multiply, calls)
 
@@ -239,8 +263,10 @@ def trsm(
     call.shapes((2,), (1, 2))
     call.target = Operand(call.inputs[1].library.copy(call.inputs[1].array))
     triangular = call.matrix(call.inputs[0], _triangle(lower) | (_UNIT_DIAGONAL if unit_diagonal else 0))
-    sides = call.matrix(call.target)
-    bands = [sides] if call.device.info.is_gpu else _bands.of_solution(sides)
+    sides, most = call.matrix(call.target), _bands.most_work(call.device, call.type)
+    bands: Iterable[_structs.Matrix] = [sides]
+    if _bands.is_long_solution(most, sides) and call.order()[1]:
+        triangular, bands = call.sent(triangular), _bands.of_solution(most, sides)
     return call.run_each(lib.raddle_blas_solve, ((_scalar(alpha), triangular, band, 1) for band in bands))
 
 

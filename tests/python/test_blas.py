@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from helpers import device_or_skip
 
 from raddle import _bands, blas
 
@@ -90,25 +91,28 @@ def test_refusals(call, message):
         call(np.ones((2, 2)))
 
 
-@pytest.mark.parametrize("layout", [LAYOUTS["rows"], LAYOUTS["columns"]], ids=["rows", "columns"])
-@pytest.mark.parametrize("most_work", [1, 800])
-def test_a_long_call_gives_the_same_in_bands(monkeypatch, layout, most_work):
-    a, b, c, square, stack = (layout(values("float64", *it)) for it in [(11, 5), (5, 7), (11, 7), (11, 11), (5, 7, 5)])
+@pytest.mark.parametrize("layout", ["rows", "columns", "slice"])
+@pytest.mark.parametrize("most_work", [1, 200, 800])
+@pytest.mark.parametrize("back_end", ["cpu", "opencl", "cuda"])
+def test_a_long_call_gives_the_same_in_bands(monkeypatch, layout, most_work, back_end):
+    shapes = [(11, 5), (5, 7), (11, 7), (11, 11), (5, 7, 5)]
+    a, b, c, square, stack = (LAYOUTS[layout](values("float32", *it)) for it in shapes)
 
-    def results():
-        yield blas.gemm(a, b, c.copy(), alpha=2, beta=-1)
-        yield blas.gemm(b.T, a.T)
-        yield blas.gemm(stack, b)
-        yield blas.gemm(a[:, :0], b[:0], c.copy(), beta=3)
+    def results(device):
+        yield blas.gemm(a, b, c.copy(), alpha=2, beta=-1, device=device)
+        yield blas.gemm(b.T, a.T, device=device)
+        yield blas.gemm(stack, b, device=device)
+        yield blas.gemm(a[:, :0], b[:0], c.copy(), beta=3, device=device)
         for lower in False, True:
-            yield blas.symm(square, c, lower=lower)
-            yield blas.syrk(a, square.copy(), beta=2, lower=lower)
-            yield blas.trsm(square, c, lower=lower, unit_diagonal=True)
+            yield blas.symm(square, c, lower=lower, device=device)
+            yield blas.syrk(a, square.copy(), beta=2, lower=lower, device=device)
+            yield blas.trsm(square, c, lower=lower, unit_diagonal=True, device=device)
 
-    expected = list(results())
-    monkeypatch.setattr(_bands, "MOST_WORK", most_work)
+    device, expected = device_or_skip(back_end), list(results("cpu"))
+    monkeypatch.setattr(_bands, "most_work", lambda *_: most_work)
     monkeypatch.setattr(_bands, "NARROWEST", 3)
-    for found, whole in zip(results(), expected, strict=True):
+    for found, whole in zip(results(device), expected, strict=True):
         np.testing.assert_array_equal(found, whole)
-    with pytest.raises(ValueError, match="does not fit"):
-        blas.gemm(a, c)
+    for misfit in blas.gemm, blas.trsm:
+        with pytest.raises(ValueError, match="does not fit"):
+            misfit(square, b, device=device)

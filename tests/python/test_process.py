@@ -64,11 +64,12 @@ def test_ctrl_c_stops_a_call_that_would_take_minutes(call):
     assert output == "stopped 5\n"
 
 
-def test_ctrl_c_stops_a_product_between_its_bands():
-    output = in_new_process("""
+@pytest.mark.parametrize("back_end", ["cpu", "opencl", "cuda"])
+def test_ctrl_c_stops_a_product_between_its_bands(back_end):
+    output = in_new_process(f"""
         import os, signal, threading, time, numpy as np, raddle._bands
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        raddle._bands.MOST_WORK = raddle._bands.NARROWEST = 1
+        raddle._bands.most_work, raddle._bands.NARROWEST = lambda *_: 1, 8
         ones, out = np.ones((4000, 4000), np.float32), np.zeros((4000, 4000), np.float32)
         def interrupt():
             while not out[0, 0]:
@@ -76,7 +77,7 @@ def test_ctrl_c_stops_a_product_between_its_bands():
             os.kill(os.getpid(), signal.SIGINT)
         try:
             threading.Thread(target=interrupt).start()
-            raddle.blas.gemm(ones, ones, out)
+            raddle.blas.gemm(ones, ones, out, device="{device_or_skip(back_end)}")
         except KeyboardInterrupt:
             print(out[0, 0], out[0, -1])
     """)
