@@ -68,7 +68,8 @@ class Operand:
         return device._queue(*stream) if stream else None
 
     def wait(self, device: Device) -> None:
-        if queue := self.queue(device):
+        """For the work on its stream, if it is on this device."""
+        if self.place == device.name and (queue := self.queue(device)):
             check(lib.raddle_queue_finish(queue))
 
 
@@ -99,8 +100,11 @@ def view_of(operand: Operand, device: Device | None, rows: int, columns: int) ->
     return view
 
 
-def rows_view(vectors: Operand, what: str, device: Device | None = None) -> Array:
-    """A view of one vector or of rows of them. If they are on `device` they stay there, and are waited for."""
+def rows_view(vectors: Operand, what: str, device: Device | None = None, *, waits: bool = True) -> Array:
+    """A view of one vector or of rows of them. If they are on `device` they stay there, and are waited for.
+
+    A call with several arrays on one stream turns `waits` off, and waits once when it has them all.
+    """
     if vectors.place != "cpu":
         vectors = vectors.within_reach(device)
     shape = vectors.array.shape
@@ -109,7 +113,8 @@ def rows_view(vectors: Operand, what: str, device: Device | None = None) -> Arra
     rows, columns = shape if len(shape) == 2 else (1, shape[0])
     if device and vectors.place != "cpu":
         vectors = vectors.packed(None if vectors.type in NARROW_TYPES else "float32")
-        vectors.wait(device)
+        if waits:
+            vectors.wait(device)
         return view_of(vectors, device, rows, columns)
     strides, size = vectors.library.strides(vectors.array), TYPE_BYTES[vectors.type]
     if strides[-1] != size or (rows > 1 and strides[0] < columns * size):
@@ -121,14 +126,15 @@ def rows_view(vectors: Operand, what: str, device: Device | None = None) -> Arra
 
 
 def new_result(
-    model: Operand, device: Device, kind: str, shape: Shape, rows: int, columns: int
+    model: Operand, device: Device, kind: str, shape: Shape, rows: int, columns: int, *, waits: bool = True
 ) -> tuple[Tensor, Array]:
     """An array and a view of it: beside `model` if that is on the GPU `device`, and else in NumPy."""
     if model.place == "cpu" or model.place != device.name:
         array = np.empty(shape, kind)
         return array, host_view(array.reshape(rows, columns))
     made = model.empty(shape, kind)
-    model.wait(device)  # earlier work on the stream may still use its memory
+    if waits:
+        model.wait(device)  # earlier work on the stream may still use its memory
     return made.array, view_of(made, device, rows, columns)
 
 

@@ -33,13 +33,14 @@ def kmeans(
     """Lloyd's k-means. No cluster is empty, and a seed gives the same result on every device."""
     given, objective = numbers(vectors, "vectors"), c_double()
     device = device_of(device, given.place)
-    view = rows_view(given, "vectors", device)
+    view = rows_view(given, "vectors", device, waits=False)
     if not 1 <= operator.index(k) <= view.rows:
         raise InvalidError(f"k is {k}; it must be from 1 to the number of vectors, {view.rows}")
     if rounds < 1:
         raise InvalidError(f"rounds is {rounds}; it must be at least 1")
-    centroids, centroids_view = new_result(given, device, "float32", (k, view.columns), k, view.columns)
-    labels, labels_view = new_result(given, device, "int64", (view.rows,), view.rows, 1)
+    centroids, centroids_view = new_result(given, device, "float32", (k, view.columns), k, view.columns, waits=False)
+    labels, labels_view = new_result(given, device, "int64", (view.rows,), view.rows, 1, waits=False)
+    given.wait(device)
     options = sized(
         _structs.KmeansOptions, rounds=rounds, seed=seed, spherical=bool(spherical), objective=pointer(objective)
     )
@@ -54,12 +55,13 @@ def knn_graph(
     """The k nearest other rows of each row, exactly."""
     given = numbers(vectors, "vectors")
     device = device_of(device, given.place)
-    view = rows_view(given, "vectors", device)
+    view = rows_view(given, "vectors", device, waits=False)
     options = sized(_structs.KnnGraphOptions, metric=choice("metric", metric, METRICS))
     if operator.index(k) < 1:
         raise InvalidError(f"k is {k}; it must be at least 1")
-    ids, ids_view = new_result(given, device, "int64", (view.rows, k), view.rows, k)
-    distances, distances_view = new_result(given, device, "float32", (view.rows, k), view.rows, k)
+    ids, ids_view = new_result(given, device, "int64", (view.rows, k), view.rows, k, waits=False)
+    distances, distances_view = new_result(given, device, "float32", (view.rows, k), view.rows, k, waits=False)
+    given.wait(device)
     arguments = byref(view), c_int64(k), byref(ids_view), byref(distances_view), byref(options)
     long_call(lib.raddle_knn_graph, device._handle, *arguments, options=options, progress=progress)
     return Neighbours(given.like(distances), given.like(ids))

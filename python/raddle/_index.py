@@ -25,6 +25,7 @@ from ._arrays import (
 )
 from ._device import Device, DeviceLike, device_of, device_or_default
 from ._errors import InvalidError
+from ._libraries import Shape
 from ._long_calls import LONG_ON_CPU, LONG_ON_GPU, Progress, long_call
 from ._native import Handle, PathLike, check, choice, handle_type, lib, text
 from ._structs import sized
@@ -184,20 +185,29 @@ class Index:
         if 0 in (recall, k, memory_bytes):
             raise InvalidError("recall, k and memory_bytes must be above 0")
         base = _vectors(vectors, "vectors", metric == "hamming")
-        device, handle = device_of(device, base.place), _IndexHandle()
-        sample = (
-            None if queries is None else rows_view(_vectors(queries, "queries", metric == "hamming"), "queries", device)
-        )
+        device, sample = device_of(device, base.place), None
+        if queries is not None:
+            asked = _vectors(queries, "queries", metric == "hamming")
+            shares_stream = (asked.library, asked.place) == (base.library, base.place)
+            sample = rows_view(asked, "queries", device, waits=not shares_stream)
         options = sized(_structs.BuildOptions, recall=recall, k=k, memory_bytes=memory_bytes, queries=sample)
         kind = _kind(_dim_of(base, metric), factory, metric, storage, seed=seed)
-        arguments = (
-            byref(kind),
-            byref(rows_view(base, "vectors", device)),
-            _ids_view(ids),
-            byref(options),
-            byref(handle),
-        )
-        long_call(lib.raddle_index_build, device._handle, *arguments, options=options, progress=progress)
+        return cls._built(device, kind, rows_view(base, "vectors", device), options, ids, progress)
+
+    @classmethod
+    def _built(
+        cls,
+        device: Device,
+        kind: _structs.IndexOptions,
+        view: _structs.Array,
+        options: _structs.BuildOptions,
+        ids: Tensor = None,
+        progress: Progress = False,
+        is_long: bool = True,
+    ) -> "Index":
+        handle = _IndexHandle()
+        arguments = device._handle, byref(kind), byref(view), _ids_view(ids), byref(options), byref(handle)
+        long_call(lib.raddle_index_build, *arguments, options=options, progress=progress, is_long=is_long)
         return cls.__new__(cls)._take(device, handle)
 
     @classmethod
@@ -338,10 +348,12 @@ class Index:
     def reconstruct(self, ids: Tensor) -> Tensor:
         """The best copy that the index has of each vector, in an array with one more dimension than `ids`."""
         wanted = host_array(ids)
-        flat = column(wanted.reshape(-1), "ids", "int64")
+        return self._reconstruct(column(wanted.reshape(-1), "ids", "int64"), wanted.shape, Operand(ids))
+
+    def _reconstruct(self, flat: NDArray[np.int64], shape: Shape, model: Operand) -> Tensor:
         columns, kind = (self.dim // 8, "uint8") if self._is_binary else (self.dim, "float32")
-        model, options = Operand(ids), sized(_structs.ReconstructOptions)
-        vectors, view = new_result(model, self.device, kind, (*wanted.shape, columns), len(flat), columns)
+        options = sized(_structs.ReconstructOptions)
+        vectors, view = new_result(model, self.device, kind, (*shape, columns), len(flat), columns)
         arguments = self._handle, byref(host_view(flat)), byref(view), byref(options)
         is_long = len(flat) * columns > LONG_ON_CPU / 1000
         long_call(lib.raddle_index_reconstruct, *arguments, options=options, is_long=is_long)
@@ -373,11 +385,12 @@ class Index:
             check(lib.raddle_index_search(self._handle, byref(host_view(queries)), c_int64(k), *results, None))
             return found
         asked = _vectors(queries, "queries", self._is_binary)
-        view = rows_view(asked, "queries", self.device)
+        view = rows_view(asked, "queries", self.device, waits=False)
         rows = view.rows
         shape = (rows, k) if asked.array.ndim == 2 else (k,)
-        ids, ids_view = new_result(asked, self.device, "int64", shape, rows, k)
-        distances, distances_view = new_result(asked, self.device, "float32", shape, rows, k)
+        ids, ids_view = new_result(asked, self.device, "int64", shape, rows, k, waits=False)
+        distances, distances_view = new_result(asked, self.device, "float32", shape, rows, k, waits=False)
+        asked.wait(self.device)
         results = byref(ids_view), byref(distances_view)
         is_long = rows > self._many_queries
         if is_plain and not is_long:
@@ -428,12 +441,9 @@ def knn(
     vectors = _vectors(base, "vectors", metric == "hamming")
     storage = vectors.type if vectors.type in NARROW_TYPES and metric.lower() != "hamming" else "float32"
     place = max(vectors.place, Operand(queries).place, key=lambda name: name.startswith("cuda"))
-    device, handle = device_of(device, place), _IndexHandle()
+    device = device_of(device, place)
     view = rows_view(vectors, "vectors", device)  # which the index may use until it goes
     options = sized(_structs.BuildOptions, borrows=metric.lower() != "hamming")
     kind = _kind(_dim_of(vectors, metric), "Flat", metric, storage)
-    arguments = device._handle, byref(kind), byref(view), None, byref(options), byref(handle)
-    is_long = view.rows * view.columns > LONG_ON_CPU / 1000
-    long_call(lib.raddle_index_build, *arguments, options=options, is_long=is_long)
-    index = Index.__new__(Index)._take(device, handle)
+    index = Index._built(device, kind, view, options, is_long=view.rows * view.columns > LONG_ON_CPU / 1000)
     return index.search(queries, k, progress=progress)
