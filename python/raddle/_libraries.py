@@ -1,6 +1,7 @@
 """What Raddle needs of each array library. None is imported here: its arrays show that it has been."""
 
 import sys
+from contextlib import nullcontext
 from ctypes import addressof, c_char
 from typing import Any
 
@@ -44,6 +45,14 @@ class NumPy:
 
     def empty(self, _like: Any, shape: Shape, kind: str) -> Any:
         return np.empty(shape, kind)
+
+    def joined(self, arrays: list[Any]) -> Any:
+        """The rows of each in turn."""
+        return np.concatenate(arrays)
+
+    def beside(self, _array: Any) -> Any:
+        """A context in which this thread can compute with the array."""
+        return nullcontext()
 
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array)
@@ -105,6 +114,9 @@ class Torch(NumPy):
     def empty(self, like: Any, shape: Shape, kind: str) -> Any:
         return like.new_empty(shape, dtype=getattr(sys.modules["torch"], kind))
 
+    def joined(self, arrays: list[Any]) -> Any:
+        return sys.modules["torch"].cat(arrays)
+
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray((array.float() if self.type(array) == "bfloat16" else array).cpu())
 
@@ -142,6 +154,13 @@ class CuPy(NumPy):
     def empty(self, like: Any, shape: Shape, kind: str) -> Any:
         with like.device:
             return sys.modules["cupy"].empty(shape, kind)
+
+    def joined(self, arrays: list[Any]) -> Any:
+        with arrays[0].device:
+            return sys.modules["cupy"].concatenate(arrays)
+
+    def beside(self, array: Any) -> Any:
+        return array.device
 
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.get())
@@ -194,6 +213,10 @@ class Jax(NumPy):
     def empty(self, like: Any, shape: Shape, kind: str) -> Any:
         with self._with_64_bits():
             return sys.modules["jax"].numpy.zeros(shape, kind, device=next(iter(like.devices())))
+
+    def joined(self, arrays: list[Any]) -> Any:
+        with self._with_64_bits():
+            return sys.modules["jax"].numpy.concatenate(arrays)
 
     def from_host(self, like: Any, array: NDArray[Any]) -> Any:
         with self._with_64_bits():

@@ -10,7 +10,8 @@ from helpers import device_or_skip, in_new_process, same, vectors
 
 import raddle
 import raddle.faiss as faiss
-from raddle import _libraries, blas
+from raddle import _bands, _libraries, blas
+from raddle._native import lib
 
 BASE, QUERIES = vectors(3000, 40), vectors(50, 40, 1)
 
@@ -156,6 +157,115 @@ def test_an_id_map_on_the_gpu(name):
     for first in 0, 1000:
         index.add_with_ids(library.put(BASE[first : first + 1000]), np.arange(first, first + 1000) * 7)
         expect(library, index.search(library.put(QUERIES), 1500), index.search(QUERIES, 1500))
+
+
+def count_calls(monkeypatch, name):
+    calls, function = [], getattr(lib, name)
+    monkeypatch.setattr(lib, name, lambda *arguments: calls.append(name) or function(*arguments))
+    return calls
+
+
+def test_a_call_waits_once_for_the_stream(on_gpu, monkeypatch):
+    base, queries = on_gpu.put(BASE), on_gpu.put(QUERIES)
+    index, waits = raddle.Index.build(base, "Flat"), count_calls(monkeypatch, "raddle_queue_finish")
+    for call in (
+        lambda: index.search(queries),
+        lambda: raddle.kmeans(base, 3),
+        lambda: raddle.knn_graph(queries, 3),
+        lambda: raddle.Index.build(base, queries=queries),
+    ):
+        waits.clear()
+        call()
+        assert len(waits) == on_gpu.is_mutable  # JAX shows no stream
+
+
+def test_only_a_product_that_is_waited_for_is_cut(on_gpu, monkeypatch):
+    monkeypatch.setattr(_bands, "most_work", lambda *_: 1)
+    monkeypatch.setattr(_bands, "NARROWEST", 25)
+    products, waits = (count_calls(monkeypatch, it) for it in ("raddle_blas_multiply", "raddle_queue_finish"))
+    a = QUERIES.round()
+    expect(on_gpu, [blas.gemm(on_gpu.put(a), on_gpu.put(a.T))], [a @ a.T])
+    assert (len(products), len(waits)) == ((1, 0) if on_gpu.is_mutable else (4, 4))
+    products.clear()
+    expect(on_gpu, [blas.gemm(on_gpu.put(a), a.T)], [a @ a.T])
+    assert len(products) == 4
+
+
+def group_of(kind, *places):
+    group, parts = kind(40), [faiss.index_factory(40, "IVF4,Flat") for _ in places]
+    for part, place in zip(parts, places, strict=True):
+        group.addIndex(part if place == "cpu" else faiss.index_cpu_to_gpu(None, 0, part))
+    group.nprobe = 4
+    return group
+
+
+def test_replicas_make_no_copy_through_the_host(on_gpu):
+    busy, base, queries = on_gpu.put(np.eye(8192, dtype=np.float32)), on_gpu.put(BASE), on_gpu.put(QUERIES)
+
+    def late(x, factor):
+        return x * ((busy @ busy)[0, 0] * factor)
+
+    for factor in 1, 2:  # the first round compiles, which would hide a missing wait
+        replicas = group_of(faiss.IndexReplicas, "gpu", "gpu")
+        on_gpu.wait()
+        with on_gpu.side_stream():
+            replicas.train(late(base, factor))
+            replicas.add(late(base, factor))
+            found, alone = (replicas.search(late(it, factor), 5) for it in (queries, queries[:1]))
+        on_gpu.wait()
+        expected = faiss.knn(QUERIES * factor, BASE * factor, 5)
+        expect(on_gpu, found, expected)
+        expect(on_gpu, alone, (it[:1] for it in expected))
+
+
+@pytest.mark.parametrize("kind", [faiss.IndexReplicas, faiss.IndexShards])
+def test_a_group_takes_arrays_from_anywhere(library, kind, monkeypatch):
+    monkeypatch.setattr(faiss._core.Preferences, "gives_tensors", True)
+    group, keys = group_of(kind, "cpu", "cpu" if library.place == "cpu" else "gpu"), np.array([2999, 4], np.int32)
+    group.train(library.put(BASE))
+    group.add(library.put(BASE))
+    for queries in QUERIES, QUERIES[:1]:
+        expect(library, group.search(library.put(queries), 5), faiss.knn(queries, BASE, 5))
+    expect(library, [group.reconstruct_batch(library.put(keys))], [BASE[keys]])
+    ids = np.empty((50, 5), np.int64)
+    group.search(library.put(QUERIES), 5, I=ids)
+    same([ids], faiss.knn(QUERIES, BASE, 5)[1:])
+
+
+@pytest.mark.parametrize("name", ["torch cuda", "cupy cuda", "jax cuda"])
+def test_only_ids_and_distances_of_shards_and_wrappers_visit_the_host(name, monkeypatch):
+    library, shapes = library_named(name), []
+    base, queries, kind = library.put(BASE), library.put(QUERIES), _libraries.library_of(library.put(BASE))
+    to_host, from_host = kind.to_host, kind.from_host
+    monkeypatch.setattr(type(kind), "to_host", lambda _, x: shapes.append(x.shape) or to_host(x))
+    monkeypatch.setattr(type(kind), "from_host", lambda _, like, x: shapes.append(x.shape) or from_host(like, x))
+    distances, ids = faiss.knn(QUERIES, BASE, 5)
+
+    shards = group_of(faiss.IndexShards, "gpu", "gpu")
+    shards.successive_ids = False
+    shards.train(base)
+    shards.add(base)
+    expect(library, shards.search(queries, 5), (distances, ids))
+
+    mapped = faiss.index_cpu_to_gpu(None, 0, faiss.index_factory(40, "IDMap2,Flat"))
+    mapped.add_with_ids(base, np.arange(3000) * 7)
+    expect(library, mapped.search_and_reconstruct(queries, 5), (distances, ids * 7, BASE[ids]))
+    expect(library, [mapped.reconstruct_batch(library.put(np.int32([14, 7])))], [BASE[[2, 1]]])
+
+    inner = faiss.GpuIndexFlatL2(None, 40)
+    inner.add(base)
+    expect(library, faiss.IndexRefineFlat(inner, base).search(queries, 5), (distances, ids))
+    assert shapes
+    assert not [shape for shape in shapes if shape[-1] == 40]
+
+
+def test_hamming_distances_stay_on_the_gpu(on_gpu):
+    codes, index = np.packbits(QUERIES > 0, axis=1), faiss.GpuIndexBinaryFlat(None, 40)
+    index.add(on_gpu.put(codes))
+    found = index.search(on_gpu.put(codes), 51)
+    expect(on_gpu, found, index.search(codes, 51))
+    assert on_gpu.get(found[0]).dtype == np.int32
+    assert on_gpu.get(found[0])[0, [0, 50]].tolist() == [0, 2**31 - 1]
 
 
 def test_autograd_notices_a_change_in_place():

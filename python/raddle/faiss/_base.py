@@ -21,6 +21,12 @@ def finite(distances: Tensor) -> Tensor:
     return distances.clip(-_LARGEST, _LARGEST)
 
 
+def _whole_bits(distances: Tensor) -> Tensor:
+    """Hamming distances. Where there is no result it is the largest int32, which no float32 holds."""
+    bits = Operand(distances.clip(0, 2**30)).packed("int32").array
+    return bits + (bits >> 30) * (2**30 - 1)
+
+
 class Lacking:
     """Says of an unknown attribute that it is Raddle that lacks it."""
 
@@ -108,6 +114,9 @@ class AnyIndex(Lacking):
     def reconstruct(self, key: int, x: Tensor = None) -> Tensor:
         return into(x, self.reconstruct_batch([int(key)])[0])
 
+    def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
+        return into(x, self._reconstruct(column(key, "ids", "int64"), Operand(rows_of(key) if x is None else x)))
+
     def reconstruct_n(self, n0: int = 0, ni: int = -1, x: Tensor = None) -> Tensor:
         return self.reconstruct_batch(np.arange(n0, self.ntotal if ni == -1 else n0 + ni), x)
 
@@ -125,6 +134,9 @@ class AnyIndex(Lacking):
         listed = host_array(ids)
         if self._holds_ids and np.isin(self._ids(), listed).sum() > len(np.unique(listed[listed != -1])):
             raise lacks("search_and_reconstruct of vectors that share an id: put an IndexIDMap round the index")
+        if (listed != -1).all():
+            found = self._reconstruct(column(listed.reshape(-1), "ids", "int64"), Operand(ids))
+            return distances, ids, into(R, found.reshape(*listed.shape, found.shape[1]))
         found = self.reconstruct_batch(listed[listed != -1])
         vectors = np.full((*listed.shape, found.shape[1]), 255 if self._is_binary else np.nan, found.dtype)
         vectors[listed != -1] = found
@@ -156,6 +168,9 @@ class OneIndex(AnyIndex):
 
     def _ids(self) -> Ids:
         return self._core.native.ids()
+
+    def _is_on(self, place: str) -> bool:
+        return self._core.native.device.name == place
 
     def _renumber(self) -> None:
         self._core.native.set_ids(ranks(self._ids()))
@@ -235,10 +250,7 @@ class OneIndex(AnyIndex):
     ) -> tuple[Tensor, Tensor]:
         settings = self._settings(params)
         distances, ids = self._native("IndexRefine").search(self._rows(x), k, **settings)
-        if self._is_binary:
-            bits = np.minimum(host_array(distances).astype(np.float64), 2**31 - 1).astype(np.int32)
-            return into(D, Operand(distances).like(bits)), into(I, ids)
-        return into(D, finite(distances)), into(I, ids)
+        return into(D, (_whole_bits if self._is_binary else finite)(distances)), into(I, ids)
 
     def range_search(
         self, x: Tensor, thresh: float, *, params: SearchParameters | None = None
@@ -247,9 +259,8 @@ class OneIndex(AnyIndex):
         offsets, distances, ids = self._native("IndexRefine").search_range(self._rows(x), thresh, **settings)
         return offsets.astype(np.uint64) if isinstance(offsets, np.ndarray) else offsets, distances, ids
 
-    def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
-        vectors = self._native("IndexRefine").reconstruct(column(key, "ids", "int64"))
-        return into(x, Operand(rows_of(key)).like(vectors))
+    def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
+        return self._native("IndexRefine")._reconstruct(keys, keys.shape, model)
 
     def remove_ids(self, x: IDSelector | Tensor) -> int:
         with self._core.lock:

@@ -5,7 +5,7 @@ import os
 import threading
 from typing import Any
 
-from .._arrays import Operand, Tensor
+from .._arrays import Operand, Tensor, host_array
 from .._device import Device, device_of, devices
 from .._errors import InvalidError, UnavailableError
 from .._index import Index as NativeIndex
@@ -86,7 +86,8 @@ def into(target: Tensor, result: Tensor) -> Tensor:
         return result
     if tuple(target.shape) != tuple(result.shape):
         raise ShapeError(f"the array for the result has shape {tuple(target.shape)}, not {tuple(result.shape)}")
-    target[...] = Operand(target).like(result)
+    to, given = Operand(target), Operand(result)
+    target[...] = result if (to.library, to.place) == (given.library, given.place) else to.like(host_array(result))
     return target
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Tensor
+from .._arrays import Operand, Tensor
 from .._device import Device, device_of
 from .._errors import UnavailableError
 from . import _kinds as kinds
@@ -176,7 +176,10 @@ def knn_gpu(
     metric: int = METRIC_L2,
     device: int = -1,
 ) -> tuple[Tensor, Tensor]:
-    distances, ids = knn_on(gpu(max(device, 0)), xq, xb, k, metric)
+    if device < 0:
+        places = (Operand(it).place for it in (xb, xq))
+        device = next((gpu_names().index(place) for place in places if place in gpu_names()), 0)
+    distances, ids = knn_on(gpu(device), xq, xb, k, metric)
     return into(D, distances), into(I, ids)
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Operand, Tensor, column, host_array
+from .._arrays import Operand, Tensor, host_array
+from .._device import device_of
 from .._errors import InvalidError
 from .._long_calls import together
-from ._base import Index, OneIndex, is_similarity_metric
-from ._core import METRIC_L2, ShapeError, into, lacks, rows_of
+from ._base import Index, OneIndex, is_similarity_metric, ranks
+from ._core import METRIC_L2, ShapeError, into, lacks
 from ._selectors import Ids, IDSelector, IDSelectorBatch, Resolved, SearchParameters, as_selector
 
 __all__ = ["IndexReplicas", "IndexShards"]
@@ -19,6 +20,12 @@ __all__ = ["IndexReplicas", "IndexShards"]
 
 def _share(count: int, number: int, parts: int) -> slice:
     return slice(count * number // parts, count * (number + 1) // parts)
+
+
+def _settle(array: Tensor) -> None:
+    """Each thread has its own current stream, so an array on a GPU is waited for before another thread gets it."""
+    if (operand := Operand(array)).place != "cpu":
+        operand.wait(device_of(operand.place))
 
 
 class Group(Index):
@@ -49,8 +56,22 @@ class Group(Index):
             raise InvalidError(f"the {type(self).__name__} has no indexes")
         return together([partial(work, number, part) for number, part in enumerate(self._parts)])
 
-    def _host_rows(self, x: Tensor) -> Tensor:
-        return host_array(self._rows(x))
+    def _is_on(self, place: str) -> bool:
+        return any(part._is_on(place) for part in self._parts)
+
+    def _each_with(self, rows: Tensor, work: Callable[[int, Any, Tensor], Any]) -> list[Any]:
+        """Parts on the GPU that holds the rows get them in place. The others share one copy on the host."""
+        given = Operand(rows)
+        near = [given.place != "cpu" and part._is_on(given.place) for part in self._parts]
+        on_host = None if all(near) else host_array(rows)
+        if any(near):
+            _settle(rows)
+
+        def run(number: int, part: Any) -> Any:
+            with given.library.beside(rows):
+                return work(number, part, rows if near[number] else on_host)
+
+        return self._each(run)
 
     @property
     def metric_type(self) -> int:
@@ -71,8 +92,7 @@ class Group(Index):
 
     def train(self, x: Tensor) -> None:
         """One seed gives every device the same centroids."""
-        rows = self._host_rows(x)
-        self._each(lambda _, part: part.train(rows))
+        self._each_with(self._rows(x), lambda _, part, rows: part.train(rows))
 
     def reset(self) -> None:
         self._each(lambda _, part: part.reset())
@@ -86,9 +106,8 @@ class Group(Index):
         D: Tensor = None,
         I: Tensor = None,  # noqa: E741
     ) -> tuple[Tensor, Tensor]:
-        distances, ids = self._search(self._host_rows(x), k, params)
-        model = Operand(rows_of(x))
-        return into(D, model.like(distances)), into(I, model.like(ids))
+        distances, ids = self._search(Operand(self._rows(x)), k, params)
+        return into(D, distances), into(I, ids)
 
 
 class IndexReplicas(Group):
@@ -107,18 +126,18 @@ class IndexReplicas(Group):
         return int(self._parts[0].ntotal) if self._parts else 0
 
     def add(self, x: Tensor) -> None:
-        rows = self._host_rows(x)
-        self._each(lambda _, part: part.add(rows))
+        self._each_with(self._rows(x), lambda _, part, rows: part.add(rows))
 
     def add_with_ids(self, x: Tensor, ids: Tensor) -> None:
-        rows, ids = self._host_rows(x), host_array(ids)
-        self._each(lambda _, part: part.add_with_ids(rows, ids))
+        ids = host_array(ids)
+        self._each_with(self._rows(x), lambda _, part, rows: part.add_with_ids(rows, ids))
 
     def remove_ids(self, x: IDSelector | Tensor) -> int:
         return int(self._each(lambda _, part: part.remove_ids(x))[0])
 
-    def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
-        return self._parts[0].reconstruct_batch(key, x)
+    def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
+        nearest = next((part for part in self._parts if part._is_on(model.place)), self._parts[0])
+        return nearest._reconstruct(keys, model)
 
     def _ids(self) -> Ids:
         return np.asarray(self._parts[0]._ids())
@@ -129,9 +148,22 @@ class IndexReplicas(Group):
     def range_search(self, x: Tensor, thresh: float, *, params: SearchParameters | None = None) -> Any:
         return self._parts[0].range_search(x, thresh, params=params)
 
-    def _search(self, rows: Tensor, k: int, params: SearchParameters | None) -> tuple[Tensor, Tensor]:
-        found = self._each(lambda n, part: part.search(rows[_share(len(rows), n, self.count())], k, params=params))
-        return np.concatenate([one[0] for one in found]), np.concatenate([one[1] for one in found])
+    def _search(self, queries: Operand, k: int, params: SearchParameters | None) -> tuple[Tensor, Tensor]:
+        def search(number: int, part: Any, rows: Tensor) -> Any:
+            share = _share(len(rows), number, self.count())
+            if share.start == share.stop < len(rows):
+                return None
+            found = part.search(rows[share], k, params=params)
+            _settle(found[0])
+            return found
+
+        pieces = list(filter(None, self._each_with(queries.array, search)))
+        distances, ids = (
+            queries.library.joined([queries.like(it) for it in arrays]) for arrays in zip(*pieces, strict=True)
+        )
+        if self._is_on(queries.place):
+            _settle(ids)  # or the other threads' stream could reuse the pieces' memory before they are read
+        return distances, ids
 
 
 class IndexShards(Group):
@@ -154,27 +186,36 @@ class IndexShards(Group):
         return sum(part.ntotal for part in self._parts)
 
     def add(self, x: Tensor) -> None:
-        rows, first = self._host_rows(x), self.ntotal
+        rows, first = self._rows(x), self.ntotal
         if not self.successive_ids:
             self._add(rows, first + np.arange(len(rows)))
         elif first:
             self._parts[-1].add(rows)  # anywhere else, they would change other vectors' numbers
         else:
-            self._each(lambda n, part: part.add(rows[_share(len(rows), n, self.count())]))
+            self._spread(rows, None, [_share(len(rows), n, self.count()) for n in range(self.count())])
 
     def add_with_ids(self, x: Tensor, ids: Tensor) -> None:
         if self.successive_ids:
             raise InvalidError("shards with successive_ids take no ids")
-        rows, ids = self._rows_and_ids(x, ids)
-        self._add(host_array(rows), ids)
+        self._add(*self._rows_and_ids(x, ids))
 
     def _add(self, rows: Tensor, ids: Ids) -> None:
         """The emptiest shard gets the largest share, so that even single vectors spread."""
-        order = np.argsort([part.ntotal for part in self._parts], kind="stable").tolist()
-        pieces = dict(
-            zip(order, zip(*(np.array_split(it, self.count()) for it in (rows, ids)), strict=True), strict=True)
-        )
-        self._each(lambda n, part: part.add_with_ids(*pieces[n]))
+        each, more = divmod(len(rows), self.count() or 1)
+        starts = [rank * each + min(rank, more) for rank in range(self.count() + 1)]
+        order = ranks(np.array([part.ntotal for part in self._parts], np.int64))
+        self._spread(rows, ids, [slice(starts[rank], starts[rank + 1]) for rank in order])
+
+    def _spread(self, rows: Tensor, ids: Ids | None, shares: list[slice]) -> None:
+        def add(number: int, part: Any, its_rows: Tensor) -> None:
+            if (share := shares[number]).start == share.stop:
+                return
+            if ids is None:
+                part.add(its_rows[share])
+            else:
+                part.add_with_ids(its_rows[share], ids[share])
+
+        self._each_with(rows, add)
 
     def _ids(self) -> Ids:
         return np.concatenate([self._held(n) + first for n, first in enumerate(self._first_ids()[:-1])])
@@ -209,8 +250,8 @@ class IndexShards(Group):
             if not (self.successive_ids or self._holds_ids):  # they are shards of an index that numbers its own
                 self._renumber()
 
-    def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
-        keys, firsts = column(key, "ids", "int64"), self._first_ids()
+    def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
+        firsts = self._first_ids()
         masks = [np.isin(keys - firsts[n], self._held(n)) for n in range(self.count())]
         if not (is_held := np.any(masks, axis=0)).all():
             raise InvalidError(f"no shard has a vector with id {keys[~is_held][0]}")
@@ -218,16 +259,16 @@ class IndexShards(Group):
         vectors = np.empty((len(keys), pieces[0].shape[1]), pieces[0].dtype)
         for mask, piece in zip(masks, pieces, strict=True):
             vectors[mask] = piece
-        return into(x, vectors)
+        return model.like(vectors)
 
-    def _search(self, rows: Tensor, k: int, params: SearchParameters | None) -> tuple[Tensor, Tensor]:
+    def _search(self, queries: Operand, k: int, params: SearchParameters | None) -> tuple[Tensor, Tensor]:
         firsts = self._first_ids()
 
-        def search(number: int, part: Any) -> tuple[Tensor, Tensor]:
+        def search(number: int, part: Any, rows: Tensor) -> tuple[Tensor, Tensor]:
             resolved = Resolved(params, lambda selector: self._selection(selector, number, firsts[number]))
-            distances, ids = part.search(rows, k, params=resolved)
-            return distances, np.where(ids == -1, -1, ids + firsts[number])
+            distances, ids = map(host_array, part.search(rows, k, params=resolved))
+            return distances, np.where(ids == -1, -1, ids.astype(np.int64) + firsts[number])
 
-        distances, ids = (np.hstack(arrays) for arrays in zip(*self._each(search), strict=True))
+        distances, ids = (np.hstack(arrays) for arrays in zip(*self._each_with(queries.array, search), strict=True))
         order = np.lexsort((ids, -distances if is_similarity_metric(self.metric_type) else distances, ids == -1))[:, :k]
-        return np.take_along_axis(distances, order, 1), np.take_along_axis(ids, order, 1)
+        return queries.like(np.take_along_axis(distances, order, 1)), queries.like(np.take_along_axis(ids, order, 1))

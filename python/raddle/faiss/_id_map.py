@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Operand, Tensor, column
+from .._arrays import Operand, Tensor
 from .._errors import InvalidError
 from ._base import AnyIndex, Index, IndexBinary
-from ._core import into, rows_of
+from ._core import into
 from ._selectors import Ids, IDSelector, IDSelectorBatch, Resolved, SearchParameters, as_selector
 from ._tools import Vector
 
@@ -59,6 +59,9 @@ class IdMap(AnyIndex):
         if self._count != self.ntotal:
             raise InvalidError("the index inside this IndexIDMap was changed without it")
         return self._room[: self._count]
+
+    def _is_on(self, place: str) -> bool:
+        return bool(self.index._is_on(place))
 
     def _ids_at(self, places: Tensor) -> Tensor:
         if isinstance(places, np.ndarray):
@@ -130,9 +133,9 @@ class IdMap(AnyIndex):
         )
         return distances, into(I, self._ids_at(places)), vectors
 
-    def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
+    def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
         """Of vectors that share an id, the last."""
-        keys, ids, derived = column(key, "ids", "int64"), self._ids(), self._derived
+        ids, derived = self._ids(), self._derived
         if "order" not in derived:
             derived["order"] = np.argsort(ids, kind="stable")
         first, last = (
@@ -141,7 +144,7 @@ class IdMap(AnyIndex):
         )
         if (first == last).any():
             raise InvalidError(f"the index has no vector with id {keys[first == last][0]}")
-        return into(x, Operand(rows_of(key)).like(self.index.reconstruct_batch(derived["order"][last - 1])))
+        return self.index._reconstruct(derived["order"][last - 1], model)
 
     def remove_ids(self, x: IDSelector | Tensor) -> int:
         with self._lock:

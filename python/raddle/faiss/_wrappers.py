@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._arrays import Tensor, host_array
+from .._arrays import Operand, Tensor
 from .._errors import InvalidError
 from ._base import Index, Lacking, OneIndex
 from ._core import ShapeError, lacks
@@ -54,7 +54,7 @@ class IndexRefine(Wrapper, Index):
         self._check(base, vectors is None)
         core, native = base._core, base._core.native
         if vectors is not None:
-            vectors = host_array(vectors).reshape(-1, base.d)[: base.ntotal]
+            vectors = Operand(vectors).array.reshape(-1, base.d)[: base.ntotal]
             if len(vectors) < base.ntotal:
                 raise ShapeError(f"there are {len(vectors)} vectors, and the base holds {base.ntotal}")
         training = core.training if vectors is None else vectors
