@@ -26,8 +26,9 @@ typedef struct {
     int64_t columns;
     int64_t row_bytes; /* from the start of one row to the start of the next; 0 if the rows are packed */
 
-    /* In place of `data`, for the calls that say so: packed rows of the first five types, or results of i64, `offset`
-     * bytes into a buffer of the call's device. Work that uses them must have finished, as the call's has on return. */
+    /* In place of `data`, for the calls that say so: packed rows, `offset` bytes into a buffer of the call's device.
+     * Vectors there have one of the first five types, and ids are i64; a graph's arrays have any but the complex ones.
+     * Work that uses them must have finished, as the call's has on return. */
     raddle_buffer *buffer;
     int64_t offset;
 } raddle_array;

@@ -1,4 +1,5 @@
-/* The algorithms on a graph. Whole-number results are the same on every device and thread count. */
+/* The algorithms on a graph. Whole-number results are the same on every device and thread count.
+ * Any array here may be in a buffer. Results then stay on the device; the other arrays are read by the host. */
 #ifndef RADDLE_GRAPH_TASK_H
 #define RADDLE_GRAPH_TASK_H
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _structs
-from ._arrays import Operand, Tensor, column, host_array, host_view
+from ._arrays import Operand, Tensor, column, host_array, host_view, new_result
 from ._device import Device, DeviceLike, device_of, device_or_default
 from ._errors import InvalidError
 from ._index import scratch_file
@@ -240,49 +240,46 @@ class Graph:
         check(lib.raddle_graph_find(self._handle, text(str(label)), byref(vertex)))
         return vertex.value
 
+    def _result(self, kind: str, *shape: int) -> tuple[Tensor, _structs.Array]:
+        return new_result(self._model, self.device, kind, shape, shape[0], shape[1] if len(shape) > 1 else 1)
+
     def _run(
-        self,
-        algorithm: int,
-        values: NDArray[Any],
-        progress: Progress,
-        before: NDArray[Any] | None = None,
-        **fields: Any,
+        self, algorithm: int, kind: str, progress: Progress, before: _structs.Array | None = None, **fields: Any
     ) -> Tensor:
+        rows = self._coloured if algorithm == _COLORING else self.vertices
+        values, view = self._result(kind, rows, rows) if algorithm == _ALL_PAIRS else self._result(kind, rows)
         task = sized(_structs.GraphTask, algorithm=algorithm, **fields)
         is_long = self.arcs + self.vertices > _SMALL_GRAPH or algorithm >= _PAGERANK
-        written = values.view(np.uint8) if values.dtype == bool else values
-        arguments = self._handle, byref(task), _view(written), _view(before), None
+        arguments = self._handle, byref(task), byref(view), None if before is None else byref(before), None
         long_call(lib.raddle_graph_run, *arguments, options=task, progress=progress, is_long=is_long)
         return self._model.like(values)
 
-    def _paths(self, algorithm: int, kind: type, source: int, progress: Progress) -> Paths:
-        before = np.empty(self.vertices, np.int32)
-        distances = self._run(algorithm, np.empty(self.vertices, kind), progress, before, source=source)
-        return Paths(distances, self._model.like(before))
+    def _paths(self, algorithm: int, kind: str, source: int, progress: Progress) -> Paths:
+        before, view = self._result("int32", self.vertices)
+        return Paths(self._run(algorithm, kind, progress, view, source=source), self._model.like(before))
 
     def color(
         self, method: str = "largest-first", *, distance: int = 1, improve: bool = False, progress: Progress = False
     ) -> Tensor:
         """Colours from 0 that differ within `distance` of 1 or 2. The other methods are "max" and "max-min"."""
         code = choice("method", method, ("largest-first", "max", "max-min"))
-        colors = np.empty(self._coloured, np.int32)
-        return self._run(_COLORING, colors, progress, method=code, distance=distance, improves=bool(improve))
+        return self._run(_COLORING, "int32", progress, method=code, distance=distance, improves=bool(improve))
 
     def independent_set(self, *, progress: Progress = False) -> Tensor:
         """Whether each vertex is in a maximal independent set."""
-        return self._run(_INDEPENDENT_SET, np.empty(self.vertices, bool), progress)
+        return Operand(self._run(_INDEPENDENT_SET, "uint8", progress)).packed("bool").array
 
     def components(self, *, progress: Progress = False) -> Tensor:
         """The lowest vertex of each one's component. Direction is ignored."""
-        return self._run(_COMPONENTS, np.empty(self.vertices, np.int32), progress)
+        return self._run(_COMPONENTS, "int32", progress)
 
     def bfs(self, source: int, *, progress: Progress = False) -> Paths:
         """The fewest arcs from the source to each vertex, or -1."""
-        return self._paths(_BFS, np.int32, source, progress)
+        return self._paths(_BFS, "int32", source, progress)
 
     def shortest_paths(self, source: int, *, progress: Progress = False) -> Paths:
         """The distance from the source to each vertex, or infinity. Weights may be negative, but no cycle."""
-        return self._paths(_SHORTEST_PATHS, np.float64, source, progress)
+        return self._paths(_SHORTEST_PATHS, "float64", source, progress)
 
     def pagerank(
         self,
@@ -299,15 +296,15 @@ class Graph:
             raise InvalidError(f"damping is {damping}; it must be above 0")
         shares = None if teleports is None else host_view(column(teleports, "teleports", "float64"))
         fields = {"damping": damping, "tolerance": tolerance, "most_rounds": most_rounds, "teleports": shares}
-        return self._run(_PAGERANK, np.empty(self.vertices), progress, None, is_weighted=bool(weighted), **fields)
+        return self._run(_PAGERANK, "float64", progress, None, is_weighted=bool(weighted), **fields)
 
     def betweenness(
         self, sources: Tensor = None, *, samples: int | None = None, seed: int = 0, progress: Progress = False
     ) -> Tensor:
         """Unweighted, summed over ordered pairs: from all vertices, from `sources`, or scaled up from `samples`."""
         listed = None if sources is None else host_view(column(sources, "sources", "int64"))
-        return self._run(_BETWEENNESS, np.empty(self.vertices), progress, sources=listed, samples=samples, seed=seed)
+        return self._run(_BETWEENNESS, "float64", progress, sources=listed, samples=samples, seed=seed)
 
     def all_pairs(self, *, progress: Progress = False) -> Tensor:
         """A row of distances from each vertex."""
-        return self._run(_ALL_PAIRS, np.empty((self.vertices, self.vertices)), progress)
+        return self._run(_ALL_PAIRS, "float64", progress)

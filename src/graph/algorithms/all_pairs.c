@@ -7,7 +7,7 @@
 #include "base/sizes.h"
 #include "graph/algorithms/dissect.h"
 #include "graph/algorithms/negative_cycle.h"
-#include "graph/algorithms/run.h"
+#include "graph/algorithms/results.h"
 #include "graph/algorithms/weights.h"
 
 #define PIECE_BYTES (2 * RD_MIB)
@@ -78,6 +78,7 @@ static raddle_status give_row(const delivery *piece, int64_t row) {
     const int64_t vertex = piece->job->vertices[piece->first + row];
     const raddle_array from = rd_packed_array(piece->ordered + row * run->vertices, RADDLE_F64, 1, run->vertices);
     if (piece->ordered[row * run->vertices + vertex] < 0) return rd_fail_for_negative_cycle(run->graph, vertex);
+    if (run->task->values.buffer) return rd_check_fit(&from, run->task->values.type, vertex);
     if (!run->task->values.data) return RADDLE_OK;
     const raddle_array to = rd_array_rows(&run->task->values, vertex, 1);
     return rd_array_convert(&from, &to, vertex);
@@ -119,9 +120,10 @@ static raddle_status deliver_pieces(closure *job, delivery *piece) {
     return RADDLE_OK;
 }
 
-static raddle_status deliver(closure *job) {
+/* Of values that are wanted in a buffer, the rows from `first` on are only checked. */
+static raddle_status deliver_to_host(closure *job, int64_t first) {
     const int64_t vertices = job->run->vertices, side = (int64_t)job->tiles * RD_APSP_TILE;
-    delivery piece = {job, .rows = rd_packed_array(NULL, job->type, 0, side)};
+    delivery piece = {job, .rows = rd_packed_array(NULL, job->type, 0, side), .first = first};
     const int64_t rows = piece.rows.rows = rd_clamp(PIECE_BYTES / rd_max(piece.rows.row_bytes, 1), 1, vertices);
     piece.rows.data = rd_allocate_aligned(rows * piece.rows.row_bytes);
     piece.ordered = rd_allocate_aligned(rows * vertices * (int64_t)sizeof *piece.ordered);
@@ -132,6 +134,20 @@ static raddle_status deliver(closure *job) {
     free(piece.ordered);
     free(piece.facts);
     return status;
+}
+
+static raddle_status deliver(closure *job) {
+    rd_graph_run *run = job->run;
+    if (!run->task->values.buffer) return deliver_to_host(job, 0);
+    const int64_t side = (int64_t)job->tiles * RD_APSP_TILE;
+    const rd_found found = {job->matrix, job->type, side, run->queue->scratch[PLACES_SLOT]};
+    u32 fault;
+    RD_TRY(rd_convert_found(run, &found, &run->task->values, &fault));
+    if (fault != RD_NO_VERTEX) RD_TRY(deliver_to_host(job, fault));
+    RD_TRY(rd_run_tally(run, job->matrix, side * side, job->type == RADDLE_F32 ? RD_FINITE_F32 : RD_FINITE_F64,
+                        &run->count, &job->largest_size));
+    run->count -= side; /* the diagonal, which is all that is finite of the padding */
+    return RADDLE_OK;
 }
 
 static bool may_use_f32(const rd_graph_run *run, const rd_view *view) {

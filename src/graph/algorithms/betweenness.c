@@ -1,5 +1,6 @@
 #include "base/sizes.h"
 #include "graph/algorithms/levels.h"
+#include "graph/algorithms/results.h"
 
 enum { COUNTS_SLOT = RD_FIRST_OWN_SLOT, SCORES_SLOT, QUEUES_SLOT, SOURCES_SLOT };
 
@@ -108,5 +109,5 @@ raddle_status rd_find_betweenness(rd_graph_run *run) {
     RD_TRY(rd_kernel_get(run->device, &rd_betweenness_source, "add_scores", NULL, &add));
     RD_TRY(rd_launch(run->queue, add, rd_groups_for_vertices(run, add), RD_VALUE(run->vertices), RD_VALUE(job.copies),
                      RD_VALUE(run->task->source_factor), RD_BUFFER(*job.scores)));
-    return rd_run_fetch(run, job.scores, RADDLE_F64);
+    return rd_give_values(run, job.scores, RADDLE_F64);
 }

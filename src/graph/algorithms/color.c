@@ -2,7 +2,7 @@
 #include "base/sizes.h"
 #include "graph/algorithms/improve.h"
 #include "graph/algorithms/order.h"
-#include "graph/algorithms/run.h"
+#include "graph/algorithms/results.h"
 
 enum { STATES_SLOT = RD_FIRST_OWN_SLOT, UNFINISHED_SLOT, CONTROL_SLOT, ORDER_SLOT };
 
@@ -63,6 +63,21 @@ static raddle_status color_on_device(rd_graph_run *run, const rd_view *view, con
     return rd_run_sweeps(run, sweep, view, states, unfinished, NULL);
 }
 
+/* The host does this, and the colours then go back to where they were. */
+static raddle_status improve(rd_graph_run *run, const rd_view *view, const rd_buffer *states,
+                             const rd_progress *progress) {
+    const int64_t rows = run->task->rows, bytes = rows * (int64_t)sizeof(int32_t);
+    rd_coloring found = {&view->csr, rows, (int)run->task->is.distance, rd_allocate_aligned(bytes), run->count};
+    raddle_status status = found.colors ? rd_download(run->queue, found.colors, states, 0, bytes) : RADDLE_NO_MEMORY;
+    rd_run_resume(run);
+    if (status == RADDLE_OK) status = rd_improve_coloring(&found, progress);
+    if (status == RADDLE_OK) status = rd_run_pause(run);
+    if (status == RADDLE_OK) status = rd_upload(run->queue, states, 0, found.colors, bytes);
+    free(found.colors);
+    run->count = found.count;
+    return status;
+}
+
 raddle_status rd_color(rd_graph_run *run) {
     const rd_view *view;
     const rd_buffer *states;
@@ -71,15 +86,9 @@ raddle_status rd_color(rd_graph_run *run) {
     RD_TRY(rd_run_view(run, RD_EITHER_WAY, &view));
     RD_TRY(rd_run_scratch(run, STATES_SLOT, run->vertices, sizeof(u32), &states));
     RD_TRY(color_on_device(run, view, states));
-    RD_TRY(rd_run_fetch(run, states, RADDLE_I32));
-    rd_coloring found = {&view->csr, run->task->rows, (int)run->task->is.distance, run->values.data, 0};
-    for (int64_t vertex = 0; vertex < found.vertices; vertex++)
-        found.count = rd_max(found.count, found.colors[vertex] + 1);
-    if (run->task->is.improves) {
-        rd_run_resume(run);
-        RD_TRY(rd_improve_coloring(&found, &improving));
-        RD_TRY(rd_run_pause(run));
-    }
-    run->count = found.count;
-    return RADDLE_OK;
+    double highest;
+    RD_TRY(rd_run_tally(run, states, run->task->rows, RD_NONZERO, &run->count, &highest));
+    run->count = (int64_t)highest + 1;
+    if (run->task->is.improves) RD_TRY(improve(run, view, states, &improving));
+    return rd_give_values(run, states, RADDLE_I32);
 }

@@ -1,4 +1,4 @@
-#include "graph/algorithms/run.h"
+#include "graph/algorithms/results.h"
 
 enum { PARENTS_SLOT = RD_FIRST_OWN_SLOT, LABELS_SLOT };
 
@@ -26,8 +26,6 @@ raddle_status rd_find_components(rd_graph_run *run) {
     RD_TRY(rd_launch(run->queue, join_rest, groups, RD_ARCS(view), RD_BUFFER(*parents), RD_VALUE(hub),
                      RD_BUFFER(*labels)));
     RD_TRY(rd_launch(run->queue, label, groups, RD_VALUE(run->vertices), RD_BUFFER(*parents), RD_BUFFER(*labels)));
-    RD_TRY(rd_run_fetch(run, labels, RADDLE_I32));
-    const int32_t *lowest = run->values.data;
-    for (int64_t vertex = 0; vertex < run->values.rows; vertex++) run->count += lowest[vertex] == vertex;
-    return RADDLE_OK;
+    RD_TRY(rd_run_tally(run, labels, run->vertices, RD_OWN_NUMBER, &run->count, NULL));
+    return rd_give_values(run, labels, RADDLE_I32);
 }

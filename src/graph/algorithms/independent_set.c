@@ -1,4 +1,4 @@
-#include "graph/algorithms/run.h"
+#include "graph/algorithms/results.h"
 
 enum { STATES_SLOT = RD_FIRST_OWN_SLOT, UNFINISHED_SLOT };
 
@@ -14,8 +14,6 @@ raddle_status rd_find_independent_set(rd_graph_run *run) {
     RD_TRY(rd_launch(run->queue, start, rd_groups_for_vertices(run, start), RD_VALUE(view->shape),
                      RD_BUFFER(view->offsets), RD_BUFFER(*states), RD_BUFFER(*unfinished)));
     RD_TRY(rd_run_sweeps(run, sweep, view, states, unfinished, NULL));
-    RD_TRY(rd_run_fetch(run, states, RADDLE_I32));
-    const int32_t *is_member = run->values.data;
-    for (int64_t vertex = 0; vertex < run->values.rows; vertex++) run->count += is_member[vertex];
-    return RADDLE_OK;
+    RD_TRY(rd_run_tally(run, states, run->vertices, RD_NONZERO, &run->count, NULL));
+    return rd_give_values(run, states, RADDLE_I32);
 }

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-#include "base/array.h"
-#include "base/memory.h"
 #include "base/sizes.h"
+#include "graph/algorithms/results.h"
 
 enum { QUEUE_SLOT = RD_LEVELS_SLOT + 1, STATE_SLOT };
 
@@ -69,20 +68,15 @@ raddle_status rd_find_predecessors(rd_graph_run *run, const rd_buffer *distances
     RD_TRY(rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_ARCS(inward),
                      RD_BUFFER(scratch[RD_LEVELS_SLOT]), RD_BUFFER(scratch[QUEUE_SLOT]), RD_VALUE(has_distances),
                      RD_BUFFER(given)));
-    RD_TRY(rd_run_pause(run));
-    const raddle_array found = rd_packed_array(rd_allocate(run->vertices, sizeof(u32)), RADDLE_I32, run->vertices, 1);
-    if (!found.data) return RADDLE_NO_MEMORY;
-    raddle_status status = rd_download(run->queue, found.data, &scratch[QUEUE_SLOT], 0, found.rows * found.row_bytes);
-    if (status == RADDLE_OK) status = raddle_array_convert(&found, &run->task->predecessors);
-    free(found.data);
+    RD_TRY(rd_give_predecessors(run, &scratch[QUEUE_SLOT]));
     rd_run_resume(run);
-    return status;
+    return RADDLE_OK;
 }
 
 raddle_status rd_search_breadth_first(rd_graph_run *run) {
     rd_levels levels;
     RD_TRY(rd_find_levels(run, (u32)run->task->is.source, NULL, &run->progress, &levels));
     run->count = levels.reached;
-    if (run->task->predecessors.data) RD_TRY(rd_find_predecessors(run, NULL));
-    return rd_run_fetch(run, &run->queue->scratch[RD_LEVELS_SLOT], RADDLE_I32);
+    if (rd_is_wanted(&run->task->predecessors)) RD_TRY(rd_find_predecessors(run, NULL));
+    return rd_give_values(run, &run->queue->scratch[RD_LEVELS_SLOT], RADDLE_I32);
 }

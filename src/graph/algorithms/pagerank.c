@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "graph/algorithms/run.h"
+#include "graph/algorithms/results.h"
 
 enum { OUTFLOWS_SLOT = RD_FIRST_OWN_SLOT, TELEPORTS_SLOT, SHARES_SLOT, SUMS_SLOT = SHARES_SLOT + 2 };
 
@@ -145,5 +145,5 @@ raddle_status rd_rank_pages(rd_graph_run *run) {
     const rd_buffer *shares = job.shares[run->count % 2];
     RD_TRY(rd_launch(run->queue, to_ranks, rd_groups_for_vertices(run, to_ranks), RD_VALUE(run->vertices),
                      RD_BUFFER(*job.outflows), RD_BUFFER(*shares)));
-    return rd_run_fetch(run, shares, job.type);
+    return rd_give_values(run, shares, job.type);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "graph/algorithms/levels.h"
 #include "graph/algorithms/negative_cycle.h"
+#include "graph/algorithms/results.h"
 #include "graph/algorithms/weights.h"
 
 enum { KEYS_SLOT = RD_FIRST_OWN_SLOT, STAMPS_SLOT, QUEUES_SLOT, STATE_SLOT };
@@ -27,12 +28,12 @@ static raddle_status count_hops(rd_graph_run *run) {
     RD_TRY(rd_find_levels(run, (u32)run->task->is.source, NULL, &run->progress, &levels));
     if (levels.count > RD_EXACT_IN_F32) RD_TRY(rd_require_f64(run, "such long paths"));
     run->count = levels.reached;
-    if (run->task->predecessors.data) RD_TRY(rd_find_predecessors(run, NULL));
+    if (rd_is_wanted(&run->task->predecessors)) RD_TRY(rd_find_predecessors(run, NULL));
     RD_TRY(rd_run_scratch(run, KEYS_SLOT, run->vertices, raddle_type_bytes(type), &distances));
     RD_TRY(rd_kernel_get(run->device, &rd_levels_source, "to_distances", NULL, &kernel));
     RD_TRY(rd_launch(run->queue, kernel, rd_groups_for_vertices(run, kernel), RD_VALUE(run->vertices),
                      RD_BUFFER(run->queue->scratch[RD_LEVELS_SLOT]), RD_BUFFER(*distances)));
-    return rd_run_fetch(run, distances, type);
+    return rd_give_values(run, distances, type);
 }
 
 static raddle_status convert_keys(const search *job, const rd_buffer *to) {
@@ -118,16 +119,14 @@ raddle_status rd_find_shortest_paths(rd_graph_run *run) {
     const rd_buffer *distances = job.queues; /* which are no longer needed */
     RD_TRY(convert_keys(&job, distances));
     rd_levels levels = {0};
-    if (run->task->predecessors.data) { /* a search of the tight arcs, since those of weight 0 can form cycles */
+    if (rd_is_wanted(
+            &run->task->predecessors)) { /* a search of the tight arcs, since those of weight 0 can form cycles */
         RD_TRY(rd_find_levels(run, (u32)run->task->is.source, distances, &tracing, &levels));
         RD_TRY(rd_find_predecessors(run, distances));
     }
-    RD_TRY(rd_run_fetch(run, distances, RADDLE_F64));
-    double largest = 0;
-    for (int64_t vertex = 0; vertex < run->values.rows; vertex++) {
-        const double size = fabs(((const double *)run->values.data)[vertex]);
-        if (size < INFINITY) run->count++, largest = size > largest ? size : largest;
-    }
+    double largest;
+    RD_TRY(rd_run_tally(run, distances, run->vertices, RD_FINITE_F64, &run->count, &largest));
     RD_TRY(rd_check_exact(job.view, largest));
-    return run->task->predecessors.data && levels.reached < run->count ? fail_for_rounding() : RADDLE_OK;
+    if (rd_is_wanted(&run->task->predecessors) && levels.reached < run->count) return fail_for_rounding();
+    return rd_give_values(run, distances, RADDLE_F64);
 }

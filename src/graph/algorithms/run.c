@@ -1,8 +1,6 @@
 #include "graph/algorithms/run.h"
 
-#include "base/array.h"
 #include "base/float_mode.h"
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/sizes.h"
 
@@ -13,6 +11,7 @@ const rd_source *const rd_algorithm_sources[] = {&rd_betweenness_source,
                                                  &rd_color_heavy_source,
                                                  &rd_color_light_source,
                                                  &rd_components_source,
+                                                 &rd_graph_results_source,
                                                  &rd_independent_set_source,
                                                  &rd_levels_source,
                                                  &rd_paths_source,
@@ -23,12 +22,14 @@ const rd_source *const rd_algorithm_sources[] = {&rd_betweenness_source,
                                                  NULL};
 
 raddle_status rd_run_pause(rd_graph_run *run) {
+    if (run->is_paused) return RADDLE_OK;
     RD_TRY(rd_queue_finish(run->queue));
     run->seconds += rd_seconds() - run->since;
+    run->is_paused = true;
     return RADDLE_OK;
 }
 
-void rd_run_resume(rd_graph_run *run) { run->since = rd_seconds(); }
+void rd_run_resume(rd_graph_run *run) { run->since = rd_seconds(), run->is_paused = false; }
 
 raddle_status rd_run_view(rd_graph_run *run, rd_direction direction, const rd_view **out) {
     const double before = rd_seconds();
@@ -41,17 +42,6 @@ raddle_status rd_run_scratch(rd_graph_run *run, int slot, int64_t count, int64_t
     int64_t bytes;
     *out = &run->queue->scratch[slot];
     return rd_queue_reserve_slot(run->queue, slot, rd_multiply(count, size, &bytes) ? bytes : INT64_MAX);
-}
-
-raddle_status rd_run_fetch(rd_graph_run *run, const rd_buffer *from, raddle_type type) {
-    RD_TRY(rd_run_pause(run));
-    const raddle_array *wanted = &run->task->values;
-    run->values = rd_packed_array(wanted->data, type, run->task->rows, 1);
-    const int64_t bytes = run->values.rows * run->values.row_bytes;
-    if (!wanted->data || wanted->type != type || !rd_array_is_packed(wanted) ||
-        (uintptr_t)wanted->data % sizeof(double))
-        run->values.data = rd_allocate_aligned(bytes);
-    return run->values.data ? rd_download(run->queue, run->values.data, from, 0, bytes) : RADDLE_NO_MEMORY;
 }
 
 int64_t rd_groups_for_vertices(const rd_graph_run *run, const rd_kernel *kernel) {
@@ -98,11 +88,7 @@ static raddle_status compute(rd_graph_run *run) {
     RD_TRY(rd_progress_report(&run->progress, 0));
     RD_TRY(rd_queue_take(run->device, &run->queue));
     rd_run_resume(run);
-    RD_TRY(algorithms[run->task->is.algorithm](run));
-    const raddle_array *wanted = &run->task->values;
-    if (!wanted->data || !run->values.data || wanted->data == run->values.data) return RADDLE_OK;
-    const raddle_status status = raddle_array_convert(&run->values, wanted);
-    return status == RADDLE_OK ? status : rd_fail(status, "values cannot hold the result: %s", raddle_last_error());
+    return algorithms[run->task->is.algorithm](run);
 }
 
 raddle_status raddle_graph_run(raddle_graph *graph, const raddle_graph_task *task, const raddle_array *values,
@@ -116,7 +102,6 @@ raddle_status raddle_graph_run(raddle_graph *graph, const raddle_graph_task *tas
                         .progress = rd_progress_of(checked.is.progress, checked.is.progress_context)};
     if (status == RADDLE_OK && checked.rows) status = compute(&run);
     status = rd_queue_return(run.queue, status);
-    if (run.values.data != checked.values.data) free(run.values.data);
     rd_task_free(&checked);
     rd_float_mode_leave(mode);
     const raddle_graph_summary filled = {sizeof filled, 0, run.count, run.seconds};

@@ -15,12 +15,12 @@ typedef struct {
     u32 vertices;
     int64_t count;
     double seconds;
-    double since;        /* when the clock last started */
-    raddle_array values; /* on the host, packed, in the algorithm's own type */
+    double since; /* when the clock last started */
+    bool is_paused;
 } rd_graph_run;
 
-/* Scratch slots below this belong to levels.c, and the rest to the algorithm. */
-enum { RD_LEVELS_SLOT, RD_FIRST_OWN_SLOT = 4 };
+/* The first three scratch slots belong to levels.c, the next to results.c, and the rest to the algorithm. */
+enum { RD_LEVELS_SLOT, RD_RESULTS_SLOT = 3, RD_FIRST_OWN_SLOT };
 
 /* The clock stands still while a view is made. */
 raddle_status rd_run_view(rd_graph_run *run, rd_direction direction, const rd_view **out);
@@ -28,12 +28,9 @@ raddle_status rd_run_view(rd_graph_run *run, rd_direction direction, const rd_vi
 /* The scratch buffer, with room for `count` things of `size` bytes. */
 raddle_status rd_run_scratch(rd_graph_run *run, int slot, int64_t count, int64_t size, const rd_buffer **out);
 
-/* Waits for the queue and stops the clock. */
+/* Waits for the queue and stops the clock, unless it stands still already. */
 raddle_status rd_run_pause(rd_graph_run *run);
 void rd_run_resume(rd_graph_run *run);
-
-/* Pauses, and brings a column of values to `run->values`. They are the caller's when the run ends. */
-raddle_status rd_run_fetch(rd_graph_run *run, const rd_buffer *from, raddle_type type);
 
 /* Groups for a loop over all the vertices, and for other work; at most GROUPS_PER_UNIT, if the kernel declares that. */
 int64_t rd_groups_for_vertices(const rd_graph_run *run, const rd_kernel *kernel);
@@ -55,7 +52,7 @@ raddle_status rd_find_betweenness(rd_graph_run *run);
 raddle_status rd_find_all_pairs(rd_graph_run *run);
 
 extern const rd_source rd_betweenness_source, rd_color_heavy_source, rd_color_light_source, rd_components_source,
-    rd_independent_set_source, rd_levels_source, rd_paths_source;
+    rd_graph_results_source, rd_independent_set_source, rd_levels_source, rd_paths_source;
 extern const rd_source rd_pagerank_sources[RD_TYPE_COUNT], rd_all_pairs_sources[RD_TYPE_COUNT];
 
 /* All of those, and then NULL. */

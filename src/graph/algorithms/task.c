@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "graph/columns.h"
 
 #define DAMPING 0.85
 #define TOLERANCE 1e-9
@@ -27,11 +28,15 @@ static raddle_status read_coloring(const raddle_graph *graph, rd_task *task) {
 
 static raddle_status read_teleports(const raddle_graph *graph, rd_task *task) {
     raddle_array given;
-    RD_TRY(rd_array_read_shaped(task->is.teleports, "teleports", task->rows, 1, &given));
+    RD_TRY(rd_array_read_shaped_on(graph->device, task->is.teleports, "teleports", task->rows, 1, &given));
     task->teleports = rd_allocate(task->rows, sizeof *task->teleports);
     if (!task->teleports) return RADDLE_NO_MEMORY;
     const raddle_array wide = rd_packed_array(task->teleports, RADDLE_F64, task->rows, 1);
-    RD_TRY(raddle_array_convert(&given, &wide));
+    void *copy;
+    raddle_status status = rd_bring_to_host(&given, &copy);
+    if (status == RADDLE_OK) status = raddle_array_convert(&given, &wide);
+    free(copy);
+    RD_TRY(status);
     double sum = 0;
     for (int64_t vertex = 0; vertex < task->rows; vertex++) {
         if (!(task->teleports[vertex] >= 0))
@@ -76,12 +81,20 @@ static raddle_status copy_sources(const raddle_array *given, rd_task *task) {
     return RADDLE_OK;
 }
 
-static raddle_status read_sources(rd_task *task) {
+static raddle_status fetch_sources(raddle_array given, rd_task *task) {
+    void *copy;
+    raddle_status status = rd_bring_to_host(&given, &copy);
+    if (status == RADDLE_OK) status = copy_sources(&given, task);
+    free(copy);
+    return status;
+}
+
+static raddle_status read_sources(const raddle_graph *graph, rd_task *task) {
     const raddle_graph_task *is = &task->is;
     if (is->samples < 0) return rd_fail(RADDLE_INVALID, "samples is %" PRId64 "; it must be above 0", is->samples);
     if (is->samples && is->sources) return rd_fail(RADDLE_INVALID, "give sources or samples, not both");
     raddle_array given = {.rows = is->samples && is->samples < task->rows ? is->samples : task->rows, .columns = 1};
-    if (is->sources) RD_TRY(rd_array_read(is->sources, "sources", &given));
+    if (is->sources) RD_TRY(rd_array_read_on(graph->device, is->sources, "sources", &given));
     if (given.columns != 1 || given.rows > RD_MOST_VERTICES)
         return rd_fail(RADDLE_INVALID, "sources is %" PRId64 " by %" PRId64 "; it must be a column, of under 2^31",
                        given.rows, given.columns);
@@ -89,7 +102,7 @@ static raddle_status read_sources(rd_task *task) {
     task->source_factor = is->sources || !given.rows ? 1 : (double)task->rows / (double)given.rows;
     task->sources = rd_allocate(given.rows, sizeof *task->sources);
     if (!task->sources) return RADDLE_NO_MEMORY;
-    if (is->sources) return copy_sources(&given, task);
+    if (is->sources) return fetch_sources(given, task);
     /* Knuth's selection sampling. */
     for (int64_t vertex = 0, chosen = 0; chosen < given.rows; vertex++)
         if (rd_mix(rd_mix(is->seed + 1) + (uint64_t)vertex) % (uint64_t)(task->rows - vertex) <
@@ -106,7 +119,7 @@ static raddle_status read_own_fields(const raddle_graph *graph, rd_task *task) {
     case RADDLE_BFS:
     case RADDLE_SHORTEST_PATHS: return check_source(task, task->is.source);
     case RADDLE_PAGERANK: return read_pagerank(graph, task);
-    case RADDLE_BETWEENNESS: return read_sources(task);
+    case RADDLE_BETWEENNESS: return read_sources(graph, task);
     case RADDLE_ALL_PAIRS: task->columns = task->rows; return RADDLE_OK;
     default:
         return rd_fail(RADDLE_INVALID, "algorithm is %d, which is none of raddle_graph_algorithm",
@@ -118,14 +131,14 @@ raddle_status rd_task_read(const raddle_graph *graph, const raddle_graph_task *g
                            const raddle_array *predecessors, rd_task *out) {
     *out = (rd_task){.rows = graph->forward.vertices, .columns = 1};
     RD_TRY(rd_read_sized(&out->is, sizeof out->is, given, "raddle_graph_task"));
-    if (values) RD_TRY(rd_array_read(values, "values", &out->values));
+    if (values) RD_TRY(rd_array_read_on(graph->device, values, "values", &out->values));
     out->is_single = values && out->values.type == RADDLE_F32;
     RD_TRY(read_own_fields(graph, out));
-    if (values) RD_TRY(rd_array_read_shaped(values, "values", out->rows, out->columns, &out->values));
+    if (values) RD_TRY(rd_array_read_shaped_on(graph->device, values, "values", out->rows, out->columns, &out->values));
     if (!predecessors) return RADDLE_OK;
     if (out->is.algorithm != RADDLE_BFS && out->is.algorithm != RADDLE_SHORTEST_PATHS)
         return rd_fail(RADDLE_INVALID, "only BFS and shortest paths have predecessors");
-    return rd_array_read_shaped(predecessors, "predecessors", out->rows, 1, &out->predecessors);
+    return rd_array_read_shaped_on(graph->device, predecessors, "predecessors", out->rows, 1, &out->predecessors);
 }
 
 void rd_task_free(rd_task *task) {

@@ -56,4 +56,23 @@ typedef struct {
 
 enum { RD_APSP_TILE = 64 };
 
+/* Numbers in a buffer. Integers have no fraction_bits. */
+typedef struct {
+    i64 offset;
+    i32 bytes, fraction_bits, is_signed, unused;
+} rd_column;
+
+/* The first two are of integers that are not negative. */
+typedef enum { RD_NONZERO, RD_OWN_NUMBER, RD_FINITE_F32, RD_FINITE_F64 } rd_tallied;
+
+typedef struct {
+    i64 count;
+    u64 largest; /* the bits of a size, which order as sizes do */
+} rd_tally;
+
+RD_TERM_FUNCTION rd_tally rd_add_tallies(rd_tally a, rd_tally b) {
+    const rd_tally sum = {a.count + b.count, a.largest > b.largest ? a.largest : b.largest};
+    return sum;
+}
+
 #endif

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/float_mode.h"
 #include "base/memory.h"
-#include "device/device.h"
+#include "graph/columns.h"
 
 static raddle_status check_all_pairs(const rd_check *check) {
     const raddle_array wide = rd_packed_array(check->values, RADDLE_F64, 1, check->vertices);
@@ -67,7 +67,12 @@ raddle_status raddle_graph_verify(raddle_graph *graph, const raddle_graph_task *
     raddle_status status = rd_task_read(graph, task, values, predecessors, &checked);
     rd_check check = {graph, &checked, graph->forward, .vertices = graph->forward.vertices,
                       .progress = rd_progress_of(checked.is.progress, checked.is.progress_context)};
+    void *copies[2] = {NULL, NULL};
+    if (status == RADDLE_OK) status = rd_bring_to_host(&checked.values, &copies[0]);
+    if (status == RADDLE_OK) status = rd_bring_to_host(&checked.predecessors, &copies[1]);
     if (status == RADDLE_OK && checked.rows) status = verify(&check);
+    free(copies[0]);
+    free(copies[1]);
     rd_csr_free(&check.inward);
     free(check.values);
     free(check.marks);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "graph/algorithms/made.h"
+#include "graph/algorithms/placed.h"
 
 TEST(each_algorithm) {
     arc_list list = random_arcs(2, 70, 300, 2);
@@ -27,9 +28,23 @@ TEST(frontiers_that_all_groups_share) {
     }
 }
 
+TEST(results_in_buffers) {
+    raddle_graph *graph = graph_of(device, grid_of(5), RADDLE_UNDIRECTED);
+    const raddle_array matrix = placed(device, raddle_host_array(NULL, RADDLE_U8, 25, 25), 1),
+                       column = placed(device, raddle_host_array(NULL, RADDLE_I8, 25, 1), 1);
+    OK(raddle_graph_run(graph, &PLAIN(RADDLE_ALL_PAIRS), &matrix, NULL, NULL));
+    OK(raddle_graph_verify(graph, &PLAIN(RADDLE_ALL_PAIRS), &matrix, NULL));
+    FAILS(raddle_graph_run(graph, &TASK(RADDLE_PAGERANK, .most_rounds = 1), &column, NULL, NULL), RADDLE_INVALID,
+          "in row 0");
+    expect_and_free(&matrix, NULL);
+    expect_and_free(&column, NULL);
+    raddle_graph_free(graph);
+}
+
 int main(void) {
     setenv("OCLGRIND_COMPUTE_UNITS", "4", 1); /* with one, a single group does everything */
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_algorithm),
-                                       cmocka_unit_test(frontiers_that_all_groups_share)};
+                                       cmocka_unit_test(frontiers_that_all_groups_share),
+                                       cmocka_unit_test(results_in_buffers)};
     RUN_ON_DEVICE(tests);
 }

@@ -1,6 +1,7 @@
 raddle_device_test(graph_answers answers.c made.c)
 raddle_device_test(graph_random random.c made.c)
+raddle_device_test(graph_results results.c made.c placed.c)
 raddle_test(graph_refusals refusals.c made.c)
 raddle_test(graph_kernels_compile kernels_compile.c)
 set_tests_properties(graph_kernels_compile PROPERTIES SKIP_RETURN_CODE 77)
-raddle_race_test(graph_algorithm_races races.c made.c)
+raddle_race_test(graph_algorithm_races races.c made.c placed.c)
