@@ -22,6 +22,7 @@ from common import installed
 import raddle
 from raddle._arrays import host_view
 from raddle._native import lib
+from raddle.graph import Graph
 
 CALLS = 2000
 LOOP = f"""
@@ -81,6 +82,24 @@ def time_tensors(torch: Any, dim: int) -> None:
         print(f"1,000,000 x {dim}, {len(some)} queries\t{figures}")
 
 
+def time_edges(torch: Any, edges: int, *, directed: bool, weighted: bool) -> None:
+    """The ends are skewed towards low vertices. A first search shows what making the graph has left undone."""
+    vertices = edges // 16
+    on_gpu = [(torch.rand(edges, device="cuda") ** 3 * (vertices - 1)).long() for _ in range(2)]
+    on_gpu += [torch.rand(edges, device="cuda")] if weighted else []
+
+    def make(columns: list[Any]) -> Graph:
+        weights = columns[2] if weighted else None
+        return Graph.from_edges(*columns[:2], weights=weights, vertices=vertices, directed=directed, device="cuda")
+
+    def figures(columns: list[Any]) -> str:
+        alone, searched = median_seconds(lambda: make(columns), 3), median_seconds(lambda: make(columns).bfs(0), 3)
+        return f"{1e3 * alone:.1f} ms, with a first BFS {1e3 * searched:.1f} ms"
+
+    kind = f"{'weighted ' * weighted}{'arcs' if directed else 'edges'}"
+    print(f"from_edges, {edges:,} {kind}\ttensors {figures(on_gpu)}; NumPy {figures([it.cpu().numpy() for it in on_gpu])}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu")
@@ -90,6 +109,9 @@ def main() -> None:
     if device.startswith("cuda") and (torch := installed("torch")):
         for dim in 128, 768:
             time_tensors(torch, dim)
+        for edges in 1_000_000, 32_000_000:
+            time_edges(torch, edges, directed=True, weighted=False)
+            time_edges(torch, edges, directed=False, weighted=True)
 
 
 if __name__ == "__main__":

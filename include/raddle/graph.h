@@ -51,7 +51,8 @@ typedef struct {
 RADDLE_API raddle_status raddle_graph_open(raddle_device *device, const char *path, const raddle_graph_options *options,
                                            raddle_graph **out);
 
-/* Copies the caller's CSR arrays, each one column. `weights` may be NULL. */
+/* Copies the caller's CSR arrays, each one column. `weights` may be NULL. Any may be in a buffer; if all are, the
+ * device sorts and cleans them. */
 RADDLE_API raddle_status raddle_graph_from_csr(raddle_device *device, const raddle_array *offsets,
                                                const raddle_array *neighbours, const raddle_array *weights,
                                                const raddle_graph_options *options, raddle_graph **out);
@@ -80,7 +81,7 @@ RADDLE_API void raddle_graph_free(raddle_graph *graph);
 
 RADDLE_API const raddle_graph_info *raddle_graph_describe(const raddle_graph *graph);
 
-/* Fills columns of vertices + 1 offsets, and of the arcs' rising neighbours and weights. Any may be NULL. */
+/* Fills host columns of vertices + 1 offsets, and of the arcs' rising neighbours and weights. Any may be NULL. */
 RADDLE_API raddle_status raddle_graph_to_csr(const raddle_graph *graph, const raddle_array *offsets,
                                              const raddle_array *neighbours, const raddle_array *weights);
 

@@ -4,6 +4,7 @@ graph = raddle.graph.Graph.open("roads.gr")
 distances = graph.shortest_paths(graph.find(1)).distances
 """
 
+import math
 import warnings
 from ctypes import byref, c_char_p, c_int64, pointer
 from typing import Any, NamedTuple
@@ -12,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _structs
-from ._arrays import Operand, Tensor, column, host_array, host_view, new_result
+from ._arrays import TYPES, Operand, Tensor, column, host_array, host_view, new_result, numbers, view_of
 from ._device import Device, DeviceLike, device_of, device_or_default
 from ._errors import InvalidError
 from ._index import scratch_file
+from ._libraries import NUMPY, library_of
 from ._long_calls import Progress, long_call
 from ._native import Handle, PathLike, check, choice, handle_type, lib, text
 from ._structs import sized
@@ -43,19 +45,52 @@ def _kind(directed: bool | None, is_matrix: bool = False) -> int:
     return _MATRIX if is_matrix else _AS_GIVEN if directed is None else _DIRECTED if directed else _UNDIRECTED
 
 
-def _view(array: NDArray[Any] | None) -> Any:
-    return None if array is None else byref(host_view(array))
+def _place_of(given: Tensor) -> str:
+    return "cpu" if library_of(given) is NUMPY else Operand(given).place
 
 
-def _column(given: Tensor, what: str, kind: str) -> NDArray[Any] | None:
-    return None if given is None else column(given, what, kind)
+def _is_on_gpu(given: Tensor, device: Device) -> bool:
+    return _place_of(given) == device.name != "cpu"
+
+
+def _column(given: Tensor, what: str, kind: str, device: Device) -> Operand:
+    """Packed numbers. On the device's GPU they stay there, and the library checks them; elsewhere they become `kind`."""
+    if not _is_on_gpu(given, device):
+        return Operand(column(given, what, kind))
+    operand = Operand(given)
+    if (shape := tuple(operand.array.shape))[1:] not in ((), (1,)):
+        raise InvalidError(f"the {what} have shape {shape}; they must have one dimension")
+    if "int" in operand.type and operand.type not in TYPES:
+        return operand.packed(kind)
+    return numbers(given, what).packed()
+
+
+def _view(values: Operand, device: Device) -> _structs.Array:
+    values.wait(device)
+    return view_of(values, device, math.prod(values.array.shape), 1)
+
+
+def _given_view(given: Tensor, what: str, kind: str, device: Device) -> _structs.Array | None:
+    return None if given is None else _view(_column(given, what, kind, device), device)
+
+
+def _pointer_to(view: _structs.Array | None) -> Any:
+    return None if view is None else byref(view)
+
+
+def _vertices_for(ends: Operand) -> int:
+    highest = ends.array.max().item() if math.prod(ends.array.shape) else -1
+    if not math.isfinite(highest):
+        raise InvalidError(f"the edges must be whole numbers, not {highest}")
+    return max(int(highest), -1) + 1
 
 
 class Graph:
     """A graph on a device. It never changes. Its vertices are numbered from 0.
 
     Results are arrays by vertex, of the library and on the device of the edges that it was made from, or else NumPy's.
-    Those of `to_csr`, and of a graph from a pickle, are always NumPy's.
+    Those of `to_csr`, and of a graph from a pickle, are always NumPy's. Arrays on the graph's GPU are read and
+    written there.
 
     Self-loops are dropped, and repeated arcs become one with the least weight. With `as_matrix`, each arc is an entry
     of a matrix whose columns are to be coloured.
@@ -129,22 +164,23 @@ class Graph:
         device: DeviceLike = None,
     ) -> "Graph":
         """From rows of (source, target), or from an array of sources and one of `targets`."""
-        given = edges
+        given, device = edges, device_of(device, _place_of(edges))
         if targets is None:
-            pairs = host_array(edges)
-            if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2):
-                raise InvalidError(f"the edges have shape {pairs.shape}; give rows of two, or sources and targets")
-            edges, targets = pairs.reshape(-1, 2).T
-        ends = column(edges, "sources", "int64"), column(targets, "targets", "int64")
-        count = max(int(end.max(initial=-1)) for end in ends) + 1 if vertices is None else vertices
+            pairs = edges if _is_on_gpu(edges, device) else host_array(edges)
+            if math.prod(shape := tuple(pairs.shape)) and shape[1:] != (2,):
+                raise InvalidError(f"the edges have shape {shape}; give rows of two, or sources and targets")
+            pairs = pairs if shape[1:] == (2,) else pairs.reshape(0, 2)
+            edges, targets = pairs[:, 0], pairs[:, 1]
+        ends = _column(edges, "sources", "int64", device), _column(targets, "targets", "int64", device)
+        count = max(map(_vertices_for, ends)) if vertices is None else vertices
         if c_int64(count).value != count:
             raise InvalidError(f"vertices cannot be {count}")
-        arrays = map(_view, (*ends, _column(weights, "weights", "float64")))
+        views = *(_view(end, device) for end in ends), _given_view(weights, "weights", "float64", device)
         return cls._make(
             lib.raddle_graph_from_arcs,
             device,
             c_int64(count),
-            *arrays,
+            *map(_pointer_to, views),
             progress=False,
             like=given,
             kind=_kind(directed),
@@ -166,8 +202,9 @@ class Graph:
     def _from_csr(
         cls, offsets: Tensor, neighbours: Tensor, weights: Tensor, device: DeviceLike, **fields: Any
     ) -> "Graph":
-        arrays = column(offsets, "offsets", "int64"), column(neighbours, "neighbours", "int64")
-        views = map(_view, (*arrays, _column(weights, "weights", "float64")))
+        device = device_of(device, _place_of(neighbours))
+        columns = (offsets, "offsets", "int64"), (neighbours, "neighbours", "int64"), (weights, "weights", "float64")
+        views = [_pointer_to(_given_view(*it, device)) for it in columns]
         return cls._make(lib.raddle_graph_from_csr, device, *views, progress=False, like=neighbours, **fields)
 
     @classmethod
@@ -225,7 +262,7 @@ class Graph:
     def to_csr(self) -> Csr:
         weights = np.empty(self.arcs) if self.is_weighted else None
         csr = Csr(np.empty(self.vertices + 1, np.int64), np.empty(self.arcs, np.int32), weights)
-        check(lib.raddle_graph_to_csr(self._handle, *map(_view, csr)))
+        check(lib.raddle_graph_to_csr(self._handle, *(None if it is None else byref(host_view(it)) for it in csr)))
         return csr
 
     def label(self, vertex: int) -> int | str:
@@ -250,7 +287,7 @@ class Graph:
         values, view = self._result(kind, rows, rows) if algorithm == _ALL_PAIRS else self._result(kind, rows)
         task = sized(_structs.GraphTask, algorithm=algorithm, **fields)
         is_long = self.arcs + self.vertices > _SMALL_GRAPH or algorithm >= _PAGERANK
-        arguments = self._handle, byref(task), byref(view), None if before is None else byref(before), None
+        arguments = self._handle, byref(task), byref(view), _pointer_to(before), None
         long_call(lib.raddle_graph_run, *arguments, options=task, progress=progress, is_long=is_long)
         return self._model.like(values)
 
@@ -294,7 +331,7 @@ class Graph:
         """Ranks that sum to 1. `teleports` is each vertex's share of the jumps."""
         if not damping > 0:
             raise InvalidError(f"damping is {damping}; it must be above 0")
-        shares = None if teleports is None else host_view(column(teleports, "teleports", "float64"))
+        shares = _given_view(teleports, "teleports", "float64", self.device)
         fields = {"damping": damping, "tolerance": tolerance, "most_rounds": most_rounds, "teleports": shares}
         return self._run(_PAGERANK, "float64", progress, None, is_weighted=bool(weighted), **fields)
 
@@ -302,7 +339,7 @@ class Graph:
         self, sources: Tensor = None, *, samples: int | None = None, seed: int = 0, progress: Progress = False
     ) -> Tensor:
         """Unweighted, summed over ordered pairs: from all vertices, from `sources`, or scaled up from `samples`."""
-        listed = None if sources is None else host_view(column(sources, "sources", "int64"))
+        listed = _given_view(sources, "sources", "int64", self.device)
         return self._run(_BETWEENNESS, "float64", progress, sources=listed, samples=samples, seed=seed)
 
     def all_pairs(self, *, progress: Progress = False) -> Tensor:

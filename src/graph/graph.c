@@ -2,8 +2,9 @@
 #include "base/array.h"
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "device/device.h"
 #include "graph/build.h"
+#include "graph/columns.h"
+#include "graph/device_build.h"
 
 raddle_status rd_read_graph_options(const raddle_graph_options *given, raddle_graph_options *out) {
     RD_TRY(rd_read_sized(out, sizeof *out, given, "raddle_graph_options"));
@@ -53,10 +54,17 @@ raddle_status rd_check_arcs(const raddle_graph *graph, const rd_csr *csr) {
     return is_paired ? RADDLE_OK : rd_fail(RADDLE_BAD_FILE, "the graph's file is damaged: an arc has lost its reverse");
 }
 
+void rd_free_rows(raddle_graph *graph) {
+    rd_buffer_free(graph->device, &graph->placed.offsets);
+    rd_buffer_free(graph->device, &graph->placed.neighbours);
+    rd_buffer_free(graph->device, &graph->placed.weights);
+    rd_csr_free(&graph->forward);
+}
+
 void raddle_graph_free(raddle_graph *graph) {
     if (!graph) return;
     rd_views_free(graph->device, graph->views);
-    rd_csr_free(&graph->forward);
+    rd_free_rows(graph);
     rd_csr_free(&graph->backward);
     rd_labels_free(&graph->labels);
     rd_bytes_release(&graph->file);
@@ -66,39 +74,62 @@ void raddle_graph_free(raddle_graph *graph) {
 
 const raddle_graph_info *raddle_graph_describe(const raddle_graph *graph) { return graph ? &graph->info : NULL; }
 
-/* Either `offsets` or `from` is NULL. */
+/* What the host holds while it builds. */
 typedef struct {
-    int64_t rows;
-    const raddle_array *offsets, *from, *to, *weights;
-} given_arcs;
+    rd_listing listing;
+    void *copies[3]; /* of columns that are in buffers */
+} host_work;
 
-static raddle_status build_from_arrays(raddle_graph *graph, const given_arcs *given,
-                                       const raddle_graph_options *given_options, rd_listing *listing) {
+static void free_copies(host_work *work) {
+    for (int i = 0; i < RD_COUNT(work->copies); i++) free(work->copies[i]), work->copies[i] = NULL;
+}
+
+static raddle_status fetch(const raddle_graph *graph, const raddle_array *given, const char *what, raddle_array *out,
+                           void **copy) {
+    RD_TRY(rd_array_read_on(graph->device, given, what, out));
+    return rd_bring_to_host(out, copy);
+}
+
+static raddle_status list_arcs(const raddle_graph *graph, const rd_given_arcs *given, int64_t limit, host_work *work) {
+    rd_pool *pool = rd_device_pool(graph->device);
+    rd_arcs *arcs = &work->listing.arcs;
+    const char *what = given->has_offsets ? "neighbours" : "arcs' ends";
+    raddle_array starts, ends, weights;
+    RD_TRY(fetch(graph, given->ends, what, &ends, &work->copies[0]));
+    if (given->weights) RD_TRY(fetch(graph, given->weights, "weights", &weights, &work->copies[1]));
+    RD_TRY(rd_arcs_of_ends(pool, &ends, what, given->weights ? &weights : NULL, limit, arcs));
+    RD_TRY(fetch(graph, given->starts, given->has_offsets ? "offsets" : "arcs' starts", &starts, &work->copies[2]));
+    return given->has_offsets ? rd_arcs_add_offsets(&starts, arcs)
+                              : rd_arcs_add_starts(pool, &starts, given->rows, arcs);
+}
+
+static raddle_status build_from_arrays(raddle_graph *graph, const rd_given_arcs *given,
+                                       const raddle_graph_options *given_options, host_work *work) {
     raddle_graph_options options;
     RD_TRY(rd_read_graph_options(given_options, &options));
     RD_TRY(rd_check_vertices(given->rows));
-    rd_pool *pool = rd_device_pool(graph->device);
+    rd_progress progress = rd_progress_of(options.progress, options.progress_context);
+    RD_TRY(rd_build_on_device(graph, given, &options, &progress));
+    if (graph->forward.offsets) return RADDLE_OK;
+    rd_listing *listing = &work->listing;
     listing->rows = given->rows;
     listing->columns = options.kind == RADDLE_MATRIX ? options.columns : given->rows;
     const bool finds_columns = options.kind == RADDLE_MATRIX && !options.columns;
-    const int64_t limit = finds_columns ? RD_MOST_VERTICES : listing->columns;
-    rd_arcs *arcs = &listing->arcs;
-    RD_TRY(rd_arcs_of_ends(pool, given->to, given->offsets ? "neighbours" : "arcs' ends", given->weights, limit, arcs));
-    RD_TRY(given->offsets ? rd_arcs_add_offsets(given->offsets, arcs)
-                          : rd_arcs_add_starts(pool, given->from, given->rows, arcs));
-    for (int64_t i = 0; finds_columns && i < arcs->count; i++)
-        listing->columns = rd_max(listing->columns, (int64_t)arcs->to[i] + 1);
-    const rd_progress progress = rd_progress_of(options.progress, options.progress_context);
+    RD_TRY(list_arcs(graph, given, finds_columns ? RD_MOST_VERTICES : listing->columns, work));
+    free_copies(work);
+    for (int64_t i = 0; finds_columns && i < listing->arcs.count; i++)
+        listing->columns = rd_max(listing->columns, (int64_t)listing->arcs.to[i] + 1);
     return rd_build_graph(graph, listing, &options, &progress);
 }
 
-static raddle_status from_arrays(raddle_device *device, const given_arcs *given, const raddle_graph_options *options,
+static raddle_status from_arrays(raddle_device *device, const rd_given_arcs *given, const raddle_graph_options *options,
                                  raddle_graph **out) {
     raddle_graph *graph;
     RD_TRY(rd_start_graph(device, &graph));
-    rd_listing listing = {0};
-    const raddle_status status = build_from_arrays(graph, given, options, &listing);
-    rd_listing_free(&listing);
+    host_work work = {0};
+    const raddle_status status = build_from_arrays(graph, given, options, &work);
+    free_copies(&work);
+    rd_listing_free(&work.listing);
     return rd_finish_graph(graph, status, out);
 }
 
@@ -108,9 +139,9 @@ raddle_status raddle_graph_from_csr(raddle_device *device, const raddle_array *o
     RD_REQUIRE_POINTER(out);
     *out = NULL;
     raddle_array column;
-    RD_TRY(rd_array_read(offsets, "offsets", &column));
+    RD_TRY(rd_array_read_anywhere(offsets, "offsets", &column));
     if (column.rows == 0) return rd_fail(RADDLE_INVALID, "there are no offsets; n vertices have n + 1");
-    return from_arrays(device, &(given_arcs){column.rows - 1, offsets, NULL, neighbours, weights}, options, out);
+    return from_arrays(device, &(rd_given_arcs){column.rows - 1, true, offsets, neighbours, weights}, options, out);
 }
 
 raddle_status raddle_graph_from_arcs(raddle_device *device, int64_t vertices, const raddle_array *from,
@@ -118,7 +149,7 @@ raddle_status raddle_graph_from_arcs(raddle_device *device, int64_t vertices, co
                                      const raddle_graph_options *options, raddle_graph **out) {
     RD_REQUIRE_POINTER(out);
     *out = NULL;
-    return from_arrays(device, &(given_arcs){vertices, NULL, from, to, weights}, options, out);
+    return from_arrays(device, &(rd_given_arcs){vertices, false, from, to, weights}, options, out);
 }
 
 static raddle_status copy_out(const void *data, raddle_type type, int64_t rows, const raddle_array *given,

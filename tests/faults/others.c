@@ -82,6 +82,50 @@ static void graph_algorithms(void) {
     raddle_graph_free(graph);
 }
 
+static void graph_buffers(void) {
+    enum { VERTICES = 12, ARCS = 45, BYTES = VERTICES * (VERTICES + 1) * sizeof(double) };
+    static const raddle_graph_algorithm algorithms[] = {RADDLE_COLORING, RADDLE_SHORTEST_PATHS, RADDLE_BETWEENNESS,
+                                                        RADDLE_ALL_PAIRS};
+    int32_t ends[2][ARCS], offsets[VERTICES + 1] = {0};
+    for (int i = 0; i < ARCS; i++) ends[0][i] = i / 4, ends[1][i] = i * i / 3 % VERTICES, offsets[i / 4 + 1] = i + 1;
+    raddle_queue *queue;
+    raddle_buffer *given, *found;
+    PERSIST(raddle_queue_create(device, &queue));
+    PERSIST(raddle_buffer_create(device, sizeof ends + sizeof offsets, &given));
+    PERSIST(raddle_buffer_create(device, BYTES, &found));
+    PERSIST(raddle_buffer_write(queue, given, 0, ends, sizeof ends));
+    PERSIST(raddle_buffer_write(queue, given, sizeof ends, offsets, sizeof offsets));
+    PERSIST(raddle_queue_finish(queue));
+    const raddle_array from = {sizeof from, RADDLE_I32, NULL, ARCS, 1, 0, given, 0},
+                       to = {sizeof to, RADDLE_I32, NULL, ARCS, 1, 0, given, sizeof ends[0]},
+                       starts = {sizeof starts, RADDLE_I32, NULL, VERTICES + 1, 1, 0, given, sizeof ends},
+                       before = {sizeof before, RADDLE_I64, NULL, VERTICES, 1, 0, found, BYTES - 8 * VERTICES};
+    raddle_graph *graph;
+    for (raddle_graph_kind kind = RADDLE_DIRECTED; kind <= RADDLE_MATRIX; kind += 2) {
+        PERSIST(raddle_graph_from_csr(device, &starts, &to, &to,
+                                      &(raddle_graph_options){sizeof(raddle_graph_options), .kind = kind}, &graph));
+        record(&raddle_graph_describe(graph)->arcs, sizeof(int64_t));
+        raddle_graph_free(graph);
+    }
+    PERSIST(raddle_graph_from_arcs(device, VERTICES, &from, &to, &to,
+                                   &(raddle_graph_options){sizeof(raddle_graph_options), .kind = RADDLE_UNDIRECTED},
+                                   &graph));
+    for (int i = 0; i < RD_COUNT(algorithms); i++) {
+        raddle_array source = to;
+        source.rows = 1;
+        const raddle_graph_task task = {sizeof task, algorithms[i], .improves = 1, .sources = &source};
+        const int64_t columns = task.algorithm == RADDLE_ALL_PAIRS ? VERTICES : 1;
+        const raddle_array values = {sizeof values, RADDLE_F64, NULL, VERTICES, columns, 0, found, 0};
+        const raddle_array *paths = task.algorithm == RADDLE_SHORTEST_PATHS ? &before : NULL;
+        PERSIST(raddle_graph_run(graph, &task, &values, paths, NULL));
+        PERSIST(raddle_graph_verify(graph, &task, &values, paths));
+    }
+    raddle_graph_free(graph);
+    raddle_buffer_free(given);
+    raddle_buffer_free(found);
+    raddle_queue_free(queue);
+}
+
 /* A call that fails may have written a part of its result, so each attempt starts afresh. */
 static raddle_status routine(raddle_queue *queue, int number) {
     for (int i = 0; i < 3 * SIDE * SIDE; i++) numbers[i % 3][i / 3] = i % 7 == 0;
@@ -183,7 +227,8 @@ int main(int count, char **arguments) {
     {                                                                                                                  \
 #name, a_story, NULL, NULL, &(void (*)(void)) { name }                                                         \
     }
-    const struct CMUnitTest tests[] = {STORY(devices), STORY(vector_files), STORY(graph_files), STORY(graph_algorithms),
-                                       STORY(blas),    STORY(tracking),     STORY(ordering),    STORY(tuning_results)};
+    const struct CMUnitTest tests[] = {STORY(devices),          STORY(vector_files),  STORY(graph_files),
+                                       STORY(graph_algorithms), STORY(graph_buffers), STORY(blas),
+                                       STORY(tracking),         STORY(ordering),      STORY(tuning_results)};
     RUN_WITH_FAULTS(tests);
 }

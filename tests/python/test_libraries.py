@@ -12,8 +12,11 @@ import raddle
 import raddle.faiss as faiss
 from raddle import _bands, _libraries, blas
 from raddle._native import lib
+from raddle.graph import Graph
 
 BASE, QUERIES = vectors(3000, 40), vectors(50, 40, 1)
+EDGES = np.random.default_rng(0).integers(0, 300, (5000, 2), np.int32)
+LENGTHS = np.random.default_rng(1).integers(1, 99, 5000).astype(np.float32)
 
 
 def torch_on(place):
@@ -266,6 +269,69 @@ def test_hamming_distances_stay_on_the_gpu(on_gpu):
     expect(on_gpu, found, index.search(codes, 51))
     assert on_gpu.get(found[0]).dtype == np.int32
     assert on_gpu.get(found[0])[0, [0, 50]].tolist() == [0, 2**31 - 1]
+
+
+def results_of(graph, put):
+    yield from (graph.color(), graph.color(improve=True), graph.independent_set(), graph.components())
+    yield from (*graph.bfs(3), *graph.shortest_paths(3), graph.all_pairs())
+    yield graph.pagerank(most_rounds=4, teleports=put(np.arange(graph.vertices, dtype=np.float32)))
+    yield graph.betweenness(put(np.array([3], np.int32)))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("kind", ["int32", "int64", "int16", "float32"])
+def test_a_graph_stays_on_the_gpu(on_gpu, kind, directed):
+    put = on_gpu.put
+    plain = Graph.from_edges(EDGES, weights=LENGTHS, directed=directed, device=on_gpu.place)
+    edges, weights, csr = put(EDGES.astype(kind)), put(LENGTHS), plain.to_csr()
+    graphs = (
+        Graph.from_edges(edges, weights=weights, directed=directed),
+        Graph.from_edges(edges[:, 0], edges[:, 1:], weights=weights, vertices=300, directed=directed),
+        Graph.from_edges(edges, weights=LENGTHS, directed=directed),
+        Graph.from_csr(put(csr.offsets), put(csr.neighbours.astype(kind)), put(csr.weights), directed=directed),
+    )
+    for graph in graphs:
+        same(graph.to_csr(), csr)
+    for found, expected in zip(results_of(graphs[0], put), results_of(plain, np.asarray), strict=True):
+        is_narrowed = expected.dtype == np.float64 and not on_gpu.is_mutable
+        expect(on_gpu, [found], [expected.astype(np.float32) if is_narrowed else expected])
+        assert on_gpu.get(found).dtype == (np.float32 if is_narrowed else expected.dtype)
+
+
+def test_a_graph_on_the_gpu_may_have_no_edges(on_gpu):
+    none = on_gpu.put(EDGES[:0])
+    assert Graph.from_edges(none).components().shape == (0,)
+    expect(on_gpu, [Graph.from_edges(none, vertices=3).components()], [np.arange(3, dtype=np.int32)])
+
+
+@pytest.mark.parametrize(
+    ("edges", "weights", "message"),
+    [
+        ([[0, 1, 2]], [1], "rows of two"),
+        ([[0, 1], [1.5, 0]], [1, 1], "entry 1 of the arcs' starts is 1.5"),
+        ([[0, 1], [1, -2]], [1, 1], "entry 1 of the arcs' ends is -2"),
+        ([[0, np.nan]], [1], "whole numbers"),
+        ([[0, 1]], [np.inf], "entry 0 of the weights is not finite"),
+        ([[0, 1]], [1, 2], "must be 1 by 1"),
+        ([[0, 1]], [[1, 2]], "one dimension"),
+    ],
+)
+def test_bad_edges_on_the_gpu(on_gpu, edges, weights, message):
+    with pytest.raises(ValueError, match=message):
+        Graph.from_edges(on_gpu.put(np.float32(edges)), weights=on_gpu.put(np.float32(weights)))
+
+
+def test_a_graph_follows_the_current_stream(on_gpu):
+    busy, weights = on_gpu.put(np.eye(8192, dtype=np.float32)), on_gpu.put(LENGTHS)
+    ends = [on_gpu.put(end.copy()) for end in EDGES.T]
+    expected = Graph.from_edges(EDGES, weights=LENGTHS, device="cpu").shortest_paths(3).distances
+    for factor in 1, 2:  # the first round compiles, which would hide a missing wait
+        on_gpu.wait()
+        with on_gpu.side_stream():
+            late = weights * ((busy @ busy)[0, 0] * factor)
+            found = Graph.from_edges(*ends, weights=late, vertices=300).shortest_paths(3).distances + 1
+        on_gpu.wait()
+        np.testing.assert_array_equal(on_gpu.get(found), expected * factor + 1)
 
 
 def test_autograd_notices_a_change_in_place():

@@ -52,7 +52,7 @@ raddle_status rd_find_betweenness(rd_graph_run *run);
 raddle_status rd_find_all_pairs(rd_graph_run *run);
 
 extern const rd_source rd_betweenness_source, rd_color_heavy_source, rd_color_light_source, rd_components_source,
-    rd_graph_results_source, rd_independent_set_source, rd_levels_source, rd_paths_source;
+    rd_graph_build_source, rd_graph_results_source, rd_independent_set_source, rd_levels_source, rd_paths_source;
 extern const rd_source rd_pagerank_sources[RD_TYPE_COUNT], rd_all_pairs_sources[RD_TYPE_COUNT];
 
 /* All of those, and then NULL. */

@@ -70,12 +70,23 @@ static raddle_status place(rd_queue *queue, const void *data, int64_t bytes, rd_
     return copy_to_device(queue, data, bytes, out);
 }
 
-static raddle_status furnish(rd_queue *queue, rd_view *view) {
+static raddle_status place_rows(const raddle_graph *graph, rd_queue *queue, rd_view *view) {
     const rd_csr *csr = &view->csr;
-    survey(view);
+    const rd_placed_rows *placed = &graph->placed;
+    if (placed->offsets.handle && csr->offsets == graph->forward.offsets) {
+        view->offsets = placed->offsets, view->neighbours = placed->neighbours, view->weights = placed->weights;
+        view->offsets.is_borrowed = view->neighbours.is_borrowed = view->weights.is_borrowed = true;
+        return RADDLE_OK;
+    }
     RD_TRY(place(queue, csr->offsets, (csr->vertices + 1) * csr->offset_bytes, &view->offsets));
     RD_TRY(place(queue, csr->neighbours, csr->arcs * (int64_t)sizeof(u32), &view->neighbours));
-    RD_TRY(place(queue, csr->weights, csr->arcs * csr->weight_bytes, &view->weights));
+    return place(queue, csr->weights, csr->arcs * csr->weight_bytes, &view->weights);
+}
+
+static raddle_status furnish(const raddle_graph *graph, rd_queue *queue, rd_view *view) {
+    const rd_csr *csr = &view->csr;
+    survey(view);
+    RD_TRY(place_rows(graph, queue, view));
     uint32_t *heavy;
     RD_TRY(rd_order_by_degree(csr, csr->vertices, RD_LIGHT_DEGREE + 1, &heavy));
     const raddle_status status = copy_to_device(queue, heavy, view->shape.heavy * (int64_t)sizeof *heavy, &view->heavy);
@@ -112,7 +123,7 @@ raddle_status rd_view_get(raddle_graph *graph, rd_queue *queue, rd_direction dir
         rd_view *view = rd_allocate(1, sizeof *view);
         if (!view) return RADDLE_NO_MEMORY;
         raddle_status status = find_arcs(graph, direction, &view->csr);
-        if (status == RADDLE_OK) status = furnish(queue, view);
+        if (status == RADDLE_OK) status = furnish(graph, queue, view);
         status = rd_queue_settle(queue, status);
         if (status == RADDLE_OK && atomic_compare_exchange_strong(&graph->views->made[direction], &known, view))
             known = view;

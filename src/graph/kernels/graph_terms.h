@@ -62,6 +62,16 @@ typedef struct {
     i32 bytes, fraction_bits, is_signed, unused;
 } rd_column;
 
+/* Arcs as keys, while a graph is made on its device. */
+typedef struct {
+    i64 count, vertices;
+    i32 vertex_bits, is_weighted;
+} rd_arc_keys;
+
+/* Keys are sorted by the digit at a shift or, with RD_BY_FATE in its place, by what becomes of them. */
+enum { RD_DIGIT_BITS = 8, RD_DIGITS = 1 << RD_DIGIT_BITS, RD_BY_FATE = -1 };
+enum { RD_KEPT, RD_REPEAT, RD_SELF_LOOP };
+
 /* The first two are of integers that are not negative. */
 typedef enum { RD_NONZERO, RD_OWN_NUMBER, RD_FINITE_F32, RD_FINITE_F64 } rd_tallied;
 

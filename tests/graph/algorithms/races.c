@@ -41,10 +41,28 @@ TEST(results_in_buffers) {
     raddle_graph_free(graph);
 }
 
+/* Enough arcs for two groups to sort, with repeats and self-loops. */
+TEST(arcs_in_buffers) {
+    enum { VERTICES = 16, ARCS = 4100 };
+    static int32_t columns[3][ARCS];
+    raddle_array there[3];
+    for (int i = 0; i < ARCS; i++)
+        columns[0][i] = i % VERTICES, columns[1][i] = i / 17 % VERTICES, columns[2][i] = ARCS - i;
+    for (int i = 0; i < 3; i++) there[i] = placed(device, raddle_host_array(columns[i], RADDLE_I32, ARCS, 1), 0);
+    const raddle_graph_options options = {.size = sizeof options, .kind = RADDLE_UNDIRECTED};
+    raddle_graph *graph;
+    (void)traffic_of(device);
+    OK(raddle_graph_from_arcs(device, VERTICES, &there[0], &there[1], &there[2], &options, &graph));
+    assert_in_range(traffic_of(device).downloaded, 1, ARCS);
+    assert_int_equal(raddle_graph_describe(graph)->arcs, VERTICES * (VERTICES - 1));
+    for (int i = 0; i < 3; i++) expect_and_free(&there[i], columns[i]);
+    raddle_graph_free(graph);
+}
+
 int main(void) {
     setenv("OCLGRIND_COMPUTE_UNITS", "4", 1); /* with one, a single group does everything */
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_algorithm),
                                        cmocka_unit_test(frontiers_that_all_groups_share),
-                                       cmocka_unit_test(results_in_buffers)};
+                                       cmocka_unit_test(results_in_buffers), cmocka_unit_test(arcs_in_buffers)};
     RUN_ON_DEVICE(tests);
 }
