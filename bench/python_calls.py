@@ -97,7 +97,9 @@ def time_edges(torch: Any, edges: int, *, directed: bool, weighted: bool) -> Non
         return f"{1e3 * alone:.1f} ms, with a first BFS {1e3 * searched:.1f} ms"
 
     kind = f"{'weighted ' * weighted}{'arcs' if directed else 'edges'}"
-    print(f"from_edges, {edges:,} {kind}\ttensors {figures(on_gpu)}; NumPy {figures([it.cpu().numpy() for it in on_gpu])}")
+    print(
+        f"from_edges, {edges:,} {kind}\ttensors {figures(on_gpu)}; NumPy {figures([it.cpu().numpy() for it in on_gpu])}"
+    )
 
 
 def main() -> None:

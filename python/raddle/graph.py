@@ -54,7 +54,7 @@ def _is_on_gpu(given: Tensor, device: Device) -> bool:
 
 
 def _column(given: Tensor, what: str, kind: str, device: Device) -> Operand:
-    """Packed numbers. On the device's GPU they stay there, and the library checks them; elsewhere they become `kind`."""
+    """Packed numbers. On the device's GPU they stay there, for the library to check; others become `kind`."""
     if not _is_on_gpu(given, device):
         return Operand(column(given, what, kind))
     operand = Operand(given)

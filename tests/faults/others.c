@@ -83,7 +83,7 @@ static void graph_algorithms(void) {
 }
 
 static void graph_buffers(void) {
-    enum { VERTICES = 12, ARCS = 45, BYTES = VERTICES * (VERTICES + 1) * sizeof(double) };
+    enum { VERTICES = 12, ARCS = 45, BYTES = sizeof(double) * VERTICES * (VERTICES + 1) };
     static const raddle_graph_algorithm algorithms[] = {RADDLE_COLORING, RADDLE_SHORTEST_PATHS, RADDLE_BETWEENNESS,
                                                         RADDLE_ALL_PAIRS};
     int32_t ends[2][ARCS], offsets[VERTICES + 1] = {0};

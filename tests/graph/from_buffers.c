@@ -131,12 +131,14 @@ TEST(random_arcs_give_the_hosts_graph) {
     check_random(300000, 9000, 3, RADDLE_I32, RADDLE_I32, 1);
 }
 
-/* On a GPU, threads then sum several groups' counts each. */
+/* With as many groups as a GPU has, each thread sums the counts of several. */
 TEST(many_arcs_give_the_hosts_graph) {
-    const int count = raddle_device_describe(device)->is_gpu ? 5000000 : 200000;
+    const int count = raddle_device_describe(device)->is_gpu ? 5000000 : 700000, units = device->info.compute_units;
+    device->info.compute_units = (int)rd_max(units, 40);
     input given = random_input(count / 8, count, 3, RADDLE_I64, RADDLE_F64, 7);
     given.options = KIND(UNDIRECTED);
     OK(compare(given));
+    device->info.compute_units = units;
     free_input(&given);
 }
 
