@@ -79,7 +79,8 @@ def _pointer_to(view: _structs.Array | None) -> Any:
 
 
 def _vertices_for(ends: Operand) -> int:
-    highest = ends.library.usual(ends.array).max().item() if math.prod(ends.array.shape) else -1
+    with ends.library.beside(ends.array):
+        highest = ends.library.usual(ends.array).max().item() if math.prod(ends.array.shape) else -1
     if not math.isfinite(highest):
         raise InvalidError(f"the edges must be whole numbers, not {highest}")
     return max(int(highest), -1) + 1
