@@ -15,7 +15,8 @@ enum { SAMPLES = 3, FAILURES_TO_GIVE_UP = 12, BUILDS_KEPT = 512 };
 
 static raddle_status resume(rd_contest *contest, const rd_tuning_results *results) {
     const rd_tune_event *event = &contest->trial.run->event;
-    for (const rd_result *result = results->list; result < results->list + results->count; result++) {
+    for (int64_t i = 0; i < results->count; i++) {
+        const rd_result *result = &results->list[i];
         const rd_series *series = &results->series[result->series];
         if (!series->is_users || series->fit != RD_EXACT_FIT || result->line_number <= event->position.ignored_lines ||
             !rd_tuning_sections_equal(&series->section, &event->section))
