@@ -81,7 +81,7 @@ static cli_outcome read_fraction(const cli_call *call, const char *name, double 
 }
 
 static cli_outcome read_task(const cli_call *call, const algorithm *chosen, cli_graph_job *job) {
-    int method = RADDLE_LARGEST_FIRST, is_single = 0;
+    int method = RADDLE_COLOR_LARGEST_FIRST, is_single = 0;
     int64_t distance = 0, seed = 0;
     raddle_graph_task *task = &job->task;
     *task = (raddle_graph_task){.size = sizeof *task,

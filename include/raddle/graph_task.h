@@ -19,9 +19,9 @@ typedef enum {
 } raddle_graph_algorithm;
 
 typedef enum {
-    RADDLE_LARGEST_FIRST = 0, /* first fit, by falling degree and then by a fixed hash */
-    RADDLE_MAX = 1,           /* each round's local maxima of that hash take a new colour */
-    RADDLE_MAX_MIN = 2,       /* and its local minima another */
+    RADDLE_COLOR_LARGEST_FIRST = 0, /* first fit, by falling degree and then by a fixed hash */
+    RADDLE_COLOR_MAX = 1,           /* each round's local maxima of that hash take a new colour */
+    RADDLE_COLOR_MAX_MIN = 2,       /* and its local minima another */
     RADDLE_COLORING_METHOD_MAX_ENUM = 0x7fffffff
 } raddle_coloring_method;
 

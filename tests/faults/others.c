@@ -53,7 +53,7 @@ static void graph_files(void) {
 static void graph_algorithms(void) {
     enum { VERTICES = 20, ARCS = 45 };
     static const raddle_graph_task tasks[] = {{.algorithm = RADDLE_COLORING, .improves = 1},
-                                              {.algorithm = RADDLE_COLORING, .method = RADDLE_MAX_MIN},
+                                              {.algorithm = RADDLE_COLORING, .method = RADDLE_COLOR_MAX_MIN},
                                               {.algorithm = RADDLE_COLORING, .distance = 2},
                                               {.algorithm = RADDLE_INDEPENDENT_SET},
                                               {.algorithm = RADDLE_COMPONENTS},

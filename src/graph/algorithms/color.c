@@ -45,7 +45,7 @@ static raddle_status color_at_distance_2(rd_graph_run *run, const rd_view *view,
 
 static raddle_status color_on_device(rd_graph_run *run, const rd_view *view, const rd_buffer *states) {
     const raddle_coloring_method method = run->task->is.method;
-    const u32 colored = (u32)run->task->rows, colors_a_round = method == RADDLE_MAX_MIN ? 2 : 1;
+    const u32 colored = (u32)run->task->rows, colors_a_round = method == RADDLE_COLOR_MAX_MIN ? 2 : 1;
     const rd_buffer *unfinished;
     const rd_kernel *start, *sweep;
     RD_TRY(rd_run_scratch(run, UNFINISHED_SLOT, 1, sizeof(u32), &unfinished));

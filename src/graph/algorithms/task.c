@@ -16,11 +16,11 @@ enum { MOST_ROUNDS = 10000 };
 
 static raddle_status read_coloring(const raddle_graph *graph, rd_task *task) {
     raddle_graph_task *is = &task->is;
-    if ((uint32_t)is->method > RADDLE_MAX_MIN)
+    if ((uint32_t)is->method > RADDLE_COLOR_MAX_MIN)
         return rd_fail(RADDLE_INVALID, "method is %d, which is no way of colouring", (int)is->method);
     if (is->distance > 2) return rd_fail(RADDLE_INVALID, "distance is %" PRIu32 "; it must be 1 or 2", is->distance);
     if (graph->kind == RADDLE_MATRIX) is->distance = 2, task->rows = graph->columns;
-    if (is->distance == 2 && is->method != RADDLE_LARGEST_FIRST)
+    if (is->distance == 2 && is->method != RADDLE_COLOR_LARGEST_FIRST)
         return rd_fail(RADDLE_INVALID, "only largest-first can colour at distance 2, or a matrix's columns");
     if (!is->distance) is->distance = 1;
     return RADDLE_OK;

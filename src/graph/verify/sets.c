@@ -50,7 +50,7 @@ static raddle_status check_color(const rd_check *check, int64_t vertex) {
     }
     int64_t first_free = 0;
     while (check->marks[first_free] == vertex + 1) first_free++;
-    if (task->method != RADDLE_LARGEST_FIRST || task->improves || check->values[vertex] == (double)first_free)
+    if (task->method != RADDLE_COLOR_LARGEST_FIRST || task->improves || check->values[vertex] == (double)first_free)
         return RADDLE_OK;
     return rd_wrong(check, vertex, "has colour %.0f, where largest-first gives %" PRId64, check->values[vertex],
                     first_free);

@@ -149,7 +149,7 @@ TEST(a_clique_needs_a_colour_for_each_vertex) {
     static const int sizes[] = {32, 33, 70, 2100};
     for (int i = 0; i < 4; i++) {
         raddle_graph *graph = graph_of(device, clique_of(sizes[i]), RADDLE_DIRECTED);
-        for (raddle_coloring_method method = 0; method <= (i < 3 ? RADDLE_MAX_MIN : 0); method++)
+        for (raddle_coloring_method method = 0; method <= (i < 3 ? RADDLE_COLOR_MAX_MIN : 0); method++)
             assert_int_equal(count_of(graph, TASK(RADDLE_COLORING, .method = method)), sizes[i]);
         assert_int_equal(count_of(graph, PLAIN(RADDLE_INDEPENDENT_SET)), 1);
         raddle_graph_free(graph);

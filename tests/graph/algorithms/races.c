@@ -10,7 +10,7 @@ TEST(each_algorithm) {
     raddle_graph *graph = graph_of(device, weighted(list, WHOLE), RADDLE_UNDIRECTED);
     for (raddle_graph_algorithm algorithm = RADDLE_COLORING; algorithm <= RADDLE_ALL_PAIRS; algorithm++)
         assert_true(count_of(graph, TASK(algorithm, .most_rounds = 2, .samples = 2)) > 0);
-    assert_true(count_of(graph, TASK(RADDLE_COLORING, .method = RADDLE_MAX_MIN)) > 0);
+    assert_true(count_of(graph, TASK(RADDLE_COLORING, .method = RADDLE_COLOR_MAX_MIN)) > 0);
     raddle_graph_free(graph);
 }
 

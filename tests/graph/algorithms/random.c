@@ -35,7 +35,7 @@ TEST(whole_results_are_those_of_one_cpu_thread) {
     for (int number = 0; number < GRAPHS; number++) {
         raddle_graph *graph = graph_numbered(device, number, arcs_of(number / 2)),
                      *serial = graph_numbered(cpu, number, arcs_of(number / 2));
-        for (raddle_coloring_method method = 0; method <= RADDLE_MAX_MIN; method++)
+        for (raddle_coloring_method method = 0; method <= RADDLE_COLOR_MAX_MIN; method++)
             expect_the_same(graph, serial, TASK(RADDLE_COLORING, .method = method));
         expect_the_same(graph, serial, PLAIN(RADDLE_INDEPENDENT_SET));
         expect_the_same(graph, serial, PLAIN(RADDLE_COMPONENTS));

@@ -60,7 +60,7 @@ TEST(a_bad_task_is_named) {
     } cases[] = {{PLAIN(0), "algorithm is 0"},
                  {TASK(RADDLE_COLORING, .method = 3), "method"},
                  {TASK(RADDLE_COLORING, .distance = 3), "distance is 3"},
-                 {TASK(RADDLE_COLORING, .distance = 2, .method = RADDLE_MAX), "only largest-first"},
+                 {TASK(RADDLE_COLORING, .distance = 2, .method = RADDLE_COLOR_MAX), "only largest-first"},
                  {TASK(RADDLE_BFS, .source = -1), "source -1"},
                  {TASK(RADDLE_PAGERANK, .damping = 1), "damping"},
                  {TASK(RADDLE_PAGERANK, .tolerance = NAN), "tolerance"},
