@@ -26,6 +26,10 @@ int64_t rd_scratch_allowance(const raddle_device *device, int64_t wanted) {
     return rd_min(wanted, device->info.memory_bytes / 8);
 }
 
+int64_t rd_piece_rows(const raddle_device *device, int64_t wanted, int64_t row_bytes, int64_t rows) {
+    return rd_max(rd_min(rd_scratch_allowance(device, wanted) / row_bytes, rows), 1);
+}
+
 /* Counts `bytes` more as held, if any cap allows that. */
 static bool claim(raddle_device *device, int64_t bytes) {
     const int64_t held = atomic_fetch_add(&device->held_bytes, bytes) + bytes;

@@ -51,6 +51,9 @@ bool rd_device_can_hold(const raddle_device *device, rd_demand demand);
 /* As much scratch memory as is wanted, unless the device is small. */
 int64_t rd_scratch_allowance(const raddle_device *device, int64_t wanted);
 
+/* How many of `rows` to take at a time within such an allowance; at least 1. */
+int64_t rd_piece_rows(const raddle_device *device, int64_t wanted, int64_t row_bytes, int64_t rows);
+
 /* Device memory. All zeros is an empty buffer, which a kernel receives as a null pointer. */
 typedef struct {
     void *handle;

@@ -141,7 +141,7 @@ raddle_status rd_index_reconstruct(const raddle_index *index, rd_queue *queue, c
                                    const raddle_array *vectors, const rd_progress *progress) {
     const best_copy copy = best_copy_of(index);
     const int64_t depth = rd_widest_depth(&index->recipe);
-    const int64_t piece = rd_clamp(PIECE_BYTES / (depth * (int64_t)sizeof(float)), 1, ids->rows);
+    const int64_t piece = rd_piece_rows(queue->device, PIECE_BYTES, depth * (int64_t)sizeof(float), ids->rows);
     uint32_t *rows = rd_allocate(ids->rows, sizeof *rows);
     float *room = rd_allocate(2 * piece * depth, sizeof *room);
     raddle_status status =

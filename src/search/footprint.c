@@ -6,10 +6,10 @@
 #include "search/pipeline/pipeline.h"
 #include "search/product/product.h"
 
-/* The scratch memory of linking and of transforms, which does not shrink with the device. */
+/* The scratch memory of linking and of learning transforms, which does not shrink with the device. */
 #define PIECES_BYTES 40e6
 
-enum { CODE_PADDING = 16, OTHER_ROW_BYTES = 48, UNUSED_SLOTS_A_LIST = 32, LINKING_ROW_BYTES = 4096 };
+enum { OTHER_ROW_BYTES = 32, UNUSED_SLOTS_A_LIST = 32, LINKING_ROW_BYTES = 4096 };
 
 static double code_bytes(const rd_codec_spec *codec) {
     if (codec->kind == RD_WHOLE) return (double)(codec->dim * raddle_type_bytes(codec->storage));
@@ -37,10 +37,16 @@ double rd_least_bytes(const rd_recipe *recipe, int64_t rows) {
     return fixed_bytes(recipe) + (double)(recipe->lists * recipe->codec.dim) * sizeof(float) + (double)rows * row;
 }
 
+static double slot_bytes(const rd_codec_spec *codec) {
+    rd_lists lists;
+    rd_lists_init(&lists, NULL, codec, RADDLE_L2, 0, true);
+    return (double)rd_block_bytes(&lists.shape) / RD_BLOCK_SLOTS;
+}
+
 /* A row as it is held, with its padding. */
 static double held_bytes(const rd_codec_spec *codec) {
-    if (codec->kind == RD_WHOLE) return (double)(rd_round_up(codec->dim, RD_LANES) * raddle_type_bytes(codec->storage));
-    return (double)rd_round_up((int64_t)ceil(code_bytes(codec)), CODE_PADDING);
+    if (codec->kind != RD_WHOLE) return slot_bytes(codec);
+    return (double)(rd_round_up(codec->dim, RD_LANES) * raddle_type_bytes(codec->storage));
 }
 
 static double centroids_bytes(const rd_recipe *recipe) {
@@ -52,7 +58,7 @@ static double centroids_bytes(const rd_recipe *recipe) {
 static double adding_bytes(const rd_recipe *recipe, int64_t rows) {
     const rd_codec_spec *codec = &recipe->codec, *refiner = &recipe->refiner;
     const double depth = (double)rd_round_up(codec->dim, RD_LANES);
-    const double slot = codec->kind == RD_WHOLE ? depth : held_bytes(codec);
+    const double slot = slot_bytes(codec);
     double row = held_bytes(codec) + slot + OTHER_ROW_BYTES;
     if (recipe->links) row += 2 * link_bytes(recipe) + (codec->kind == RD_WHOLE ? 0 : depth);
     if (recipe->has_refiner) row += held_bytes(refiner) * (refiner->kind == RD_WHOLE ? 1 : 2);
@@ -81,15 +87,17 @@ double rd_building_bytes(const rd_recipe *recipe, int64_t rows) {
 }
 
 double rd_training_bytes(const rd_recipe *recipe, int64_t rows) {
-    return fmax(adding_bytes(recipe, 0), sample_bytes(recipe, rows)) + pieces_bytes(recipe, rows);
+    return fmax(adding_bytes(recipe, 0), sample_bytes(recipe, rows)) +
+           pieces_bytes(recipe, rd_min(rows, rd_pipeline_sample_size(recipe)));
 }
 
 double rd_growth_bytes(const rd_recipe *recipe, int64_t rows) {
-    return adding_bytes(recipe, rows) - fixed_bytes(recipe) - centroids_bytes(recipe) + pieces_bytes(recipe, rows);
+    return adding_bytes(recipe, rows) - fixed_bytes(recipe) - centroids_bytes(recipe) +
+           (recipe->links ? pieces_bytes(recipe, rows) : 0);
 }
 
 double rd_largest_array_bytes(const rd_recipe *recipe, int64_t rows) {
     const double graph = recipe->links ? fmax(link_bytes(recipe), recipe->codec.dim) : 0;
     const double refiner = recipe->has_refiner ? held_bytes(&recipe->refiner) : 0;
-    return (double)rows * fmax(fmax(held_bytes(&recipe->codec), graph), refiner);
+    return (double)rows * fmax(fmax(held_bytes(&recipe->codec), slot_bytes(&recipe->codec)), fmax(graph, refiner));
 }

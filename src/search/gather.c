@@ -29,7 +29,7 @@ raddle_status rd_pack_rows(rd_queue *queue, const rd_buffer *from, int64_t pitch
 static raddle_status gather_pieces(rd_queue *queue, const raddle_array *from, const int64_t *rows,
                                    const raddle_array *to) {
     const int64_t bytes = to->row_bytes, listing = sizeof *rows;
-    const int64_t piece = rd_clamp(rd_scratch_allowance(queue->device, PIECE_BYTES) / (bytes + listing), 1, to->rows);
+    const int64_t piece = rd_piece_rows(queue->device, PIECE_BYTES, bytes + listing, to->rows);
     const int64_t scratch[RD_SCRATCH_SLOTS] = {piece * listing, to->buffer ? 0 : piece * bytes};
     RD_TRY(rd_queue_reserve(queue, scratch, INT64_MAX));
     const rd_buffer *list = &queue->scratch[LIST_SLOT],

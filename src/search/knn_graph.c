@@ -59,7 +59,7 @@ static raddle_status search_piece(graph *job) {
 
 static raddle_status make_lists(graph *job) {
     const int64_t row_bytes = 2 * (job->length + 1) * (int64_t)(sizeof(int64_t) + sizeof(float));
-    job->piece = rd_max(rd_min(rd_scratch_allowance(job->device, PIECE_BYTES) / row_bytes, job->vectors.rows), 1);
+    job->piece = rd_piece_rows(job->device, PIECE_BYTES, row_bytes, job->vectors.rows);
     for (int i = 0; i < LISTS; i++) {
         raddle_array *list = &job->lists[i];
         *list = rd_packed_array(NULL, i == FOUND_IDS || i == OTHER_IDS ? RADDLE_I64 : RADDLE_F32, job->piece,

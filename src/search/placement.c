@@ -5,9 +5,6 @@
 #include "search/footprint.h"
 #include "search/index.h"
 
-/* The least that is worth assigning in: a tile of codes, and pieces of some rows. */
-#define CLUSTERING_BYTES 1e5
-
 /* Keeps the first of the two if `status` is OK, and frees the other. */
 static raddle_status replace(rd_store *spilt, rd_store *store, raddle_status status) {
     rd_store_free(status == RADDLE_OK ? store : spilt);
@@ -37,12 +34,6 @@ static raddle_status init_on_host(raddle_index *index, const rd_recipe *recipe, 
     return RADDLE_OK;
 }
 
-static void choose_clusterer(raddle_index *index, rd_pipeline *on_host) {
-    const double bytes = (double)index->recipe.lists * (double)rd_widest_depth(&index->recipe) * sizeof(float);
-    if (rd_device_can_hold(index->device, (rd_demand){2 * bytes + CLUSTERING_BYTES, .largest = bytes}))
-        on_host->clusterer = index->device;
-}
-
 static raddle_status place_pipeline(raddle_index *index, const raddle_index_options *options, rd_expected expected) {
     const rd_recipe *recipe = &index->recipe;
     const double bytes = expected.file_bytes ? (double)expected.file_bytes : rd_building_bytes(recipe, expected.rows);
@@ -51,9 +42,7 @@ static raddle_status place_pipeline(raddle_index *index, const raddle_index_opti
         return rd_pipeline_init(&index->pipeline, index->device, recipe, options);
     const rd_variant *variant;
     RD_TRY(rd_variant_find(index->device, options->variant, &variant));
-    RD_TRY(init_on_host(index, recipe, *options, &index->pipeline));
-    choose_clusterer(index, &index->pipeline);
-    return RADDLE_OK;
+    return init_on_host(index, recipe, *options, &index->pipeline);
 }
 
 raddle_status rd_index_new(raddle_device *device, const rd_recipe *recipe, const raddle_index_options *options,
@@ -102,8 +91,9 @@ raddle_status rd_index_add_flat(raddle_index *index, const raddle_array *vectors
 static bool has_room_for(const rd_pipeline *pipeline, rd_pipeline_change change) {
     const rd_recipe *recipe = &pipeline->recipe;
     if (change.training_rows)
-        return rd_device_can_hold(pipeline->device,
-                                  (rd_demand){.lasting = rd_training_bytes(recipe, change.training_rows)});
+        return pipeline->count || !rd_pipeline_sample_size(recipe) || /* it will refuse them, or pass them over */
+               rd_device_can_hold(pipeline->device,
+                                  (rd_demand){.briefly = rd_training_bytes(recipe, change.training_rows)});
     const int64_t added = rd_min(change.added_rows, RD_MAX_ROWS), rows = pipeline->count + added;
     if (!pipeline->is_trained) return true; /* it will refuse them */
     if (!pipeline->ids.is_borrowed && rows * (int64_t)sizeof(int64_t) <= pipeline->ids.bytes) return true;
@@ -128,12 +118,9 @@ raddle_status rd_index_change_pipeline(raddle_index *index, rd_pipeline_change c
         return apply(index, pipeline, change);
     const raddle_index_options options = {.capacity = pipeline->asked_capacity, .seed = pipeline->seed};
     raddle_status status = init_on_host(index, &pipeline->recipe, options, &spilt);
-    choose_clusterer(index, &spilt);
     if (status == RADDLE_OK) status = rd_pipeline_copy_to_host(pipeline, &spilt);
     if (status == RADDLE_OK) status = apply(index, &spilt, change);
     rd_pipeline_free(status == RADDLE_OK ? pipeline : &spilt);
-    RD_TRY(status);
-    *pipeline = spilt;
-    choose_clusterer(index, pipeline); /* the device has more room now */
-    return RADDLE_OK;
+    if (status == RADDLE_OK) *pipeline = spilt;
+    return status;
 }

@@ -203,6 +203,47 @@ TEST(an_approximate_index_moves_as_it_grows) {
     }
 }
 
+/* Short codes take several times their length in a slot. */
+TEST(no_cap_stops_an_index_that_grows_by_steps) {
+    static const char *const kinds[] = {"IVF4,SQ8", "SQ4", "IVF4,PQ2x4", "IVF4,RaBitQ", "IVF4,SQfp16"};
+    if (!rd_device_can(device, RD_CAN_BORROW)) skip(); /* each new device compiles afresh, and the sizes are the same */
+    raddle_array some = rows_of(0, 500);
+    some.columns = 6, some.row_bytes = DIM * sizeof(float);
+    for (int kind = 0; kind < RD_COUNT(kinds); kind++)
+        for (int64_t cap = 2000000; cap < 4000000; cap += cap / 9) {
+            raddle_device *capped = capped_at(cap);
+            raddle_index *index = built_on(capped, kinds[kind], &some);
+            while (!info_of(index).is_on_host) OK(raddle_index_add(index, &some, NULL, NULL));
+            assert_true(info_of(index).memory_bytes > cap / 4);
+            raddle_index_free(index);
+            raddle_device_close(capped);
+        }
+}
+
+TEST(a_small_device_merges_and_reconstructs_in_pieces) {
+    enum { FEW = 1000, ASKED = 3000 };
+    static int64_t ids[ASKED];
+    static float vectors[ASKED * DIM];
+    const raddle_array base = rows_of(0, FEW), listed = raddle_host_array(ids, RADDLE_I64, ASKED, 1),
+                       out = raddle_host_array(vectors, RADDLE_F32, ASKED, DIM);
+    raddle_index *index = built_on(small, "SQ4", &base);
+    OK(raddle_index_merge(index, index, NULL));
+    OK(raddle_index_reconstruct(index, &listed, &out, NULL));
+    assert_false(info_of(index).is_on_host);
+    assert_float_equal(vectors[(ASKED - 1) * DIM], values[0], 0.5);
+    raddle_index_free(index);
+}
+
+TEST(training_that_does_nothing_moves_nothing) {
+    const raddle_array base = rows_of(0, ROWS);
+    raddle_index *index;
+    OK(raddle_index_create(small, &(raddle_index_options){sizeof(raddle_index_options), DIM, .factory = "HNSW8"},
+                           &index));
+    OK(raddle_index_train(index, &base, NULL));
+    assert_false(info_of(index).is_on_host);
+    raddle_index_free(index);
+}
+
 TEST(an_index_moves_to_be_trained) {
     const raddle_array base = rows_of(0, ROWS);
     raddle_index *expected = built_on(device, "PQ8x4", &base), *index;
@@ -393,11 +434,15 @@ TEST(the_device_finds_lists_if_it_has_room_for_the_centroids) {
     OK(raddle_index_add(expected, &base, NULL, NULL));
     for (int i = 0; i < 2; i++) {
         OK(raddle_index_open(i ? small : tiny, "index", NULL, &opened[i]));
-        assert_int_equal(opened[i]->pipeline.clusterer == opened[i]->device, i);
+        assert_int_equal(rd_clusterer_of(&opened[i]->pipeline) == opened[i]->device, i);
         OK(raddle_index_add(opened[i], &base, NULL, NULL));
         answer_alike(opened[i], expected);
-        raddle_index_free(opened[i]);
     }
+    raddle_buffer *most;
+    OK(raddle_buffer_create(small, CAP - 100, &most));
+    OK(raddle_index_add(opened[1], &base, NULL, NULL));
+    raddle_buffer_free(most);
+    for (int i = 0; i < 2; i++) raddle_index_free(opened[i]);
     raddle_index_free(expected);
     raddle_device_close(tiny);
 }
@@ -433,6 +478,9 @@ static int run_all(void) {
                                        cmocka_unit_test(sorted_data_is_still_pruned),
                                        cmocka_unit_test(an_index_spills_as_it_grows_and_goes_on_changing),
                                        cmocka_unit_test(an_approximate_index_moves_as_it_grows),
+                                       cmocka_unit_test(no_cap_stops_an_index_that_grows_by_steps),
+                                       cmocka_unit_test(a_small_device_merges_and_reconstructs_in_pieces),
+                                       cmocka_unit_test(training_that_does_nothing_moves_nothing),
                                        cmocka_unit_test(an_index_moves_to_be_trained),
                                        cmocka_unit_test(files_open_on_either_side),
                                        cmocka_unit_test(borrowed_vectors_are_read_where_they_lie),

@@ -213,8 +213,8 @@ raddle_status rd_build_auto(const rd_truth *truth, const rd_goal *goal, const rd
     chooser c = {.truth = truth,
                  .goal = goal,
                  .progress = progress,
-                 .memory_bytes = goal->memory_bytes <= device_bytes ? (double)goal->memory_bytes
-                                                                    : DEVICE_SHARE * (double)device_bytes,
+                 .memory_bytes =
+                     goal->memory_bytes < INT64_MAX ? (double)goal->memory_bytes : DEVICE_SHARE * (double)device_bytes,
                  .smallest_bytes = INFINITY};
     c.exact_seconds = fits(&c, truth->exact_bytes) ? WORTHWHILE * truth->exact_seconds : INFINITY;
     const raddle_status status = choose(&c, out);

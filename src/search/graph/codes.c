@@ -137,7 +137,7 @@ static raddle_status encode(const rd_graph *graph, rd_queue *queue, i32 are_rows
 
 raddle_status rd_graph_encode_rows(const rd_graph *graph, rd_queue *queue, const rd_row_source *source, int64_t first) {
     const int64_t row_bytes = rd_graph_shape_of(graph).depth * (int64_t)sizeof(float);
-    const int64_t piece = rd_min(PIECE_BYTES / row_bytes, graph->count - first);
+    const int64_t piece = rd_piece_rows(queue->device, PIECE_BYTES, row_bytes, graph->count - first);
     const rd_buffer *read = &queue->scratch[RD_GRAPH_SLOT_VECTORS];
     RD_TRY(rd_queue_reserve_slot(queue, RD_GRAPH_SLOT_VECTORS, piece * row_bytes));
     for (; first < graph->count; first += piece) {

@@ -91,7 +91,7 @@ raddle_status rd_lists_copy_out(const rd_lists *lists, rd_queue *queue, rd_coded
         if (!out->factors || !out->centre) return RADDLE_NO_MEMORY;
         memcpy(out->centre, lists->centre, (size_t)lists->shape.dim * sizeof(float));
     }
-    const int64_t piece = rd_min(PIECE_BYTES / bytes_in_transit(lists), rows);
+    const int64_t piece = rd_piece_rows(queue->device, PIECE_BYTES, bytes_in_transit(lists), rows);
     out->codes = rd_allocate(rows, code_bytes);
     uint32_t *room = rd_allocate(piece, bytes_in_transit(lists) + (int64_t)sizeof *room);
     raddle_status status = room && out->codes ? RADDLE_OK : RADDLE_NO_MEMORY;

@@ -112,7 +112,7 @@ raddle_status rd_stage_codes(const rd_lists *lists, rd_queue *queue, const rd_ad
         return rd_import_all(queue, &rows, &target, lists->shape.rows, NULL, NULL);
     }
     const int64_t row_bytes = spec->fields * (int64_t)sizeof(u16);
-    const int64_t piece = rd_clamp(PIECE_BYTES / row_bytes, 1, addition->count);
+    const int64_t piece = rd_piece_rows(queue->device, PIECE_BYTES, row_bytes, addition->count);
     RD_TRY(rd_queue_reserve_slot(queue, FIELDS_SLOT, piece * row_bytes));
     RD_TRY(rd_fill(queue, &addition->staged, 0, 0, addition->staged.bytes));
     uint16_t *fields = rd_allocate(piece, row_bytes);

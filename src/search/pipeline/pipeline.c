@@ -8,6 +8,9 @@
 #include "search/product/codewords.h"
 #include "search/transform/matrix.h"
 
+/* The least that is worth assigning in: a tile of codes, and pieces of some rows. */
+#define CLUSTERING_BYTES 1e5
+
 enum { DEFAULT_BREADTH = 64, DEFAULT_REFINE_FACTOR = 4 };
 
 const rd_source *const rd_pipeline_sources[] = {&rd_unit_length_source,
@@ -32,7 +35,6 @@ raddle_status rd_pipeline_init(rd_pipeline *pipeline, raddle_device *device, con
     const raddle_metric metric = rd_plain_metric(recipe);
     const int32_t dim = recipe->codec.dim;
     *pipeline = (rd_pipeline){.device = device,
-                              .clusterer = device,
                               .recipe = *recipe,
                               .seed = options->seed,
                               .settings = {.size = sizeof pipeline->settings,
@@ -59,6 +61,14 @@ void rd_pipeline_free(rd_pipeline *pipeline) {
     rd_graph_free(&pipeline->graph);
     rd_lists_free(&pipeline->body);
     rd_lists_free(&pipeline->refiner);
+}
+
+raddle_device *rd_clusterer_of(const rd_pipeline *pipeline) {
+    if (!pipeline->stream) return pipeline->device;
+    raddle_device *scanner = pipeline->stream->scanner;
+    const double bytes = (double)pipeline->recipe.lists * (double)rd_widest_depth(&pipeline->recipe) * sizeof(float);
+    const rd_demand demand = {2 * bytes + CLUSTERING_BYTES, .largest = bytes};
+    return rd_device_is_ours(scanner) && rd_device_can_hold(scanner, demand) ? scanner : pipeline->device;
 }
 
 void rd_pipeline_measure(const rd_pipeline *pipeline, int64_t *bytes, int64_t *borrowed) {

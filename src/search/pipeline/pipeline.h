@@ -11,9 +11,8 @@
 
 /* All zeros may be freed. */
 typedef struct {
-    raddle_device *device;    /* its owner's reference */
-    raddle_device *clusterer; /* likewise: where k-means runs and new rows find their lists; usually the same */
-    rd_list_stream *stream;   /* its owner's, if it is on the host for want of room; else NULL */
+    raddle_device *device;  /* its owner's reference */
+    rd_list_stream *stream; /* its owner's, if it is on the host for want of room; else NULL */
     rd_recipe recipe;
     const rd_variant *variant;
     uint64_t seed;
@@ -43,6 +42,10 @@ raddle_status rd_pipeline_init(rd_pipeline *pipeline, raddle_device *device, con
                                const raddle_index_options *options);
 void rd_pipeline_free(rd_pipeline *pipeline);
 
+/* Where k-means runs and vectors find their lists. For one on the host, that is the device that it stands in for, while
+ * that has room for the centroids. */
+raddle_device *rd_clusterer_of(const rd_pipeline *pipeline);
+
 /* Adds its device memory to `bytes`, and the part of that which lies in a file to `borrowed`. */
 void rd_pipeline_measure(const rd_pipeline *pipeline, int64_t *bytes, int64_t *borrowed);
 
@@ -58,6 +61,9 @@ raddle_status rd_pipeline_trim(rd_pipeline *pipeline, rd_queue *queue, raddle_st
 /* Gives the body its codec. `vectors` are the packed centroids, once they are set, or else `count` typical rows. */
 raddle_status rd_pipeline_set_body(rd_pipeline *pipeline, rd_queue *queue, const float *parameters,
                                    const float *vectors, int64_t count);
+
+/* The most rows that training looks at; 0 if there is nothing to learn. */
+int64_t rd_pipeline_sample_size(const rd_recipe *recipe);
 
 /* Readies a new pipeline for vectors, if it has nothing to learn. */
 raddle_status rd_pipeline_start(rd_pipeline *pipeline, rd_queue *queue);

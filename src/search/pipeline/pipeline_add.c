@@ -59,11 +59,11 @@ static raddle_status stage_piece(const adding *job, const raddle_array *rows, in
 static raddle_status stage_vectors(adding *job, const raddle_array *vectors, const rd_progress *progress) {
     const rd_recipe *recipe = &job->pipeline->recipe;
     const int64_t count = vectors->rows;
-    const raddle_device *home = job->pipeline->device, *clusterer = job->pipeline->clusterer;
+    raddle_device *home = job->pipeline->device, *clusterer = rd_clusterer_of(job->pipeline);
     const int64_t budget = raddle_device_describe(clusterer)->is_gpu ? GPU_PIECE_BYTES : CPU_PIECE_BYTES;
     const int64_t piece = rd_max(rd_scratch_allowance(home, 2 * budget) / 2 / rd_entry_bytes(recipe), 1);
     if (recipe->lists && clusterer != home && count >= recipe->lists)
-        RD_TRY(rd_centroids_copy(&job->pipeline->centroids, job->pipeline->clusterer, &job->centroids));
+        RD_TRY(rd_centroids_copy(&job->pipeline->centroids, clusterer, &job->centroids));
     job->nearest = rd_allocate(recipe->lists ? count : 0, sizeof *job->nearest);
     if (!job->nearest) return RADDLE_NO_MEMORY;
     for (int64_t first = 0; first < count; first += piece) {

@@ -66,12 +66,11 @@ static raddle_status load_state(rd_pipeline *pipeline, rd_loader *loader, int64_
         recipe.codec.by_residual = state.by_residual != 0;
     const raddle_index_options options = {.variant = pipeline->variant->name, .seed = (uint64_t)state.seed};
     const rd_buffer ids = pipeline->ids;
-    raddle_device *clusterer = pipeline->clusterer;
     rd_list_stream *stream = pipeline->stream;
     pipeline->ids = (rd_buffer){0};
     rd_pipeline_free(pipeline);
     const raddle_status status = rd_pipeline_init(pipeline, loader->queue->device, &recipe, &options);
-    pipeline->clusterer = clusterer, pipeline->stream = stream;
+    pipeline->stream = stream;
     settings.probes = state.probes, settings.breadth = state.breadth;
     pipeline->settings = rd_settings_with(pipeline, &settings);
     pipeline->ids = ids, pipeline->count = count, pipeline->is_trained = state.is_trained != 0;

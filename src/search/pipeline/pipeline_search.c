@@ -141,10 +141,10 @@ static raddle_status scan_lists(const search *job, rd_queue *queue, const rd_ran
     if (pipeline->recipe.lists) {
         RD_TRY(prepare_ranking(job, queue, ranking->queries, ranking->count, job->settings.probes, NEAREST_SLOT,
                                &nearest));
-        const bool is_elsewhere = job->pass && pipeline->clusterer != pipeline->device && !pipeline->recipe.list_links;
-        RD_TRY(is_elsewhere ? rd_centroids_search_on(&pipeline->centroids, pipeline->clusterer, queue, &nearest)
-                            : rd_centroids_search(&pipeline->centroids, queue, &nearest, job->settings.breadth,
-                                                  CANDIDATES_SLOT));
+        raddle_device *finder = job->pass && !pipeline->recipe.list_links ? rd_clusterer_of(pipeline) : queue->device;
+        RD_TRY(finder != queue->device ? rd_centroids_search_on(&pipeline->centroids, finder, queue, &nearest)
+                                       : rd_centroids_search(&pipeline->centroids, queue, &nearest,
+                                                             job->settings.breadth, CANDIDATES_SLOT));
     }
     const rd_probing probing = {nearest.k, nearest.ids, nearest.distances, marks_of(job)};
     if (!job->pass) return rd_lists_scan(&pipeline->body, queue, ranking, &probing);

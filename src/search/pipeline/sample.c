@@ -172,7 +172,7 @@ static raddle_status transform_piece(rd_queue *queue, const rd_transform *transf
 raddle_status rd_sample_transform(raddle_array *sample, rd_queue *queue, const rd_transform *transform) {
     const int64_t dim = transform->spec.dim_out;
     const int64_t row_bytes = rd_round_up(rd_max(dim, sample->columns), RD_LANES) * (int64_t)sizeof(float);
-    const int64_t piece = rd_min(PIECE_BYTES / row_bytes, sample->rows);
+    const int64_t piece = rd_piece_rows(queue->device, PIECE_BYTES, row_bytes, sample->rows);
     raddle_array next = rd_packed_array(sample->data, RADDLE_F32, sample->rows, dim);
     if (dim > sample->columns) next.data = rd_allocate(next.rows, next.row_bytes);
     float *room = rd_allocate(piece, row_bytes);

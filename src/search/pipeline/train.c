@@ -46,7 +46,7 @@ static int64_t rows_for_lists(const rd_recipe *recipe) {
                   rows_for_codec(recipe, &recipe->codec));
 }
 
-static int64_t rows_wanted(const rd_recipe *recipe) {
+int64_t rd_pipeline_sample_size(const rd_recipe *recipe) {
     int64_t rows = rd_max(rows_for_lists(recipe), recipe->has_refiner ? rows_for_codec(recipe, &recipe->refiner) : 0);
     for (int i = 0; i < recipe->transform_count; i++)
         rows = rd_max(rows, rd_transform_sample_size(&recipe->transforms[i]));
@@ -117,7 +117,7 @@ static raddle_status cluster(training *job, const raddle_array *rows, const radd
                                            .seed = pipeline->seed,
                                            .spherical = rd_plain_metric(recipe) == RADDLE_INNER_PRODUCT,
                                            .objective = &objective};
-    RD_TRY(raddle_kmeans(pipeline->clusterer, rows, recipe->lists, centroids, labels, &options));
+    RD_TRY(raddle_kmeans(rd_clusterer_of(pipeline), rows, recipe->lists, centroids, labels, &options));
     /* Unit centroids all take the length that leaves the shortest residuals, which keeps their order for any query. */
     const float length = options.spherical && objective > 0 ? (float)(objective / (double)rows->rows) : 1;
     for (int64_t i = 0; i < recipe->lists * rows->columns; i++)
@@ -197,8 +197,8 @@ static raddle_status train(rd_pipeline *pipeline, rd_queue *queue, const raddle_
     if (vectors) {
         status = check_sample(recipe, vectors->rows, centroids != NULL);
         if (status == RADDLE_OK)
-            status = rd_sample_take(rd_device_pool(pipeline->device), vectors, recipe->dim, rows_wanted(recipe),
-                                    pipeline->seed, &job.sample);
+            status = rd_sample_take(rd_device_pool(pipeline->device), vectors, recipe->dim,
+                                    rd_pipeline_sample_size(recipe), pipeline->seed, &job.sample);
     }
     if (status == RADDLE_OK) status = learn(&job);
     rd_float_mode_leave(mode);
@@ -209,12 +209,13 @@ static raddle_status train(rd_pipeline *pipeline, rd_queue *queue, const raddle_
 
 raddle_status rd_pipeline_start(rd_pipeline *pipeline, rd_queue *queue) {
     RD_TRY(rd_check_row_count(pipeline->asked_capacity));
-    return rows_wanted(&pipeline->recipe) ? RADDLE_OK : train(pipeline, queue, NULL, NULL, &(rd_progress){0});
+    return rd_pipeline_sample_size(&pipeline->recipe) ? RADDLE_OK
+                                                      : train(pipeline, queue, NULL, NULL, &(rd_progress){0});
 }
 
 raddle_status rd_pipeline_train(rd_pipeline *pipeline, rd_queue *queue, const raddle_array *vectors,
                                 const raddle_array *centroids, const rd_progress *progress) {
-    if (!rows_wanted(&pipeline->recipe)) return RADDLE_OK;
+    if (!rd_pipeline_sample_size(&pipeline->recipe)) return RADDLE_OK;
     if (pipeline->count)
         return rd_fail(RADDLE_INVALID, "the index holds %" PRId64 " vectors; only an empty one can be trained",
                        pipeline->count);
@@ -223,7 +224,7 @@ raddle_status rd_pipeline_train(rd_pipeline *pipeline, rd_queue *queue, const ra
     rd_pipeline next;
     raddle_status status = rd_pipeline_init(&next, pipeline->device, &pipeline->recipe, &options);
     next.settings = pipeline->settings;
-    next.clusterer = pipeline->clusterer, next.stream = pipeline->stream;
+    next.stream = pipeline->stream;
     if (status == RADDLE_OK) status = train(&next, queue, vectors, centroids, progress);
     rd_pipeline_free(status == RADDLE_OK ? pipeline : &next);
     if (status == RADDLE_OK) *pipeline = next;
