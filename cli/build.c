@@ -6,10 +6,9 @@
 
 static const cli_option options[] = {
     {"output", 'o', "FILE", "the index to write, such as base.raddle, or base.faiss for Faiss; required"},
-    {"index", 0, "SPEC",
-     "a factory string such as IVF1024,SQ8, or Auto (default: Flat; Auto with --recall, --size or --memory)"},
+    {"index", 0, "SPEC", "a factory string such as IVF1024,SQ8, or Auto (default: Flat; Auto with --recall or --size)"},
     {"recall", 0, "R", "store the cheapest settings that find this share of true neighbours (for Auto: 0.95)"},
-    {"size", 0, "SIZE", "the most that the index may hold, such as 2GB (default, with Auto or --recall: --memory)"},
+    {"size", 0, "SIZE", "the most that the index may hold, such as 2GB (default, for Auto: 80% of the device)"},
     CLI_MEMORY_OPTION,
     {"train", 0, "FILE", "vectors to train on (default: BASE)"},
     {"seed", 0, "N", "for training and sampling (default: 0)"},
@@ -46,14 +45,12 @@ static cli_outcome read_options(const cli_call *call, build *job) {
     job->aims = (raddle_build_options){.size = sizeof job->aims, .recall = recall.items[0], .k = 10};
     if (cli_names_faiss(job->path)) job->aims.format = RADDLE_FAISS_FORMAT;
     CLI_TRY(cli_integer(call, "k", 1, INT64_MAX, &job->aims.k));
-    const char *limit = cli_value(call, "size") ? "size" : "memory";
-    CLI_TRY(cli_bytes(call, limit, &job->aims.memory_bytes));
+    CLI_TRY(cli_bytes(call, "size", &job->aims.memory_bytes));
     CLI_TRY(cli_integer(call, "seed", 0, INT64_MAX, &job->seed));
     CLI_TRY(cli_settings_read(call, &job->settings));
     job->factory = cli_value(call, "index");
     if (!job->factory) job->factory = recall.count || job->aims.memory_bytes ? "Auto" : "Flat";
     job->measures = recall.count || cli_is_auto(job->factory);
-    if (!job->measures && !cli_value(call, "size")) job->aims.memory_bytes = 0; /* the host takes what does not fit */
     if (job->measures)
         CLI_TRY(cli_forbid(call, cli_setting_options, "is chosen by measuring, with --recall or --index Auto"));
     else CLI_TRY(cli_forbid(call, measuring_options, "is for measuring, which needs --recall or --index Auto"));

@@ -77,7 +77,7 @@ cli_outcome cli_exclusive(const cli_call *call, const char *first, const char *s
 #define CLI_MEMORY_OPTION                                                                                              \
     { "memory", 0, "SIZE", "the most that the device may hold, such as 500MB or 2GiB; the rest stays on the host" }
 
-/* The device that --device, --threads and any --memory ask for, or the same without a cap. */
+/* The device that --device, --threads and any --memory ask for. */
 cli_outcome cli_open_device(const cli_call *call, raddle_device **out);
 
 #endif

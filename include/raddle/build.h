@@ -19,7 +19,7 @@ typedef struct {
     void *progress_context;
     double recall;        /* the share of true neighbours to find, up to 1; default: 0.95 for "Auto", else none */
     int64_t k;            /* neighbours that searches will ask for; default: 10 */
-    int64_t memory_bytes; /* the most that the index may hold; default: no limit but the device's */
+    int64_t memory_bytes; /* the most that the index may hold; default: none, but "Auto" fits the device */
     const raddle_array *queries;  /* like those to come; default: vectors held out until the end */
     const raddle_array *training; /* vectors to train on; default: those to be added */
     raddle_build_report *report;

@@ -48,7 +48,7 @@ ok search tuned.raddle some.csv --truth truth.ivecs
 recall_is 0.9 0.96
 seq 7000 9999 >own.txt
 ok search many.csv some.csv --ids own.txt -k 5 -o own.ivecs
-ok build many.csv --memory '0.4 MB' --recall 0.8 -k 5 --ids own.txt --seed 3 -o small.raddle
+ok build many.csv --size '0.4 MB' --recall 0.8 -k 5 --ids own.txt --seed 3 -o small.raddle
 says 'at k = 5, on 300 held-out vectors'
 ok search small.raddle some.csv -k 5 --truth own.ivecs
 recall_is 0.78 1

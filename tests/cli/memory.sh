@@ -27,10 +27,12 @@ for kind in Flat IVF8,Flat; do
     ok search whole.raddle asked.csv --memory 600kB
     cmp out expected || fail "the indexes differ"
 done
-ok build many.fvecs --recall 0.6 --memory 300kB -o measured.raddle
+ok build many.fvecs --recall 0.6 --memory 370kB -o measured.raddle
 says "in the host's memory"
 ok build many.fvecs --recall 0.6 --size 300kB -o measured.raddle
 ! grep -q "host's memory" err || fail "a limit on the index capped the device"
+ok build many.fvecs --memory 300kB -o exact.raddle
+says 'index:   Flat'
 refuses 1 'only 0.3 MB are allowed' build many.fvecs --index IVF8,Flat --size 300kB -o large.raddle
 ok search many.fvecs asked.csv --memory 100MB
 ! grep -q "host's memory" err || fail "it left the device, which had room"
