@@ -218,9 +218,13 @@ class Index:
         long_call(lib.raddle_index_open, *arguments, options=options, progress=progress)
         return cls.__new__(cls)._take(device, handle)
 
-    def save(self, path: PathLike, format: str = "raddle", *, progress: Progress = False) -> None:  # noqa: A002
-        """`format` is "raddle" or "faiss". Any old file stays whole until the new one is complete."""
-        self._save(path, progress, format=choice("format", format, _FORMATS))
+    def save(self, path: PathLike, format: str | None = None, *, progress: Progress = False) -> None:  # noqa: A002
+        """`format` is "raddle" or "faiss"; by default the second for a name that ends with .faiss.
+
+        Any old file stays whole until the new one is complete.
+        """
+        by_name = "faiss" if text(path).lower().endswith(b".faiss") else "raddle"
+        self._save(path, progress, format=choice("format", by_name if format is None else format, _FORMATS))
 
     def _save(self, path: PathLike, progress: Progress = False, **fields: Any) -> None:
         options = sized(_structs.IndexSaveOptions, **fields)

@@ -258,3 +258,24 @@ def test_langchains_vector_store_runs_unchanged(tmp_path):
                 assert it.similarity_search("a", filter={{"kind": "late"}})[0].page_content == "d"
                 assert it.max_marginal_relevance_search("c", k=2)[0].page_content == "c"
     """)
+
+
+def test_an_untrained_index_refuses_to_search():
+    with pytest.raises(RuntimeError, match="not trained"):
+        faiss.index_factory(BASE.shape[1], "IVF4,Flat").search(BASE[:1], 1)
+
+
+def test_a_graph_takes_any_number_of_links():
+    for index in faiss.IndexHNSWFlat(BASE.shape[1], 512), faiss.index_factory(BASE.shape[1], "HNSW512"):
+        index.add(BASE)
+        assert index.search(BASE[:3], 1)[1].tolist() == [[0], [1], [2]]
+
+
+def test_gpu_resources_tell_whether_there_is_a_gpu():
+    assert hasattr(faiss, "StandardGpuResources") == (faiss.get_num_gpus() > 0)
+
+
+@pytest.mark.parametrize(("name", "given", "start"), [("a.FAISS", None, b"IxF2"), ("a.faiss", "raddle", b"\x89RAD")])
+def test_a_name_chooses_the_format_unless_one_is_given(tmp_path, name, given, start):
+    raddle.Index.build(BASE, "Flat").save(tmp_path / name, given)
+    assert (tmp_path / name).read_bytes()[:4] == start

@@ -233,6 +233,8 @@ class OneIndex(AnyIndex):
     def _settings(self, params: SearchParameters | None) -> dict[str, Any]:
         settings = params._settings() if params else {}
         self._core.follow_quantizer()
+        if not self.is_trained:
+            raise InvalidError(f"the {type(self).__name__} is not trained: call train first")
         if "IndexRefine" in self._core.wrappers[self._layer :]:
             settings["refine_factor"] = 1
         if selector := settings.get("allow"):

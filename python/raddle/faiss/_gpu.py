@@ -39,7 +39,6 @@ __all__ = [
     "GpuIndexIVFScalarQuantizer",
     "GpuIndexIVFScalarQuantizerConfig",
     "GpuMultipleClonerOptions",
-    "StandardGpuResources",
     "get_num_gpus",
     "index_binary_cpu_to_gpu",
     "index_binary_gpu_to_cpu",

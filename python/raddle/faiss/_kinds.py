@@ -36,6 +36,8 @@ __all__ = [
     "ScalarQuantizer",
 ]
 
+MOST_LINKS = 128  # a graph's M, of which programs ask for up to 512
+
 
 class ScalarQuantizer(Lacking):
     QT_8bit, QT_4bit, QT_8bit_uniform, QT_4bit_uniform, QT_fp16, QT_8bit_direct, QT_6bit, QT_bf16 = range(8)
@@ -144,6 +146,7 @@ class IndexRaBitQ(IndexFlatCodes):
 
 class IndexHNSW(_Floats):
     def __init__(self, d: int, M: int, codec: str, metric: int) -> None:
+        M = min(M, MOST_LINKS)
         super().__init__(d, f"HNSW{M},{codec}", metric)
         self.hnsw, self._links = HNSW(self._core), M
 
