@@ -223,7 +223,7 @@ class Index:
 
         Any old file stays whole until the new one is complete.
         """
-        by_name = "faiss" if text(path).lower().endswith(b".faiss") else "raddle"
+        by_name = "faiss" if (text(path) or b"").lower().endswith(b".faiss") else "raddle"
         self._save(path, progress, format=choice("format", by_name if format is None else format, _FORMATS))
 
     def _save(self, path: PathLike, progress: Progress = False, **fields: Any) -> None:

@@ -56,7 +56,8 @@ def _is_on_gpu(given: Tensor, device: Device) -> bool:
 def _column(given: Tensor, what: str, kind: str, device: Device) -> Operand:
     """Packed numbers. On the device's GPU they stay there, for the library to check; others become `kind`."""
     if not _is_on_gpu(given, device):
-        return Operand(column(given, what, kind))
+        values = host_array(given)  # the library refuses a whole weight that a double would round
+        return Operand(column(values, what, "int64" if values.dtype.kind in "iu" else kind))
     operand = Operand(given)
     if (shape := tuple(operand.array.shape))[1:] not in ((), (1,)):
         raise InvalidError(f"the {what} have shape {shape}; they must have one dimension")

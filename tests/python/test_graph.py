@@ -76,3 +76,9 @@ def test_files_keep_their_names(tmp_path):
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_whole_weight_is_never_rounded():
+    assert Graph.from_edges([[0, 1]], weights=[2**53]).to_csr().weights[0] == 2**53
+    with pytest.raises(ValueError, match="cannot hold exactly"):
+        Graph.from_edges([[0, 1]], weights=[2**53 + 1])

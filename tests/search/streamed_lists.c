@@ -187,11 +187,7 @@ static int run_all(void) {
 }
 
 int main(void) {
-    const raddle_status opened = raddle_device_open(NULL, NULL, &device);
-    if (opened != RADDLE_OK) {
-        printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());
-        return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;
-    }
+    OPEN_DEVICE();
     /* Rows repeat and their ids fall, so that ties between pieces count. */
     fill_normal(&(uint64_t){1}, values, RD_COUNT(values) / 2);
     memcpy(values + RD_COUNT(values) / 2, values, sizeof values / 2);

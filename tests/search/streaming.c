@@ -230,7 +230,7 @@ TEST(a_small_device_merges_and_reconstructs_in_pieces) {
     OK(raddle_index_merge(index, index, NULL));
     OK(raddle_index_reconstruct(index, &listed, &out, NULL));
     assert_false(info_of(index).is_on_host);
-    assert_float_equal(vectors[(ASKED - 1) * DIM], values[0], 0.5);
+    assert_float_equal(vectors[(int64_t)(ASKED - 1) * DIM], values[0], 0.5);
     raddle_index_free(index);
 }
 
@@ -495,11 +495,7 @@ static int run_all(void) {
 }
 
 int main(void) {
-    const raddle_status opened = raddle_device_open(NULL, NULL, &device);
-    if (opened != RADDLE_OK) {
-        printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());
-        return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;
-    }
+    OPEN_DEVICE();
     uint64_t seed = 1;
     fill_normal(&seed, values, RD_COUNT(values));
     fill_normal(&seed, queries, RD_COUNT(queries));

@@ -41,13 +41,18 @@ static raddle_device *device __attribute__((unused));
 #define FOR_VARIANTS(variant)                                                                                          \
     for (int variant##_number = 0; ((variant) = raddle_search_variant(device, variant##_number)); variant##_number++)
 
-/* The body of main. An absent device is a skip; one that is present and will not open is a failure. */
-#define RUN_ON_DEVICE(tests)                                                                                           \
+/* For main. An absent device is a skip; one that is present and will not open is a failure. */
+#define OPEN_DEVICE()                                                                                                  \
     const raddle_status opened = raddle_device_open(NULL, NULL, &device);                                              \
     if (opened != RADDLE_OK) {                                                                                         \
         printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());                  \
         return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;                                                             \
     }                                                                                                                  \
+    (void)0
+
+/* The body of main. */
+#define RUN_ON_DEVICE(tests)                                                                                           \
+    OPEN_DEVICE();                                                                                                     \
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);                                                    \
     raddle_device_close(device);                                                                                       \
     return failures != 0

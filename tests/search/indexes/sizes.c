@@ -159,8 +159,7 @@ CHECK(a_nearly_full_gpu_serves_a_small_index_and_refuses_a_large_one) {
         int taken = 0;
         OK(rd_buffer_create(other, SPARED_MIB, RD_MIB, &spared));
         for (int64_t size = 4096; size >= 2; size /= 2)
-            while (taken < MOST_BLOCKS && rd_buffer_create(other, size, RD_MIB, &blocks[taken]) == RADDLE_OK)
-                taken++;
+            while (taken < MOST_BLOCKS && rd_buffer_create(other, size, RD_MIB, &blocks[taken]) == RADDLE_OK) taken++;
         rd_buffer_free(other, &spared);
         model mirror = create_model(each, DIM, rows, TRAINING_ROWS);
         model_add(&mirror, rows, NULL, TRAINING_ROWS);
