@@ -8,7 +8,7 @@ static const cli_option options[] = {
     {"output", 'o', "FILE", "the index to write, such as base.raddle, or base.faiss for Faiss; required"},
     {"index", 0, "SPEC", "a factory string such as IVF1024,SQ8, or Auto (default: Flat; Auto with --recall or --size)"},
     {"recall", 0, "R", "store the cheapest settings that find this share of true neighbours (for Auto: 0.95)"},
-    {"size", 0, "SIZE", "the most that the index may hold, such as 2GB (default, for Auto: 80% of the device)"},
+    {"size", 0, "SIZE", "the most that the index may hold, such as 2GB (default, for Auto: 75% of the device)"},
     CLI_MEMORY_OPTION,
     {"train", 0, "FILE", "vectors to train on (default: BASE)"},
     {"seed", 0, "N", "for training and sampling (default: 0)"},

@@ -79,6 +79,9 @@ typedef struct {
 /* Makes it to the index's pipeline, which moves to the host if its device is too small. */
 raddle_status rd_index_change_pipeline(raddle_index *index, rd_pipeline_change change);
 
+/* For an index that nobody else has yet: it may have been too large to build on its device, and yet fit there now. */
+raddle_status rd_index_return_to_device(raddle_index *index, const char *variant);
+
 /* Frees the index, and leaves NULL, unless `status` is OK. */
 raddle_status rd_index_hand_over(raddle_index **index, raddle_status status);
 

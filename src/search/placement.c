@@ -29,7 +29,7 @@ static raddle_status init_on_host(raddle_index *index, const rd_recipe *recipe, 
     options.variant = NULL;
     if (!index->host) RD_TRY(rd_device_open_host(index->device, &index->host));
     RD_TRY(rd_pipeline_init(out, index->host, recipe, &options));
-    index->list_stream = (rd_list_stream){index->device, .turn = &index->stream_turn};
+    index->list_stream.scanner = index->device, index->list_stream.turn = &index->stream_turn;
     out->stream = &index->list_stream;
     return RADDLE_OK;
 }
@@ -118,9 +118,25 @@ raddle_status rd_index_change_pipeline(raddle_index *index, rd_pipeline_change c
         return apply(index, pipeline, change);
     const raddle_index_options options = {.capacity = pipeline->asked_capacity, .seed = pipeline->seed};
     raddle_status status = init_on_host(index, &pipeline->recipe, options, &spilt);
-    if (status == RADDLE_OK) status = rd_pipeline_copy_to_host(pipeline, &spilt);
+    if (status == RADDLE_OK) status = rd_pipeline_copy(pipeline, &spilt);
     if (status == RADDLE_OK) status = apply(index, &spilt, change);
     rd_pipeline_free(status == RADDLE_OK ? pipeline : &spilt);
     if (status == RADDLE_OK) *pipeline = spilt;
     return status;
+}
+
+raddle_status rd_index_return_to_device(raddle_index *index, const char *variant) {
+    rd_pipeline *pipeline = &index->pipeline, resident;
+    if (!pipeline->stream) return RADDLE_OK;
+    int64_t held = 0, borrowed = 0;
+    rd_pipeline_measure(pipeline, &held, &borrowed);
+    const rd_demand demand = {(double)held, .largest = rd_largest_array_bytes(&pipeline->recipe, pipeline->count)};
+    if (!rd_device_can_hold(index->device, demand)) return RADDLE_OK;
+    const raddle_index_options options = {
+        .capacity = pipeline->asked_capacity, .variant = variant, .seed = pipeline->seed};
+    raddle_status status = rd_pipeline_init(&resident, index->device, &pipeline->recipe, &options);
+    if (status == RADDLE_OK) status = rd_pipeline_copy(pipeline, &resident);
+    rd_pipeline_free(status == RADDLE_OK ? pipeline : &resident);
+    if (status == RADDLE_OK) *pipeline = resident;
+    return status == RADDLE_NO_MEMORY ? RADDLE_OK : status; /* other programs may hold the room */
 }

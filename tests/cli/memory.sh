@@ -27,7 +27,9 @@ for kind in Flat IVF8,Flat; do
     ok search whole.raddle asked.csv --memory 600kB
     cmp out expected || fail "the indexes differ"
 done
-ok build many.fvecs --recall 0.6 --memory 370kB -o measured.raddle
+ok build many.fvecs --recall 0.6 --memory 400kB -o measured.raddle
+refuses 1 'what the device can hold' build many.fvecs --recall 0.99 --memory 400kB -o large.raddle
+ok build many.fvecs --recall 0.99 --index IVF8,Flat --memory 400kB -o measured.raddle
 says "in the host's memory"
 ok build many.fvecs --recall 0.6 --size 300kB -o measured.raddle
 ! grep -q "host's memory" err || fail "a limit on the index capped the device"

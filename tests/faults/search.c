@@ -233,6 +233,10 @@ static void streaming(void) {
     record_state(index);
     ask(index);
     raddle_index_free(index);
+    options.factory = "HNSW4"; /* which fits once it is built */
+    PERSIST(raddle_index_build(device, &options, &few, NULL, NULL, &index));
+    record_state(index);
+    raddle_index_free(index);
 }
 
 TEST(a_device_without_room) {

@@ -234,6 +234,21 @@ TEST(a_small_device_merges_and_reconstructs_in_pieces) {
     raddle_index_free(index);
 }
 
+TEST(what_is_built_on_the_host_returns_if_it_fits) {
+    static const char *const kinds[] = {"IVF8_HNSW4,SQ8", "HNSW8", "PCA32,IVF8,PQ8x4,RFlat"};
+    const raddle_array base = rows_of(0, 900), more = rows_of(900, 2000);
+    for (int kind = 0; kind < RD_COUNT(kinds); kind++) {
+        raddle_index *expected = built_on(device, kinds[kind], &base), *index = built_on(small, kinds[kind], &base);
+        assert_true(index->host && !info_of(index).is_on_host);
+        answer_alike(index, expected);
+        OK(raddle_index_add(index, &more, NULL, NULL));
+        OK(raddle_index_add(expected, &more, NULL, NULL));
+        answer_alike(index, expected);
+        raddle_index_free(index);
+        raddle_index_free(expected);
+    }
+}
+
 TEST(training_that_does_nothing_moves_nothing) {
     const raddle_array base = rows_of(0, ROWS);
     raddle_index *index;
@@ -391,7 +406,7 @@ TEST(every_cap_builds_the_same_index) {
             raddle_index *index;
             if (raddle_index_build(capped, &kind, &base, NULL, NULL, &index) != RADDLE_OK)
                 fail_msg("%s: %s", kinds[i], raddle_last_error());
-            on_host += info_of(index).is_on_host;
+            on_host += index->host || info_of(index).is_on_host;
             answer_alike(index, expected);
             raddle_index_free(index);
             assert_int_equal(rd_device_room(capped), cap);
@@ -480,6 +495,7 @@ static int run_all(void) {
                                        cmocka_unit_test(an_approximate_index_moves_as_it_grows),
                                        cmocka_unit_test(no_cap_stops_an_index_that_grows_by_steps),
                                        cmocka_unit_test(a_small_device_merges_and_reconstructs_in_pieces),
+                                       cmocka_unit_test(what_is_built_on_the_host_returns_if_it_fits),
                                        cmocka_unit_test(training_that_does_nothing_moves_nothing),
                                        cmocka_unit_test(an_index_moves_to_be_trained),
                                        cmocka_unit_test(files_open_on_either_side),

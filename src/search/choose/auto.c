@@ -9,11 +9,11 @@
 
 enum { PILOT_SHARE = 8, LEAST_PILOT_ROWS = 8192, MOST_PILOT_ROWS = 1 << 18 };
 
-#define WORTHWHILE 0.8   /* of an exact search's time */
-#define DEVICE_SHARE 0.8 /* of its memory, the rest being for scratch */
-#define SURE_EXCESS 0.8  /* of a pilot's, which the smaller kinds of its family have too */
-#define SPARE_ROOM 1.15  /* that codes get when the withheld vectors join them */
-#define PILOTS_END 0.3   /* of the progress */
+#define WORTHWHILE 0.8    /* of an exact search's time */
+#define DEVICE_SHARE 0.75 /* of its memory, the rest being for scratch */
+#define SURE_EXCESS 0.8   /* of a pilot's, which the smaller kinds of its family have too */
+#define SPARE_ROOM 1.15   /* that codes get when the withheld vectors join them */
+#define PILOTS_END 0.3    /* of the progress */
 
 typedef struct {
     enum { UNTRIED, READY, OUT } state;
@@ -182,13 +182,17 @@ static raddle_status build_in_full(chooser *c, rd_family family, rd_built *out) 
 
 static raddle_status refuse(const chooser *c) {
     const double megabytes = c->memory_bytes / 1e6;
+    const char *whence = c->goal->memory_bytes < INT64_MAX
+                             ? ""
+                             : " (what the device can hold; given a larger size, it would stay on the host)";
     if (!*c->closest.text)
-        return rd_fail(RADDLE_UNAVAILABLE, "no index of these vectors fits in %.4g MB: the smallest needs over %.3g MB",
-                       megabytes, c->smallest_bytes / 1e6);
+        return rd_fail(RADDLE_UNAVAILABLE,
+                       "no index of these vectors fits in %.4g MB%s: the smallest needs over %.3g MB", megabytes,
+                       whence, c->smallest_bytes / 1e6);
     return rd_fail(RADDLE_UNAVAILABLE,
-                   "no index reaches recall %g in %.4g MB: the closest is %s, with %.3f at best. "
+                   "no index reaches recall %g in %.4g MB%s: the closest is %s, with %.3f at best. "
                    "Allow more memory, or ask for less recall",
-                   c->goal->recall, megabytes, c->closest.text, rd_shown_recall(c->closest_score));
+                   c->goal->recall, megabytes, whence, c->closest.text, rd_shown_recall(c->closest_score));
 }
 
 static raddle_status choose(chooser *c, rd_built *out) {

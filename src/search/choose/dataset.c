@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "search/gather.h"
 #include "search/import.h"
+#include "search/index.h"
 #include "search/pipeline/sample.h"
 #include "search/recipe.h"
 
@@ -167,8 +168,9 @@ raddle_status rd_dataset_index(const rd_dataset *data, const char *factory, cons
     RD_TRY(raddle_index_describe(*out, &info));
     if (empty_bytes) *empty_bytes = info.memory_bytes;
     const rd_progress adding = rd_progress_part(progress, trained, 1);
-    if (rd_dataset_withheld(data)) return add_all_but_withheld(data, *out, adding);
-    return add(*out, &data->vectors, data->ids, adding);
+    RD_TRY(rd_dataset_withheld(data) ? add_all_but_withheld(data, *out, adding)
+                                     : add(*out, &data->vectors, data->ids, adding));
+    return rd_index_return_to_device(*out, options.variant);
 }
 
 raddle_status rd_dataset_add_withheld(const rd_dataset *data, raddle_index *index, const rd_progress *progress) {
@@ -178,5 +180,6 @@ raddle_status rd_dataset_add_withheld(const rd_dataset *data, raddle_index *inde
     for (int64_t i = 0; i < data->held_count; i++) ids[i] = rd_dataset_id(data, data->held_rows[i]);
     const raddle_status status = add(index, &data->queries, ids, *progress);
     free(ids);
-    return status;
+    RD_TRY(status);
+    return rd_index_return_to_device(index, data->options.variant);
 }

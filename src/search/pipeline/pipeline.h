@@ -87,8 +87,8 @@ raddle_status rd_pipeline_search(const rd_pipeline *pipeline, const raddle_array
 raddle_status rd_pipeline_search_within(const rd_pipeline *pipeline, const raddle_array *queries, uint32_t cutoff_key,
                                         const raddle_search_options *options, raddle_matches **out);
 
-/* `out` is on the host, and new from rd_pipeline_init with the same recipe. */
-raddle_status rd_pipeline_copy_to_host(const rd_pipeline *pipeline, rd_pipeline *out);
+/* One of the two has a stream, and so is on the host. `out` is new from rd_pipeline_init with the same recipe. */
+raddle_status rd_pipeline_copy(const rd_pipeline *pipeline, rd_pipeline *out);
 
 /* These leave the ids to the owner, but for rd_pipeline_assemble. Loading and assembling follow rd_pipeline_init. */
 raddle_status rd_pipeline_save(const rd_pipeline *pipeline, rd_saver *saver);

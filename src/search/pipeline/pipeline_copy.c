@@ -1,4 +1,4 @@
-/* Copies a pipeline to the host as it lies, so that it answers and changes there just as it would have. */
+/* Copies a pipeline to or from the host as it lies, so that it answers and changes there just as it would have. */
 #include <string.h>
 
 #include "base/array.h"
@@ -7,12 +7,14 @@
 
 typedef struct {
     rd_queue *from, *to;
+    bool is_upload;
 } move;
 
 static raddle_status copy_buffer(move queues, const rd_buffer *from, rd_buffer *to) {
     rd_buffer_free(queues.to->device, to);
     RD_TRY(rd_buffer_create(queues.to->device, from->bytes, 1, to));
-    return rd_download(queues.from, rd_buffer_memory(to), from, 0, from->bytes);
+    return queues.is_upload ? rd_upload(queues.to, to, 0, rd_buffer_memory(from), from->bytes)
+                            : rd_download(queues.from, rd_buffer_memory(to), from, 0, from->bytes);
 }
 
 static raddle_status copy_graph(move queues, const rd_graph *from, rd_graph *to) {
@@ -71,10 +73,10 @@ static raddle_status copy_parts(move queues, const rd_pipeline *from, rd_pipelin
     return copy_buffer(queues, &from->ids, &to->ids);
 }
 
-raddle_status rd_pipeline_copy_to_host(const rd_pipeline *pipeline, rd_pipeline *out) {
+raddle_status rd_pipeline_copy(const rd_pipeline *pipeline, rd_pipeline *out) {
     out->settings = pipeline->settings, out->is_trained = pipeline->is_trained, out->count = pipeline->count;
     if (!pipeline->is_trained) return RADDLE_OK;
-    move queues = {0};
+    move queues = {.is_upload = pipeline->stream != NULL};
     raddle_status status = rd_queue_take(pipeline->device, &queues.from);
     if (status == RADDLE_OK) status = rd_queue_take(out->device, &queues.to);
     if (status == RADDLE_OK) status = copy_parts(queues, pipeline, out);
