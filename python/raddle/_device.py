@@ -110,9 +110,9 @@ def device_of(device: DeviceLike, place: str = "cpu") -> Device:
     return _opened[name]
 
 
-def device_or_default(name: str) -> Device:
+def device_or_default(name: str, limits: tuple[int | None, ...] = ()) -> Device:
     """For a pickle, which may come from another machine."""
     try:
-        return device_of(name)
+        return Device(name, *limits) if any(limits) else device_of(name)
     except UnavailableError:
         return device_of(None)

@@ -212,7 +212,7 @@ class Index:
 
     @classmethod
     def open(cls, path: PathLike, *, device: DeviceLike = None, progress: Progress = False) -> "Index":
-        """Opens a file of Raddle's or of Faiss's. The CPU uses one of Raddle's in place, so do not write into it."""
+        """Opens a file of Raddle's or of Faiss's. The host uses one of Raddle's in place, so do not write into it."""
         device, handle, options = device_of(device), _IndexHandle(), sized(_structs.IndexOpenOptions)
         arguments = device._handle, text(path), byref(options), byref(handle)
         long_call(lib.raddle_index_open, *arguments, options=options, progress=progress)
@@ -245,10 +245,10 @@ class Index:
     def __getstate__(self) -> dict[str, Any]:
         with scratch_file() as path:
             self.save(path)
-            return {"file": path.read_bytes(), "device": self.device.name}
+            return {"file": path.read_bytes(), "device": self.device.name, "limits": self.device._limits}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        device = device_or_default(state["device"])
+        device = device_or_default(state["device"], state.get("limits", ()))
         with scratch_file() as path:
             path.write_bytes(state["file"])
             self._take(device, Index.open(path, device=device)._handle)

@@ -153,9 +153,13 @@ class _Call:
             return view
         if len(_span(operand)) > operand.array.nbytes:
             operand = operand.packed()
-        view, span = self.matrix(operand, view.flags, transposed), _span(operand)
+        try:
+            buffer = self.device._buffer(len(span := _span(operand)))
+        except MemoryError:  # its bands may yet fit
+            return view
+        view = self.matrix(operand, view.flags, transposed)
         view.data = None
-        view.buffer = view.owner = buffer = self.device._buffer(len(span))
+        view.buffer = view.owner = buffer
         check(lib.raddle_buffer_write(self.order()[0], buffer, c_int64(0), c_void_p(span.start), c_int64(len(span))))
         return view
 

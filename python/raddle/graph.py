@@ -55,7 +55,7 @@ def _is_on_gpu(given: Tensor, device: Device) -> bool:
 
 def _column(given: Tensor, what: str, kind: str, device: Device) -> Operand:
     """Packed numbers. On the device's GPU they stay there, for the library to check; others become `kind`."""
-    if not _is_on_gpu(given, device):
+    if not _is_on_gpu(given, device) or Operand(given).type == "uint64":
         values = host_array(given)  # the library refuses a whole weight that a double would round
         return Operand(column(values, what, "int64" if values.dtype.kind in "iu" else kind))
     operand = Operand(given)
@@ -84,7 +84,7 @@ def _vertices_for(ends: Operand) -> int:
         highest = ends.library.usual(ends.array).max().item() if math.prod(ends.array.shape) else -1
     if not math.isfinite(highest):
         raise InvalidError(f"the edges must be whole numbers, not {highest}")
-    return max(int(highest), -1) + 1
+    return max(int(highest), 0) + 1 if math.prod(ends.array.shape) else 0
 
 
 class Graph:
@@ -246,12 +246,14 @@ class Graph:
     def __getstate__(self) -> dict[str, Any]:
         with scratch_file() as path:
             self.save(file := path.with_suffix(".raddle"))
-            return {"file": file.read_bytes(), "device": self.device.name}
+            return {"file": file.read_bytes(), "device": self.device.name, "limits": self.device._limits}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with scratch_file() as path:
             (file := path.with_suffix(".raddle")).write_bytes(state["file"])
-            vars(self).update(vars(Graph.open(file, device=device_or_default(state["device"]))))
+            vars(self).update(
+                vars(Graph.open(file, device=device_or_default(state["device"], state.get("limits", ()))))
+            )
 
     def save(self, path: PathLike, *, progress: Progress = False) -> None:
         """In the format that the name's ending asks for. It warns of anything that the format cannot hold."""

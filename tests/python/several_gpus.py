@@ -56,6 +56,7 @@ for it in spread, faiss.index_gpu_to_cpu(spread), faiss.index_cpu_to_gpus_list(m
 
 config = faiss.GpuIndexIVFFlatConfig()
 config.device = numbers[1]
+assert {"StandardGpuResources", "IndexFlatL2"} <= set(faiss.__all__)
 direct = faiss.GpuIndexIVFFlat(faiss.StandardGpuResources(), 16, 4, faiss.METRIC_L2, config)
 direct.train(base)
 direct.add(base)

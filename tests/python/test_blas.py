@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers import device_or_skip
 
-from raddle import _bands, blas
+from raddle import Device, _bands, blas
 
 TYPES = ["float32", "float64", "complex64", "complex128", "float16"]
 
@@ -116,3 +116,10 @@ def test_a_long_call_gives_the_same_in_bands(monkeypatch, layout, most_work, bac
     for misfit in blas.gemm, blas.trsm:
         with pytest.raises(ValueError, match="does not fit"):
             misfit(square, b, device=device)
+
+
+def test_bands_of_a_factor_that_does_not_fit_the_device_are_sent_in_turn(monkeypatch):
+    device_or_skip("opencl")
+    monkeypatch.setattr(_bands, "most_work", lambda *_: 10**6)
+    a, b = np.ones((20000, 64), np.float32), np.ones((64, 8), np.float32)
+    assert (blas.gemm(a, b, device=Device("opencl", memory_bytes=a.nbytes - 1)) == 64).all()

@@ -222,7 +222,7 @@ def test_parameters_reach_through_the_nest():
         (lambda: faiss.IndexFlatL2(16).add_with_ids(BASE, IDS), RuntimeError, "IndexIDMap"),
         (lambda: lists().add(BASE), RuntimeError, "must be trained"),
         (lambda: faiss.read_index("absent.faiss"), RuntimeError, "absent.faiss"),
-        (lambda: faiss.index_cpu_to_gpu(None, 99, lists()), RuntimeError, "no GPU 99"),
+        (lambda: faiss.index_cpu_to_gpus_list(lists(), gpus=[99]), RuntimeError, "no GPU 99"),
     ],
 )
 def test_what_is_lacking_or_wrong_says_so(call, kind, message):
@@ -266,13 +266,14 @@ def test_an_untrained_index_refuses_to_search():
 
 
 def test_a_graph_takes_any_number_of_links():
-    for index in faiss.IndexHNSWFlat(BASE.shape[1], 512), faiss.index_factory(BASE.shape[1], "HNSW512"):
+    for index in faiss.IndexHNSWFlat(BASE.shape[1], 512), faiss.index_factory(BASE.shape[1], "hnsw512"):
         index.add(BASE)
         assert index.search(BASE[:3], 1)[1].tolist() == [[0], [1], [2]]
 
 
 def test_gpu_resources_tell_whether_there_is_a_gpu():
-    assert hasattr(faiss, "StandardGpuResources") == (faiss.get_num_gpus() > 0)
+    for name in "StandardGpuResources", "GpuIndexFlatL2", "index_cpu_to_gpu":
+        assert hasattr(faiss, name) == (name in faiss.__all__) == (faiss.get_num_gpus() > 0)
 
 
 @pytest.mark.parametrize(("name", "given", "start"), [("a.FAISS", None, b"IxF2"), ("a.faiss", "raddle", b"\x89RAD")])

@@ -68,6 +68,7 @@ def test_files_keep_their_names(tmp_path):
         (lambda: Graph.from_edges([[0, 1, 2]]), "rows of two"),
         (lambda: Graph.from_edges([[0, 1.5]]), "whole numbers"),
         (lambda: Graph.from_edges([[0, 5]], vertices=3), "5"),
+        (lambda: Graph.from_edges([[-1, -2]]), "is -2; it must be a whole number from 0 to 0"),
         (lambda: Graph.from_edges([[0, 1]]).bfs(2), "2"),
         (lambda: Graph.from_scipy(MATRIX[:5]), "square"),
         (lambda: Graph.from_scipy(np.eye(2)), "no sparse matrix"),

@@ -147,6 +147,11 @@ def test_an_index_survives_files_copies_and_pickles(factory, tmp_path):
         assert (len(other), len(index)) == (507, 500)
 
 
+def test_a_pickle_keeps_the_cap_of_its_device():
+    index = raddle.Index.build(np.ones((2000, 32)), "Flat", device=raddle.Device("cpu", memory_bytes=100_000))
+    assert pickle.loads(pickle.dumps(index)).is_on_host
+
+
 def test_a_pickle_from_an_absent_gpu_opens_on_the_default_device():
     index = raddle.Index.__new__(raddle.Index)
     index.__setstate__(holding().__getstate__() | {"device": "cuda:99"})

@@ -1,6 +1,6 @@
 """Stands in for Faiss: `import raddle.faiss as faiss`. docs/python-faiss.md says what differs."""
 
-from typing import TYPE_CHECKING
+from typing import Any as _Any
 
 from . import _gpu
 from ._base import *  # noqa: F403
@@ -19,15 +19,14 @@ from ._selectors import *  # noqa: F403
 from ._tools import *  # noqa: F403
 from ._wrappers import *  # noqa: F403
 
-if TYPE_CHECKING:
-    from ._gpu import StandardGpuResources as StandardGpuResources
-
 __version__ = "1.16.1"  # of the Faiss whose interface this follows, since programs compare it
 
 
-def __getattr__(name: str) -> object:
-    if name == "StandardGpuResources":  # programs test for it to learn whether there is a GPU
+def __getattr__(name: str) -> _Any:
+    if name == "__all__":
+        return [it for it in globals() if not it.startswith("_")] + (_gpu.WITH_A_GPU if _gpu.get_num_gpus() else [])
+    if name in _gpu.WITH_A_GPU:
         if _gpu.get_num_gpus():
-            return _gpu.StandardGpuResources
+            return getattr(_gpu, name)
         raise AttributeError(f"raddle.faiss lacks {name} where no GPU can be used; `raddle devices` says why")
     raise AttributeError(f"raddle.faiss lacks {name}; docs/python-faiss.md lists what it has")

@@ -126,7 +126,7 @@ def index_of(native: NativeIndex) -> Any:
 
 def _made(d: int, description: str, metric: str) -> Any:
     """The id map is left out of Raddle's index, so that what is inside it can be written alone."""
-    description = re.sub(r"(?<=HNSW)\d+", lambda links: str(min(int(links[0]), kinds.MOST_LINKS)), description)
+    description = re.sub(r"(?i)(?<=HNSW)\d+", lambda links: str(min(int(links[0]), kinds.MOST_LINKS)), description)
     name = empty_native(d, description, metric).factory
     index = nest_of(empty_native(d, wrappers.without_id_map(name), metric))
     return with_id_map(index, version, np.empty(0, np.int64)) if (version := _id_map_in(name)) else index

@@ -22,6 +22,18 @@ __all__ = [
     "INDICES_64_BIT",
     "INDICES_CPU",
     "INDICES_IVF",
+    "get_num_gpus",
+    "index_binary_cpu_to_gpu",
+    "index_binary_gpu_to_cpu",
+    "index_cpu_to_all_gpus",
+    "index_cpu_to_gpu_multiple_py",
+    "index_cpu_to_gpus_list",
+    "index_gpu_to_cpu",
+    "knn_gpu",
+]
+
+# Programs test for these to learn whether there is a GPU.
+WITH_A_GPU = [
     "GpuClonerOptions",
     "GpuIndex",
     "GpuIndexBinaryFlat",
@@ -39,15 +51,8 @@ __all__ = [
     "GpuIndexIVFScalarQuantizer",
     "GpuIndexIVFScalarQuantizerConfig",
     "GpuMultipleClonerOptions",
-    "get_num_gpus",
-    "index_binary_cpu_to_gpu",
-    "index_binary_gpu_to_cpu",
-    "index_cpu_to_all_gpus",
+    "StandardGpuResources",
     "index_cpu_to_gpu",
-    "index_cpu_to_gpu_multiple_py",
-    "index_cpu_to_gpus_list",
-    "index_gpu_to_cpu",
-    "knn_gpu",
 ]
 
 INDICES_CPU, INDICES_IVF, INDICES_32_BIT, INDICES_64_BIT = range(4)
