@@ -122,15 +122,18 @@ TEST(a_nearly_full_gpu_serves_a_small_index) {
     float *zeros = zeroed((int64_t)LARGE * DIM, sizeof *zeros);
     const raddle_array large = raddle_host_array(zeros, RADDLE_F32, LARGE, DIM);
     rd_buffer spared, blocks[MOST_BLOCKS];
+    raddle_device *other; /* which stands for another program: an index would make way for its own device's buffers */
+    OK(raddle_device_open(NULL, NULL, &other));
     int taken = 0;
-    OK(rd_buffer_create(device, 24, RD_MIB, &spared));
+    OK(rd_buffer_create(other, 24, RD_MIB, &spared));
     for (int64_t size = 4096; size >= 2; size /= 2)
-        while (taken < MOST_BLOCKS && rd_buffer_create(device, size, RD_MIB, &blocks[taken]) == RADDLE_OK) taken++;
-    rd_buffer_free(device, &spared);
+        while (taken < MOST_BLOCKS && rd_buffer_create(other, size, RD_MIB, &blocks[taken]) == RADDLE_OK) taken++;
+    rd_buffer_free(other, &spared);
     FAILS(raddle_index_add(index, &large, NULL, NULL), RADDLE_NO_MEMORY, "out of memory on cuda");
     assert_true(nearest_agree(index, &base, zeros, MANY, ROWS, NULL)); /* it would like more scratch than is left */
     expect_unchanged_and_free(small_index());
-    while (taken) rd_buffer_free(device, &blocks[--taken]);
+    while (taken) rd_buffer_free(other, &blocks[--taken]);
+    raddle_device_close(other);
     expect_unchanged_and_free(index);
     free(zeros);
 }
