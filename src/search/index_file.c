@@ -39,10 +39,10 @@ static raddle_status save_for_faiss(const raddle_index *index, const char *path,
                                     const raddle_index_save_options *options, const rd_progress *progress) {
     rd_contents contents = {0};
     RD_TRY(rd_lock_to_read(rd_lock_of(index)));
+    raddle_device *device = index->is_flat ? index->device : index->pipeline.device; /* an addition may change it */
     raddle_status status = rd_unlock(rd_lock_of(index), rd_index_take_apart(index, true, &contents));
     if (status == RADDLE_OK && options->id_map) status = map_ids(options, &contents);
-    if (status == RADDLE_OK)
-        status = rd_faiss_write(index->is_flat ? index->device : index->pipeline.device, path, &contents, progress);
+    if (status == RADDLE_OK) status = rd_faiss_write(device, path, &contents, progress);
     rd_contents_free(&contents);
     return status;
 }
