@@ -80,11 +80,13 @@ def _pointer_to(view: _structs.Array | None) -> Any:
 
 
 def _vertices_for(ends: Operand) -> int:
+    if not math.prod(ends.array.shape):
+        return 0
     with ends.library.beside(ends.array):
-        highest = ends.library.usual(ends.array).max().item() if math.prod(ends.array.shape) else -1
+        highest = ends.library.usual(ends.array).max().item()
     if not math.isfinite(highest):
         raise InvalidError(f"the edges must be whole numbers, not {highest}")
-    return max(int(highest), 0) + 1 if math.prod(ends.array.shape) else 0
+    return max(int(highest), 0) + 1
 
 
 class Graph:

@@ -79,8 +79,7 @@ raddle_status rd_import_rows(rd_queue *queue, const raddle_array *rows, const rd
 
 raddle_status rd_import_all(rd_queue *queue, const raddle_array *rows, const rd_import_target *target, int64_t first,
                             raddle_progress_fn progress, void *progress_context) {
-    const int64_t piece = rd_clamp(
-        rd_scratch_allowance(queue->device, PIECE_BYTES) / (target->depth * (int64_t)sizeof(float)), 1, rows->rows);
+    const int64_t piece = rd_piece_rows(queue->device, PIECE_BYTES, target->depth * (int64_t)sizeof(float), rows->rows);
     const int64_t scratch[RD_SCRATCH_SLOTS] = {piece * rd_import_scratch_per_row(rows, target)};
     RD_TRY(rd_queue_reserve(queue, scratch, INT64_MAX));
     for (int64_t done = 0; done < rows->rows; done += piece) {

@@ -16,9 +16,9 @@ int64_t rd_piece_array_bytes(const rd_lists *lists, int array, int64_t blocks) {
     }
 }
 
-int64_t rd_piece_bytes(const rd_lists *lists, int64_t blocks) {
+int64_t rd_piece_block_bytes(const rd_lists *lists) {
     int64_t bytes = 0;
-    for (int array = 0; array < RD_PIECE_ARRAYS; array++) bytes += rd_piece_array_bytes(lists, array, blocks);
+    for (int array = 0; array < RD_PIECE_EXTENTS; array++) bytes += rd_piece_array_bytes(lists, array, 1);
     return bytes;
 }
 
@@ -108,7 +108,7 @@ raddle_status rd_cut_piece(rd_cutter *cutter, raddle_device *scanner, int64_t mo
     out->blocks = rd_min(most_blocks, cutter->blocks_left);
     for (int array = 0; array < RD_PIECE_ARRAYS; array++)
         RD_TRY(rd_pinned_reserve(scanner, &out->arrays[array], rd_piece_array_bytes(lists, array, out->blocks), 0));
-    copying job = {*cutter, out, rd_divide_up(TASK_BYTES, rd_piece_bytes(lists, 1) - rd_piece_bytes(lists, 0))};
+    copying job = {*cutter, out, rd_divide_up(TASK_BYTES, rd_piece_block_bytes(lists))};
     lay_out(cutter, out);
     rd_pool_run(rd_device_pool(lists->device), rd_divide_up(out->blocks, job.task_blocks), copy_blocks, &job);
     cutter->blocks_left -= out->blocks;

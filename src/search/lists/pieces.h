@@ -15,7 +15,9 @@ typedef struct {
 } rd_piece;
 
 int64_t rd_piece_array_bytes(const rd_lists *lists, int array, int64_t blocks);
-int64_t rd_piece_bytes(const rd_lists *lists, int64_t blocks);
+
+/* What each block adds to a piece. The extents come on top. */
+int64_t rd_piece_block_bytes(const rd_lists *lists);
 void rd_piece_free(raddle_device *scanner, rd_piece *piece);
 
 typedef struct {

@@ -54,8 +54,7 @@ static int64_t size_slots(const rd_lists *lists, int64_t count, int64_t k, int64
 }
 
 static int64_t blocks_within(const rd_lists *lists, int64_t bytes) {
-    const int64_t empty = rd_piece_bytes(lists, 0);
-    return (bytes - empty) / (rd_piece_bytes(lists, 1) - empty);
+    return (bytes - rd_piece_array_bytes(lists, RD_PIECE_EXTENTS, 0)) / rd_piece_block_bytes(lists);
 }
 
 static bool pays(const rd_list_stream *stream, const rd_lists *lists, int64_t count, int64_t probes) {
@@ -64,7 +63,7 @@ static bool pays(const rd_list_stream *stream, const rd_lists *lists, int64_t co
     const double rate = lists->spec.kind != RD_PRODUCT ? INTEGER_SCAN_RATE
                         : lists->shape.field_bits == 4 ? NIBBLE_SCAN_RATE
                                                        : PRODUCT_SCAN_RATE;
-    const double sent = (double)(rd_piece_bytes(lists, 1) - rd_piece_bytes(lists, 0));
+    const double sent = (double)rd_piece_block_bytes(lists);
     return readers >= fmax(2, rate * sent / (double)rd_block_bytes(&lists->shape));
 }
 
