@@ -187,7 +187,7 @@ static int run_all(void) {
 }
 
 int main(void) {
-    OPEN_DEVICE();
+    OPEN_DEVICE(NULL, &device);
     /* Rows repeat and their ids fall, so that ties between pieces count. */
     fill_normal(&(uint64_t){1}, values, RD_COUNT(values) / 2);
     memcpy(values + RD_COUNT(values) / 2, values, sizeof values / 2);

@@ -511,7 +511,7 @@ static int run_all(void) {
 }
 
 int main(void) {
-    OPEN_DEVICE();
+    OPEN_DEVICE(NULL, &device);
     uint64_t seed = 1;
     fill_normal(&seed, values, RD_COUNT(values));
     fill_normal(&seed, queries, RD_COUNT(queries));

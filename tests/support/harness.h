@@ -42,8 +42,8 @@ static raddle_device *device __attribute__((unused));
     for (int variant##_number = 0; ((variant) = raddle_search_variant(device, variant##_number)); variant##_number++)
 
 /* For main. An absent device is a skip; one that is present and will not open is a failure. */
-#define OPEN_DEVICE()                                                                                                  \
-    const raddle_status opened = raddle_device_open(NULL, NULL, &device);                                              \
+#define OPEN_DEVICE(options, out)                                                                                      \
+    const raddle_status opened = raddle_device_open(NULL, options, out);                                               \
     if (opened != RADDLE_OK) {                                                                                         \
         printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());                  \
         return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;                                                             \
@@ -52,7 +52,7 @@ static raddle_device *device __attribute__((unused));
 
 /* The body of main. */
 #define RUN_ON_DEVICE(tests)                                                                                           \
-    OPEN_DEVICE();                                                                                                     \
+    OPEN_DEVICE(NULL, &device);                                                                                        \
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);                                                    \
     raddle_device_close(device);                                                                                       \
     return failures != 0

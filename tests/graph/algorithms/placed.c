@@ -2,29 +2,22 @@
 
 #include "device/backend.h"
 #include "device/handles.h"
+#include "support/buffers.h"
 
 enum { GUARD = 0xa5, GUARD_BYTES = 16 };
 
-static int64_t bytes_of(const raddle_array *array) {
-    return array->rows * array->columns * raddle_type_bytes(array->type);
-}
-
 static uint8_t *image_of(const raddle_array *array, const void *rows) {
-    const size_t bytes = (size_t)(array->offset + bytes_of(array) + GUARD_BYTES);
+    const size_t bytes = (size_t)(array->offset + packed_bytes(array) + GUARD_BYTES);
     uint8_t *image = memset(test_malloc(bytes), GUARD, bytes);
-    if (rows) memcpy(image + array->offset, rows, (size_t)bytes_of(array));
+    if (rows) memcpy(image + array->offset, rows, (size_t)packed_bytes(array));
     return image;
 }
 
 raddle_array placed(raddle_device *on, raddle_array host, int64_t offset) {
     raddle_array array = {sizeof array, host.type, NULL, host.rows, host.columns, .offset = offset};
-    const int64_t bytes = offset + bytes_of(&array) + GUARD_BYTES;
+    const int64_t bytes = offset + packed_bytes(&array) + GUARD_BYTES;
     uint8_t *image = image_of(&array, host.data);
-    raddle_queue *queue;
-    OK(raddle_buffer_create(on, bytes, &array.buffer));
-    OK(raddle_queue_create(on, &queue));
-    OK(raddle_buffer_write(queue, array.buffer, 0, image, bytes));
-    raddle_queue_free(queue);
+    array.buffer = in_buffer(on, raddle_host_array(image, RADDLE_U8, bytes, 1), 0).buffer;
     test_free(image);
     return array;
 }
@@ -32,15 +25,12 @@ raddle_array placed(raddle_device *on, raddle_array host, int64_t offset) {
 void expect_and_free(const raddle_array *array, const void *rows) {
     const int64_t bytes = array->buffer->inner.bytes;
     uint8_t *found = test_malloc((size_t)bytes);
-    raddle_queue *queue;
-    OK(raddle_queue_create(array->buffer->device, &queue));
-    OK(raddle_buffer_read(queue, found, array->buffer, 0, bytes));
-    raddle_queue_free(queue);
+    const raddle_array all = {sizeof all, RADDLE_U8, .rows = bytes, .columns = 1, .buffer = array->buffer};
+    fetch_and_free(array->buffer->device, all, found);
     uint8_t *expected = image_of(array, rows ? rows : found + array->offset);
     assert_memory_equal(found, expected, (size_t)bytes);
     test_free(expected);
     test_free(found);
-    raddle_buffer_free(array->buffer);
 }
 
 static const rd_backend *real;

@@ -98,11 +98,7 @@ static int pair_up(const check *checks, int count, pairing *pairs) {
 }
 
 int run_checks(const check *checks, int count, char **arguments) {
-    const raddle_status opened = raddle_device_open(NULL, NULL, &tested_device);
-    if (opened != RADDLE_OK) {
-        printf("%s: %s\n", opened == RADDLE_UNAVAILABLE ? "skipped" : "failed", raddle_last_error());
-        return opened == RADDLE_UNAVAILABLE ? SKIPPED : 1;
-    }
+    OPEN_DEVICE(NULL, &tested_device);
     const raddle_device_info *about = raddle_device_describe(tested_device);
     is_sparing = !about->is_gpu && (IS_SANITIZED || strcmp(about->name, "cpu") != 0) && !getenv("RADDLE_TEST_LARGE");
     if (is_sparing) printf("here most checks skip all but a few kinds; RADDLE_TEST_LARGE=1 runs them all\n");
