@@ -7,10 +7,12 @@ be lost. So the main thread hands the call to another and waits, where it can be
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ._native import check
 from ._structs import ProgressFunction
+from ._threads import Work, run_aside, side_by_side, takes_signals
 
 Progress = bool | Callable[[float], object]
 
@@ -35,7 +37,6 @@ class _Call:
     def __init__(self, show: Callable[[float], object] | None, interruptions: list[BaseException] | None) -> None:
         self.show, self.interruptions = show, interruptions
         self.failures: list[BaseException] = []
-        self.running = threading.Lock()
 
     def report(self, _context: int, done: float) -> bool:
         try:
@@ -46,31 +47,15 @@ class _Call:
         return bool(self.failures or self.interruptions)
 
     def run(self, function: Any, arguments: tuple[Any, ...]) -> None:
-        with self.running:
-            try:
-                if not self.failures:
-                    check(function(*arguments))
-            except BaseException as failure:
-                self.failures.append(failure)
-
-    def run_aside(self, function: Any, arguments: tuple[Any, ...]) -> None:
-        worker = threading.Thread(target=self.run, args=(function, arguments), name="raddle")
         try:
-            try:
-                worker.start()
-            except RuntimeError:  # as Python exits, it starts no thread
-                self.run(function, arguments)
-            else:
-                worker.join()
-        except BaseException as interruption:
-            self.failures.insert(0, interruption)
-            with self.running:  # an interrupted join cannot be repeated before Python 3.13
-                pass
+            check(function(*arguments))
+        except BaseException as failure:
+            self.failures.append(failure)
 
 
 def long_call(function: Any, *arguments: Any, options: Any, progress: Progress = False, is_long: bool = True) -> None:
     """Calls the function with a progress callback in `options`, which is a struct that the arguments refer to."""
-    is_main = threading.current_thread() is threading.main_thread() and not sys.is_finalizing()
+    is_main = takes_signals()
     interruptions = getattr(_team, "interruptions", None)
     if not (progress or (is_long and (is_main or interruptions is not None))):
         check(function(*arguments))
@@ -78,24 +63,27 @@ def long_call(function: Any, *arguments: Any, options: Any, progress: Progress =
     show = progress if callable(progress) else _Bar() if progress else None
     call = _Call(show, interruptions)
     options.progress = ProgressFunction(call.report)
+    work: Work = partial(call.run, function, arguments)
+    if is_main and callable(progress):  # on a bare thread, one that logs would leave a ghost in threading.enumerate()
+        work = partial(side_by_side, [work])
     try:
-        (call.run_aside if is_main else call.run)(function, arguments)
+        run_aside(work, call.failures)
         if call.failures:
             raise call.failures[0]
         if show:
             show(1.0)
     finally:
-        call.failures = [RuntimeError()]  # a traceback that held this call would keep its arrays alive
+        call.failures[:] = [RuntimeError()]  # a traceback that held this call would keep its arrays alive
         if isinstance(show, _Bar):
             print(file=sys.stderr)
 
 
 def together(works: list[Callable[[], Any]]) -> list[Any]:
     """Does each on a thread of its own. Ctrl-C cancels their long calls."""
-    interruptions: list[BaseException] = getattr(_team, "interruptions", [])
+    outer = getattr(_team, "interruptions", None)
+    interruptions: list[BaseException] = [] if outer is None else outer
     results: dict[int, Any] = {}
     failures: list[BaseException] = []
-    ended = [threading.Event() for _ in works]
 
     def run(number: int) -> None:
         _team.interruptions = interruptions
@@ -104,18 +92,9 @@ def together(works: list[Callable[[], Any]]) -> list[Any]:
         except BaseException as failure:
             failures.append(failure)
         finally:
-            ended[number].set()
+            _team.interruptions = outer  # this is the caller's thread if no other would start
 
-    for number in range(len(works)):
-        threading.Thread(target=run, args=(number,), name="raddle").start()
-    try:
-        for end in ended:
-            end.wait()
-    except BaseException as interruption:
-        interruptions.append(interruption)
-        for end in ended:
-            end.wait()
-        raise
+    run_aside(partial(side_by_side, [partial(run, number) for number in range(len(works))]), interruptions)
     if failures:
         raise failures.pop(0)
     return [results[number] for number in range(len(works))]

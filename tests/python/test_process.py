@@ -1,10 +1,10 @@
 """Progress, interruption, the GIL and forks."""
 
-import os
 import pickle
 import signal
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -45,7 +45,7 @@ LONG_CALLS = {
 @pytest.mark.parametrize("call", LONG_CALLS)
 def test_ctrl_c_stops_a_call_that_would_take_minutes(call):
     output = in_new_process(f"""
-        import os, signal, threading, numpy as np, raddle
+        import signal, threading, numpy as np, raddle
         signal.signal(signal.SIGINT, signal.default_int_handler)
         base = np.random.default_rng(0).random((10**6, 128), np.float32)[: 10**6 if "{call}" != "graph" else 9]
         index = raddle.Index.build(base, "Flat", device="cpu")
@@ -54,7 +54,7 @@ def test_ctrl_c_stops_a_call_that_would_take_minutes(call):
             replicas.addIndex(raddle.faiss.IndexFlatL2(128))
             replicas.add(base)
         ring = raddle.graph.Graph.from_edges(np.arange(10**6), np.arange(1, 10**6 + 1), device="cpu")
-        threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Timer(1, signal.raise_signal, (signal.SIGINT,)).start()  # which does not wake the main thread
         signal.alarm(60)
         try:
             {LONG_CALLS[call]}
@@ -84,23 +84,91 @@ def test_ctrl_c_stops_a_product_between_its_bands(back_end):
     assert output == "4000.0 0.0\n"
 
 
-def test_an_interrupted_addition_changes_nothing():
-    index, interrupted = raddle.Index(32, "HNSW8"), threading.Event()
+@pytest.fixture
+def interrupt():
+    """Signals the main thread or the caller's, and says whether the handler ran."""
+    handled = threading.Semaphore(0)
 
-    def interrupt(_number, _frame):
-        interrupted.set()
+    def handle(_number, _frame):
+        handled.release()
         raise TimeoutError
 
-    def signal_once(_done):
-        if not interrupted.is_set():
-            os.kill(os.getpid(), signal.SIGUSR1)
-            interrupted.wait()
+    def send(to_main):
+        time.sleep(0.2)  # for the main thread to fall asleep
+        signal.pthread_kill(threading.main_thread().ident if to_main else threading.get_ident(), signal.SIGUSR1)
+        return handled.acquire(timeout=30)
 
-    before = signal.signal(signal.SIGUSR1, interrupt)
-    with pytest.raises(TimeoutError):
-        index.add(BASE, progress=signal_once)
+    before = signal.signal(signal.SIGUSR1, handle)
+    yield send
     signal.signal(signal.SIGUSR1, before)
+
+
+@pytest.mark.parametrize("to_main", [True, False])
+def test_an_interrupted_addition_changes_nothing(interrupt, to_main):
+    index, handled = raddle.Index(32, "HNSW8"), []
+    with pytest.raises(TimeoutError):
+        index.add(BASE, progress=lambda _: handled or handled.append(interrupt(to_main)))
+    assert handled == [True]
     assert len(index) == 0
+
+
+def test_a_second_interruption_does_not_leave_the_call_running(interrupt):
+    handled = []
+
+    def interrupt_twice(_done):
+        handled.extend([interrupt(to_main=True), interrupt(to_main=True)])
+        time.sleep(0.2)
+        handled.append("returned")
+
+    with pytest.raises(TimeoutError):
+        raddle.Index(32, "HNSW8").add(BASE, progress=interrupt_twice)
+    assert handled == [True, True, "returned"]
+
+
+@pytest.mark.parametrize("kind", ["KeyboardInterrupt", "RuntimeError"])
+def test_an_interruption_at_any_moment_is_raised_and_leaves_nothing_running(kind):
+    output = in_new_process(f"""
+        import faulthandler, signal, time
+        from raddle._threads import run_aside, side_by_side
+        faulthandler.dump_traceback_later(120, exit=True)
+        def handle(*_):
+            raise {kind}
+        def await_signal():
+            while True:
+                time.sleep(1e-3)
+        signal.signal(signal.SIGALRM, handle)
+        logs = []
+        for microseconds in range(1, 1000):
+            def work(log=(log := [])):
+                log.append("began")
+                time.sleep(1e-4)
+                log.append("ended")
+            try:
+                signal.setitimer(signal.ITIMER_REAL, microseconds / 1e6)
+                run_aside(lambda work=work: side_by_side([work, work]), [])
+                await_signal()
+            except {kind}:
+                logs.append((sorted(log), log))
+        time.sleep(0.1)
+        print(all(then == sorted(now) in ([], ["began", "began", "ended", "ended"]) for then, now in logs))
+    """)
+    assert output == "True\n"
+
+
+def test_replicas_that_a_failed_addition_left_unequal_refuse_to_answer():
+    replicas, flat = raddle.faiss.IndexReplicas(32), raddle.faiss.IndexFlatL2(32)
+    untrained = raddle.faiss.index_factory(32, "IVF4,Flat")
+    replicas.addIndex(flat)
+    replicas.addIndex(untrained)
+    with pytest.raises(raddle.Error, match="train"):
+        replicas.add(BASE[:500])
+    untrained.train(BASE[:500])
+    for call in (lambda: replicas.search(BASE[:2], 1)), (lambda: replicas.add(BASE[:2])):
+        with pytest.raises(ValueError, match=r"left the replicas with \[500, 0\] vectors"):
+            call()
+    replicas.reset()
+    replicas.add(BASE[:500])
+    assert replicas.search(BASE[:2], 1)[1].tolist() == [[0], [1]]
 
 
 def test_a_short_search_lets_other_threads_run():
@@ -157,6 +225,22 @@ def test_an_index_can_be_saved_as_python_exits(tmp_path):
         atexit.register(keeper.index.save, "{tmp_path}/first")
     """)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "last"]
+
+
+def test_replicas_can_be_searched_as_python_exits():
+    output = in_new_process("""
+        import atexit, signal, numpy as np, raddle.faiss as faiss
+        signal.alarm(60)
+        class Keeper:
+            replicas, rows = faiss.IndexReplicas(4), np.eye(4)
+            def __del__(self):
+                print(self.replicas.search(self.rows[1:3], 1)[1].tolist())
+        keeper = Keeper()
+        keeper.replicas.addIndex(faiss.IndexFlatL2(4))
+        keeper.replicas.add(keeper.rows)
+        atexit.register(keeper.__del__)
+    """)
+    assert output == "[[1], [2]]\n" * 2
 
 
 def test_a_device_can_limit_its_threads():

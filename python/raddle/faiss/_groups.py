@@ -111,6 +111,8 @@ class Group(Index):
 
 
 class IndexReplicas(Group):
+    _may_differ = False  # a change that failed may have reached some of them
+
     def __init__(self, d: int = 0, _threaded: bool = True, /) -> None:
         super().__init__(0 if isinstance(d, bool) else d)
 
@@ -120,6 +122,23 @@ class IndexReplicas(Group):
         super().addIndex(index)
 
     add_replica, remove_replica = addIndex, Group.removeIndex
+
+    def _each(self, work: Callable[[int, Any], Any]) -> list[Any]:
+        if self._may_differ and len(set(counts := [part.ntotal for part in self._parts])) > 1:
+            raise InvalidError(
+                f"a change that failed or was interrupted left the replicas with {counts} vectors; "
+                "reset them, or remove those that differ"
+            )
+        self._may_differ = False
+        try:
+            return super()._each(work)
+        except BaseException:
+            self._may_differ = True
+            raise
+
+    def reset(self) -> None:
+        self._may_differ = False
+        super().reset()
 
     @property
     def ntotal(self) -> int:
