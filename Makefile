@@ -5,11 +5,12 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+TEST_SECONDS ?= 900
 
 # $(call configure,FOLDER,FLAGS), and so on. CMake's own make gets its jobs from --parallel, not from this one.
 configure = cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $(2)
-run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(2)
+run_tests = cd $(1) && MAKEFLAGS= ctest --output-on-failure --no-tests=error --timeout $(TEST_SECONDS) --parallel $(JOBS) $(2)
 SANITIZE = -DRADDLE_SANITIZE=address,undefined,float-cast-overflow
 # Tests whose time goes into a driver's compiler, or into more arithmetic on paths that other tests take too.
 SLOW_TO_COMPILE = compile|strict_opencl|^(atomics|litmus|tuning_shipped|bound|list_bounds|hard_inputs|cluster|product|faults_.*|index_.*|graph_(walks|changes))[.]opencl
