@@ -155,22 +155,6 @@ def test_an_interruption_at_any_moment_is_raised_and_leaves_nothing_running(kind
     assert output == "True\n"
 
 
-def test_replicas_that_a_failed_addition_left_unequal_refuse_to_answer():
-    replicas, flat = raddle.faiss.IndexReplicas(32), raddle.faiss.IndexFlatL2(32)
-    untrained = raddle.faiss.index_factory(32, "IVF4,Flat")
-    replicas.addIndex(flat)
-    replicas.addIndex(untrained)
-    with pytest.raises(raddle.Error, match="train"):
-        replicas.add(BASE[:500])
-    untrained.train(BASE[:500])
-    for call in (lambda: replicas.search(BASE[:2], 1)), (lambda: replicas.add(BASE[:2])):
-        with pytest.raises(ValueError, match=r"left the replicas with \[500, 0\] vectors"):
-            call()
-    replicas.reset()
-    replicas.add(BASE[:500])
-    assert replicas.search(BASE[:2], 1)[1].tolist() == [[0], [1]]
-
-
 def test_a_short_search_lets_other_threads_run():
     index, go, ran = raddle.Index.build(BASE, "Flat"), threading.Event(), []
     index.search(BASE[:30])

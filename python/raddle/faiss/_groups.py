@@ -51,9 +51,12 @@ class Group(Index):
     def syncWithSubIndexes(self) -> None:
         """Nothing is kept that could fall behind."""
 
-    def _each(self, work: Callable[[int, Any], Any]) -> list[Any]:
+    def _check_parts(self) -> None:
         if not self._parts:
             raise InvalidError(f"the {type(self).__name__} has no indexes")
+
+    def _each(self, work: Callable[[int, Any], Any]) -> list[Any]:
+        self._check_parts()
         return together([partial(work, number, part) for number, part in enumerate(self._parts)])
 
     def _is_on(self, place: str) -> bool:
@@ -72,6 +75,18 @@ class Group(Index):
                 return work(number, part, rows if near[number] else on_host)
 
         return self._each(run)
+
+    def _add_or_undo(self, rows: Tensor, ids: Ids | None, add: Callable[[int, Any, Tensor], Any]) -> None:
+        """If one part fails, the others give their vectors back, unless older ones have the same ids."""
+        counts = [part.ntotal for part in self._parts]
+        try:
+            self._each_with(rows, add)
+        except BaseException:
+            for part, count in zip(self._parts, counts, strict=True):
+                added = np.arange(count, part.ntotal) if ids is None else ids
+                if part.ntotal > count and np.isin(part._ids(), added).sum() == part.ntotal - count:
+                    part.remove_ids(added)
+            raise
 
     @property
     def metric_type(self) -> int:
@@ -123,13 +138,16 @@ class IndexReplicas(Group):
 
     add_replica, remove_replica = addIndex, Group.removeIndex
 
-    def _each(self, work: Callable[[int, Any], Any]) -> list[Any]:
+    def _check_parts(self) -> None:
+        super()._check_parts()
         if self._may_differ and len(set(counts := [part.ntotal for part in self._parts])) > 1:
             raise InvalidError(
                 f"a change that failed or was interrupted left the replicas with {counts} vectors; "
                 "reset them, or remove those that differ"
             )
         self._may_differ = False
+
+    def _each(self, work: Callable[[int, Any], Any]) -> list[Any]:
         try:
             return super()._each(work)
         except BaseException:
@@ -145,18 +163,22 @@ class IndexReplicas(Group):
         return int(self._parts[0].ntotal) if self._parts else 0
 
     def add(self, x: Tensor) -> None:
-        self._each_with(self._rows(x), lambda _, part, rows: part.add(rows))
+        self._add_or_undo(self._rows(x), None, lambda _, part, rows: part.add(rows))
 
     def add_with_ids(self, x: Tensor, ids: Tensor) -> None:
-        ids = host_array(ids)
-        self._each_with(self._rows(x), lambda _, part, rows: part.add_with_ids(rows, ids))
+        given, ids = self._rows_and_ids(x, ids)
+        self._add_or_undo(given, ids, lambda _, part, rows: part.add_with_ids(rows, ids))
 
     def remove_ids(self, x: IDSelector | Tensor) -> int:
         return int(self._each(lambda _, part: part.remove_ids(x))[0])
 
+    def _nearest(self, place: str) -> Any:
+        """The replica that answers for them all."""
+        self._check_parts()
+        return next((part for part in self._parts if part._is_on(place)), self._parts[0])
+
     def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
-        nearest = next((part for part in self._parts if part._is_on(model.place)), self._parts[0])
-        return nearest._reconstruct(keys, model)
+        return self._nearest(model.place)._reconstruct(keys, model)
 
     def _ids(self) -> Ids:
         return np.asarray(self._parts[0]._ids())
@@ -165,7 +187,7 @@ class IndexReplicas(Group):
         self._each(lambda _, part: part._renumber())
 
     def range_search(self, x: Tensor, thresh: float, *, params: SearchParameters | None = None) -> Any:
-        return self._parts[0].range_search(x, thresh, params=params)
+        return self._nearest(Operand(x).place).range_search(x, thresh, params=params)
 
     def _search(self, queries: Operand, k: int, params: SearchParameters | None) -> tuple[Tensor, Tensor]:
         def search(number: int, part: Any, rows: Tensor) -> Any:
@@ -234,7 +256,7 @@ class IndexShards(Group):
             else:
                 part.add_with_ids(its_rows[share], ids[share])
 
-        self._each_with(rows, add)
+        self._add_or_undo(rows, ids, add)
 
     def _ids(self) -> Ids:
         return np.concatenate([self._held(n) + first for n, first in enumerate(self._first_ids()[:-1])])
