@@ -105,7 +105,8 @@ static raddle_status report_progress(rd_scan *scan, const rd_batch *batch) {
         RD_TRY(rd_queue_finish(batch->queue));
         scan->unreported = 0;
     }
-    scan->unreported += (double)round->queries * (round->end - round->first) * scan->store->space.depth;
+    const double merging = (double)scan->sink.k * scan->sink.k / 8; /* the products that would take as long */
+    scan->unreported += round->queries * ((double)(round->end - round->first) * scan->store->space.depth + merging);
     if (!is_due && round->first) return RADDLE_OK;
     const double pieces = (double)rd_max(scan->stream.pieces, 1);
     const double pieces_done = pieces - 1 - (double)batch->pieces_left + round->first / (double)places_in(round);

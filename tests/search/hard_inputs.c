@@ -135,6 +135,18 @@ TEST(k_has_no_limit) {
     free(base.vectors);
 }
 
+/* A long list takes in new entries by moving its old ones in blocks, which must not part equal distances. */
+TEST(a_long_list_keeps_its_ties_in_order) {
+    enum { ROWS = 60000, DIM = 3, K = 15000 };
+    static float vectors[ROWS][DIM];
+    uint64_t seed = 5;
+    for (int i = 0; i < ROWS * DIM; i++) vectors[i / DIM][i % DIM] = (float)random_below(&seed, 60);
+    const collection base = {RADDLE_L2, DIM, ROWS, vectors[0], NULL};
+    raddle_index *index = index_of(device, NULL, &base);
+    assert_true(nearest_agree(index, &base, base.vectors, 3, K, NULL));
+    raddle_index_free(index);
+}
+
 /* Large results cross in pieces, from several batches. */
 TEST(long_lists_for_thousands_of_queries) {
     enum { ROWS = 2200, DIM = 4, QUERIES = 3000, K = 2049 };
@@ -209,6 +221,7 @@ int main(void) {
                                        cmocka_unit_test(cosines_are_accurate_at_any_scale),
                                        cmocka_unit_test(every_vector_finds_itself_despite_loud_dimensions),
                                        cmocka_unit_test(k_has_no_limit),
+                                       cmocka_unit_test(a_long_list_keeps_its_ties_in_order),
                                        cmocka_unit_test(long_lists_for_thousands_of_queries),
                                        cmocka_unit_test(thousands_of_copies_go_to_the_lowest_ids),
                                        cmocka_unit_test(the_callers_floating_point_mode_is_ignored_and_kept)};

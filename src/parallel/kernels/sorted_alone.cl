@@ -2,7 +2,7 @@
  * branch. So it counts each key's rank with vector instructions, and merges by selection: Knuth's
  * comparison counting and two-way merge ("The art of computer programming", volume 3, sections 5.2 and 5.2.4). */
 
-enum { RD_RANKED_AT_ONCE = 16 };
+enum { RD_RANKED_AT_ONCE = 16, RD_MOVED_AT_ONCE = 16 };
 
 RD_FUNCTION void rd_group_sort(u32 *keys, i64 *ids, int count) {
     i32 given[RD_MOST_SORTED + RD_RANKED_AT_ONCE], ranks[RD_MOST_SORTED + RD_RANKED_AT_ONCE], tied[RD_MOST_SORTED];
@@ -24,10 +24,38 @@ RD_FUNCTION void rd_group_sort(u32 *keys, i64 *ids, int count) {
     }
 }
 
+/* For a list so long that many of its entries lie between two new ones: they move in blocks. */
+static __attribute__((noinline, unused)) void rd_merge_into_long_list(u32 *list_keys, i64 *list_ids, i64 old, u32 limit,
+                                                                      const u32 *keys, const i64 *ids, i64 added) {
+    typedef u32 key_block __attribute__((vector_size(4 * RD_MOVED_AT_ONCE), aligned(4)));
+    typedef i64 id_block __attribute__((vector_size(8 * RD_MOVED_AT_ONCE), aligned(8)));
+    for (; added > 0; added--) {
+        const u32 key = keys[added - 1];
+        const i64 id = ids[added - 1];
+        while (old > 0 && rd_precedes(key, id, list_keys[old - 1], list_ids[old - 1])) {
+            const i64 first = old - RD_MOVED_AT_ONCE;
+            if (first >= 0 && old + added <= limit && key < list_keys[first]) {
+                const key_block some_keys = *(const key_block *)(list_keys + first);
+                const id_block some_ids = *(const id_block *)(list_ids + first);
+                *(key_block *)(list_keys + first + added) = some_keys;
+                *(id_block *)(list_ids + first + added) = some_ids;
+                old = first;
+            } else if (--old + added < limit) {
+                list_keys[old + added] = list_keys[old], list_ids[old + added] = list_ids[old];
+            }
+        }
+        if (old + added <= limit) list_keys[old + added - 1] = key, list_ids[old + added - 1] = id;
+    }
+}
+
 RD_FUNCTION u32 rd_group_merge(u32 *list_keys, i64 *list_ids, u32 length, u32 limit, const u32 *keys, const i64 *ids,
                                int fresh, const u32 *ranks) {
     (void)ranks;
     i64 old = length, added = fresh;
+    if (old > added * RD_MOVED_AT_ONCE) {
+        rd_merge_into_long_list(list_keys, list_ids, old, limit, keys, ids, added);
+        added = 0;
+    }
     while (old > 0 && added > 0) { /* from the back, so that no entry is overwritten unread */
         const u32 old_key = list_keys[old - 1], key = keys[added - 1];
         const i64 old_id = list_ids[old - 1], id = ids[added - 1], to = old + added - 1;
