@@ -1,5 +1,6 @@
 """Turns the arrays that people have into the library's views, copying only where it must."""
 
+from collections.abc import Set, ValuesView
 from ctypes import sizeof
 from typing import Any
 
@@ -152,8 +153,16 @@ def is_ready(given: Tensor) -> bool:
 
 
 def host_array(given: Tensor) -> NDArray[Any]:
-    operand = Operand(list(given) if isinstance(given, set | frozenset) else given)
-    return operand.library.to_host(operand.array)
+    operand = Operand(list(given) if isinstance(given, Set | ValuesView) else given)
+    array = operand.library.to_host(operand.array)
+    is_boxed = operand.type == "object" and all(isinstance(it, bool | np.bool_) for it in array.flat)
+    return array.astype(bool) if is_boxed else array  # as pandas keeps a column of booleans that once had a gap
+
+
+def refuse_booleans(kind: str, what: str) -> None:
+    """A mask would pass for the numbers 0 and 1."""
+    if kind == "bool":
+        raise InvalidError(f"the {what} are booleans; they must be whole numbers, such as numpy.flatnonzero gives")
 
 
 def column(given: Tensor, what: str, kind: str) -> NDArray[Any]:
@@ -163,6 +172,8 @@ def column(given: Tensor, what: str, kind: str) -> NDArray[Any]:
         raise InvalidError(f"the {what} have shape {array.shape}; they must have one dimension")
     if array.dtype.kind in "cUSMm":
         raise InvalidError(f"the {what} are {array.dtype}; they must be real numbers")
+    if kind == "int64" and array.size:
+        refuse_booleans(name_of(array.dtype), what)
     with np.errstate(invalid="ignore"):
         converted = np.asarray(array.reshape(-1), kind, order="C")
     if converted.dtype.kind in "iu" and array.dtype != kind and not np.array_equal(converted, array.reshape(-1)):

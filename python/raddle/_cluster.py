@@ -20,6 +20,9 @@ class Clusters(NamedTuple):
     objective: float  # the sum of the vectors' squared distances from, or products with, their centroids
 
 
+Clusters.__module__ = "raddle"  # pickles name it
+
+
 def kmeans(
     vectors: Tensor,
     k: int,

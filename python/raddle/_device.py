@@ -43,6 +43,9 @@ def devices() -> list[DeviceInfo]:
     return found
 
 
+DeviceInfo.__module__ = "raddle"  # pickles name it
+
+
 class Device:
     """A processor: "cpu", "cuda[:N]" or "opencl[:N]". The default is $RADDLE_DEVICE, else the best GPU, else the CPU.
 

@@ -33,7 +33,7 @@ from ._structs import sized
 METRICS = ("l2", "ip", "cosine", "hamming")
 _FORMATS = ("raddle", "faiss")
 _LIST, _RANGE, _BITMAP = range(3)
-_FEW_ROWS = 32  # so few are never a long call, whatever the size of the index
+_FEW_ROWS = 32  # so few are never a long call to lists or a graph, whatever their size
 _IndexHandle = handle_type("raddle_index_free")
 _Matches = handle_type("raddle_matches_free")
 
@@ -53,15 +53,22 @@ class Matches(NamedTuple):
     ids: Tensor
 
 
-def id_set(ids: Any, complement: bool = False) -> _structs.IdSet:
+Neighbours.__module__ = Matches.__module__ = "raddle"  # pickles name it
+
+
+def id_set(ids: Any, complement: bool = False, *, is_filter: bool = False) -> _structs.IdSet:
     """From a range, from a mask with an entry for each id from 0, or from any collection of ids."""
     if isinstance(ids, _structs.IdSet):
         return ids
     if isinstance(ids, range) and ids.step == 1:
         count = max(ids.stop - ids.start, 0)
         return sized(_structs.IdSet, kind=_RANGE, first=ids.start, count=count, complement=complement)
-    given = host_array(ids).reshape(-1)
+    given = host_array(ids)
     is_mask = given.dtype == bool
+    if (is_mask or is_filter) and given.squeeze().ndim > 1:
+        what = "a filter is one set of ids, for all queries" if is_filter else "a mask has one entry for each id"
+        raise InvalidError(f"{what}; this has shape {given.shape}")
+    given = given.reshape(-1)
     members = np.packbits(given, bitorder="little") if is_mask else column(given, "ids", "int64")
     kind = _BITMAP if is_mask else _LIST
     made = sized(_structs.IdSet, kind=kind, data=members.ctypes.data, count=len(given), complement=complement)
@@ -80,7 +87,8 @@ def _settings(probes: int | None, breadth: int | None, refine_factor: float | No
 def _search_options(allow: Any, deny: Any, settings: _structs.SearchSettings | None) -> _structs.SearchOptions:
     if allow is not None and deny is not None:
         raise InvalidError("give allow or deny, not both")
-    only = id_set(allow) if allow is not None else id_set(deny, True) if deny is not None else None
+    given = deny if allow is None else allow
+    only = None if given is None else id_set(given, allow is None, is_filter=True)
     return sized(_structs.SearchOptions, filter=only, settings=settings)
 
 
@@ -257,8 +265,12 @@ class Index:
         info = sized(_structs.IndexInfo)
         check(lib.raddle_index_describe(self._handle, byref(info)))
         long_work = LONG_ON_GPU if self.device.info.is_gpu else LONG_ON_CPU
-        vars(self)["_many_queries"] = max(_FEW_ROWS, long_work / (info.count * info.dim + 1))
+        fewest = _FEW_ROWS if info.probes or info.breadth else 0
+        vars(self)["_many_queries"] = max(fewest, long_work / (info.count * info.dim + 1))
         return info
+
+    def _is_long(self, queries: int, k: int) -> bool:
+        return queries > self._many_queries or queries * int(k) ** 2 > LONG_ON_CPU  # merging takes as long as that
 
     def __len__(self) -> int:
         return int(self._info().count)
@@ -383,7 +395,7 @@ class Index:
             raise InvalidError(f"k is {k}; it must be at least 1")
         settings = _settings(probes, breadth, refine_factor)
         is_plain = allow is None and deny is None and not (settings or progress)
-        if is_plain and is_ready(queries) and len(queries) <= self._many_queries:  # where microseconds count
+        if is_plain and is_ready(queries) and not self._is_long(len(queries), k):  # where microseconds count
             found = Neighbours(np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64))
             results = byref(host_view(found.ids)), byref(host_view(found.distances))
             check(lib.raddle_index_search(self._handle, byref(host_view(queries)), c_int64(k), *results, None))
@@ -396,7 +408,7 @@ class Index:
         distances, distances_view = new_result(asked, self.device, "float32", shape, rows, k, waits=False)
         asked.wait(self.device)
         results = byref(ids_view), byref(distances_view)
-        is_long = rows > self._many_queries
+        is_long = self._is_long(rows, k)
         if is_plain and not is_long:
             check(lib.raddle_index_search(self._handle, byref(view), c_int64(k), *results, None))
         else:

@@ -24,6 +24,9 @@ class Tuned(NamedTuple):
     seconds_before: float  # after tuning: with the values that were in use before
 
 
+Tuned.__module__ = "raddle"  # pickles name it
+
+
 def _reports(
     function: Any, names: tuple[str, ...], file: PathLike | None, device: DeviceLike, progress: Progress, **more: Any
 ) -> list[Tuned]:

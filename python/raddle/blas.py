@@ -294,7 +294,9 @@ def scal(alpha: complex, x: Tensor, *, device: DeviceLike = None) -> Tensor:
 def dot(x: Tensor, y: Tensor, *, conjugate: bool = False, device: DeviceLike = None) -> Tensor:
     """The sum of the products, with `conjugate` those of x's conjugate. Like each scalar, it stays on the GPU."""
     call = _Call(device, None, x, y)
-    call.shapes((1,), (1,))
+    left, right = call.shapes((1,), (1,))
+    if left != right:
+        raise InvalidError(f"x has {left[0]} elements, and y has {right[0]}")
     row = call.matrix(call.inputs[0], _CONJUGATE if conjugate and "complex" in call.type else 0, True)
     return _multiply(call, 1, row, call.matrix(call.inputs[1]), 0, call.matrix(call.result((1,))))[0]
 

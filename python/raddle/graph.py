@@ -5,6 +5,7 @@ distances = graph.shortest_paths(graph.find(1)).distances
 """
 
 import math
+import operator
 import warnings
 from ctypes import byref, c_char_p, c_int64, pointer
 from typing import Any, NamedTuple
@@ -13,7 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _structs
-from ._arrays import TYPES, Operand, Tensor, column, host_array, host_view, new_result, numbers, view_of
+from ._arrays import (
+    TYPES,
+    Operand,
+    Tensor,
+    column,
+    host_array,
+    host_view,
+    new_result,
+    numbers,
+    refuse_booleans,
+    view_of,
+)
 from ._device import Device, DeviceLike, device_of, device_or_default
 from ._errors import InvalidError
 from ._index import scratch_file
@@ -45,6 +57,12 @@ def _kind(directed: bool | None, is_matrix: bool = False) -> int:
     return _MATRIX if is_matrix else _AS_GIVEN if directed is None else _DIRECTED if directed else _UNDIRECTED
 
 
+def _int64(what: str, value: int) -> c_int64:
+    if c_int64(value).value != value:
+        raise InvalidError(f"{what} cannot be {value}")
+    return c_int64(value)
+
+
 def _place_of(given: Tensor) -> str:
     return "cpu" if library_of(given) is NUMPY else Operand(given).place
 
@@ -61,6 +79,8 @@ def _column(given: Tensor, what: str, kind: str, device: Device) -> Operand:
     operand = Operand(given)
     if (shape := tuple(operand.array.shape))[1:] not in ((), (1,)):
         raise InvalidError(f"the {what} have shape {shape}; they must have one dimension")
+    if kind == "int64":
+        refuse_booleans(operand.type, what)
     if "int" in operand.type and operand.type not in TYPES:
         return operand.packed(kind)
     return numbers(given, what).packed()
@@ -177,13 +197,11 @@ class Graph:
             edges, targets = pairs[:, 0], pairs[:, 1]
         ends = _column(edges, "sources", "int64", device), _column(targets, "targets", "int64", device)
         count = max(map(_vertices_for, ends)) if vertices is None else vertices
-        if c_int64(count).value != count:
-            raise InvalidError(f"vertices cannot be {count}")
         views = *(_view(end, device) for end in ends), _given_view(weights, "weights", "float64", device)
         return cls._make(
             lib.raddle_graph_from_arcs,
             device,
-            c_int64(count),
+            _int64("vertices", count),
             *map(_pointer_to, views),
             progress=False,
             like=given,
@@ -274,7 +292,7 @@ class Graph:
     def label(self, vertex: int) -> int | str:
         """The id or the name that the file gave a vertex."""
         number, name = c_int64(), c_char_p()
-        check(lib.raddle_graph_label(self._handle, c_int64(vertex), byref(number), byref(name)))
+        check(lib.raddle_graph_label(self._handle, _int64("the vertex", vertex), byref(number), byref(name)))
         return number.value if name.value is None else name.value.decode(errors="surrogateescape")
 
     def find(self, label: int | str) -> int:
@@ -299,7 +317,9 @@ class Graph:
 
     def _paths(self, algorithm: int, kind: str, source: int, progress: Progress) -> Paths:
         before, view = self._result("int32", self.vertices)
-        return Paths(self._run(algorithm, kind, progress, view, source=source), self._model.like(before))
+        return Paths(
+            self._run(algorithm, kind, progress, view, source=operator.index(source)), self._model.like(before)
+        )
 
     def color(
         self, method: str = "largest-first", *, distance: int = 1, improve: bool = False, progress: Progress = False

@@ -123,3 +123,8 @@ def test_bands_of_a_factor_that_does_not_fit_the_device_are_sent_in_turn(monkeyp
     monkeypatch.setattr(_bands, "most_work", lambda *_: 10**6)
     a, b = np.ones((20000, 64), np.float32), np.ones((64, 8), np.float32)
     assert (blas.gemm(a, b, device=Device("opencl", memory_bytes=a.nbytes - 1)) == 64).all()
+
+
+def test_dot_names_lengths_that_differ():
+    with pytest.raises(ValueError, match="x has 2 elements, and y has 3"):
+        blas.dot([1, 2], [1, 2, 3])

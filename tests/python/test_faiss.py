@@ -3,7 +3,7 @@
 import copy
 import io
 import pickle
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pytest
@@ -135,6 +135,86 @@ def test_late_changes_of_metric_and_quantizer_are_followed_or_refused():
         index.search(QUERIES, 3)
 
 
+@pytest.mark.parametrize("factory", ["IDMap,Flat", "IDMap,IVF4,Flat"])
+@pytest.mark.parametrize("look", ["search", "range", "reconstruct", "file", "pickle", "clone"])
+def test_a_removal_on_another_thread_is_seen_whole_or_not_at_all(factory, look, monkeypatch):
+    index, wanted = faiss.index_factory(16, factory), BASE[300:301]
+    index.train(BASE)
+    index.add_with_ids(BASE, IDS)
+    copies = {
+        "file": lambda: faiss.deserialize_index(faiss.serialize_index(index)),
+        "pickle": lambda: pickle.loads(pickle.dumps(index)),
+        "clone": lambda: faiss.clone_index(index),
+    }
+
+    def is_right():
+        if look == "range":
+            return index.range_search(wanted, 1e-9)[2].tolist() == [3000]
+        if look == "reconstruct":
+            return (index.reconstruct(3000) == wanted).all()
+        return copies.get(look, lambda: index)().search(wanted, 1)[1].tolist() == [[3000]]
+
+    def remove_and_pause(*arguments):
+        removed = remove(*arguments)
+        answers.append(other.submit(is_right))
+        wait(answers, 0.1)
+        return removed
+
+    remove, answers = raddle.Index._remove, []
+    monkeypatch.setattr(raddle.Index, "_remove", remove_and_pause)
+    with ThreadPoolExecutor(1) as other:
+        index.remove_ids(IDS[:50])
+    assert [answer.result() for answer in answers] == [True]
+
+
+def test_a_search_that_a_whole_removal_overtook_is_made_again(monkeypatch):
+    def search_and_remove(*arguments):
+        monkeypatch.undo()
+        found = raddle.Index.search(*arguments)
+        with ThreadPoolExecutor(1) as other:
+            other.submit(index.remove_ids, IDS[:50]).result()
+        return found
+
+    index = faiss.index_factory(16, "IDMap,Flat")
+    index.add_with_ids(BASE, IDS)
+    monkeypatch.setattr(raddle.Index, "search", search_and_remove)
+    assert index.search(BASE[300:301], 1)[1].tolist() == [[3000]]
+    assert index.ntotal == 550
+
+
+def test_training_vectors_that_have_changed_are_not_trained_on_again():
+    index, reused = faiss.index_factory(16, "SQ8"), BASE.copy()
+    index.train(reused)
+    faiss.normalize_L2(reused)
+    with pytest.raises(raddle.UnavailableError, match="gone or changed"):
+        faiss.IndexRefineFlat(index)
+    with pytest.raises(raddle.UnavailableError, match="metric_type"):
+        index.metric_type = faiss.METRIC_INNER_PRODUCT
+
+
+def test_settings_that_ask_for_nothing_more_are_taken():
+    index = lists(faiss.IndexIVFPQ, 4, 6)
+    index.max_codes = index.polysemous_ht = faiss.SearchParametersIVF(max_codes=0).max_codes
+    index.do_polysemous_training, index.clustering_index, index.nprobe = False, faiss.IndexFlatL2(16), 64
+    assert (index.nprobe, index.max_codes, index.sa_code_size()) == (64, 0, 4)
+    index.nprobe = 4
+    assert index.nprobe == 4
+    with pytest.raises(raddle.UnavailableError, match="max_codes other than 0"):
+        index.max_codes = 1000
+
+
+@pytest.mark.parametrize("factory", ["PCA8,IDMap2,Flat", "PCA8,Flat,IDMap2", "IDMap2,PCA8,Flat"])
+def test_an_id_map_is_outermost_wherever_it_is_named(factory):
+    index = faiss.index_factory(16, factory)
+    assert (type(index), type(index.index)) == (faiss.IndexIDMap2, faiss.IndexPreTransform)
+
+
+def test_what_is_no_index_is_named(tmp_path):
+    for call in faiss.clone_index, faiss.index_gpu_to_cpu, lambda it: faiss.write_index(it, tmp_path / "file"):
+        with pytest.raises(ValueError, match=r"numpy\.ndarray is no index"):
+            call(BASE)
+
+
 def test_threads_that_add_give_out_each_id_once():
     (index := lists()).train(BASE)
     with ThreadPoolExecutor(4) as threads:
@@ -216,7 +296,7 @@ def test_parameters_reach_through_the_nest():
         (lambda: lists().invlists, AttributeError, "IndexIVFFlat of raddle.faiss lacks invlists"),
         (lambda: setattr(faiss.IndexIDMap(lists()), "nprobe", 3), AttributeError, "lacks nprobe"),
         (lambda: setattr(lists(), "nlist", 3), AttributeError, "lacks a way to set nlist"),
-        (lambda: faiss.SearchParametersIVF(max_codes=3), AttributeError, "lacks max_codes"),
+        (lambda: faiss.SearchParametersIVF(max_lists=3), AttributeError, "lacks max_lists"),
         (lambda: faiss.IndexFlat(4, faiss.METRIC_L1), RuntimeError, "lacks metric"),
         (lambda: faiss.IndexFlatL2(4).add(BASE), AssertionError, "rows of 4"),
         (lambda: faiss.IndexFlatL2(16).add_with_ids(BASE, IDS), RuntimeError, "IndexIDMap"),

@@ -83,3 +83,11 @@ def test_a_whole_weight_is_never_rounded():
     assert Graph.from_edges([[0, 1]], weights=[2**53]).to_csr().weights[0] == 2**53
     with pytest.raises(ValueError, match="cannot hold exactly"):
         Graph.from_edges([[0, 1]], weights=[2**53 + 1])
+
+
+def test_what_is_no_vertex_is_refused():
+    graph = Graph.from_edges([[0, 1], [1, 2]])
+    with pytest.raises(TypeError):
+        graph.bfs(None)
+    with pytest.raises(ValueError, match="the vertex cannot be"):
+        graph.label(2**64 + 1)

@@ -24,6 +24,12 @@ def test_progress_rises_to_the_end(capsys):
     assert capsys.readouterr().err.endswith("100%\n")
 
 
+def test_a_few_queries_with_a_huge_k_can_be_stopped_part_way():
+    seen, base = [], vectors(300_000, 4)
+    raddle.Index.build(base, "Flat", device=raddle.Device("cpu", 1)).search(base[:16], 60_000, progress=seen.append)
+    assert any(0 < done < 1 for done in seen)
+
+
 def test_an_exception_in_the_callback_cancels_and_is_raised():
     index = raddle.Index(32, "HNSW8")
     with pytest.raises(ZeroDivisionError):

@@ -1,5 +1,6 @@
 import copy
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -156,6 +157,45 @@ def test_a_pickle_from_an_absent_gpu_opens_on_the_default_device():
     index = raddle.Index.__new__(raddle.Index)
     index.__setstate__(holding().__getstate__() | {"device": "cuda:99"})
     assert len(index) == 500
+
+
+def test_pickles_name_no_private_module():
+    index = raddle.Index.build(np.eye(4), "Flat")
+    results = index.search(np.eye(4)), index.search_range(np.eye(4), 1), raddle.kmeans(np.eye(4), 2), index.device.info
+    pickled = pickle.dumps([*results, raddle.tuning()[0], index, raddle.faiss.index_factory(4, "IDMap,Flat")])
+    assert not re.search(rb"raddle(\.faiss)?\._", pickled)
+    assert pickle.loads(pickled)[0].ids[:, 0].tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "chosen", [np.array([False, False, False, True, True], object), {3: "a", 4: "b"}.keys(), {"a": 3, "b": 4}.values()]
+)
+def test_masks_of_objects_and_views_of_a_dict_choose_ids(chosen):
+    index = raddle.Index.build(np.eye(5), "Flat")
+    assert index.search(np.ones(5), 3, allow=chosen).ids.tolist() == [3, 4, -1]
+    assert index.remove(chosen) == 2
+    assert sorted(index.ids()) == [0, 1, 2]
+
+
+def test_a_mask_is_never_taken_for_numbers():
+    index, mask = raddle.Index.build(np.eye(3), "Flat"), np.array([True, False, True])
+    for call in (
+        lambda: index.add(np.eye(3), mask),
+        lambda: index.reconstruct(mask.astype(object)),
+        lambda: raddle.faiss.IndexFlatL2(3).remove_ids(mask),
+        lambda: raddle.graph.Graph.from_edges([[0, 1], [1, 2]]).betweenness(mask),
+    ):
+        with pytest.raises(ValueError, match="are booleans"):
+            call()
+
+
+@pytest.mark.parametrize("name", ["allow", "deny"])
+@pytest.mark.parametrize("kind", [bool, int])
+def test_a_filter_with_a_row_for_each_query_is_refused(name, kind):
+    index = raddle.Index.build(np.eye(3), "Flat")
+    with pytest.raises(ValueError, match=r"for all queries; this has shape \(3, 3\)"):
+        index.search(np.eye(3), 1, **{name: np.eye(3, dtype=kind)})
+    assert index.search(np.ones(3), 1, **{name: np.array([[0, 1, 1]], kind)}).ids[0] != -1
 
 
 def test_pickles_of_the_first_release_open():

@@ -10,6 +10,7 @@ from .._index import Index as NativeIndex
 from .._index import id_set
 from ._core import METRIC_INNER_PRODUCT, METRIC_L2, Core, ShapeError, gpu_names, into, lacks, metric_name, rows_of
 from ._selectors import Ids, IDSelector, SearchParameters, as_selector
+from ._turns import Turns, changes, reads
 
 __all__ = ["Index", "IndexBinary", "is_similarity_metric", "merge_into"]
 
@@ -117,9 +118,11 @@ class AnyIndex(Lacking):
     def reconstruct_batch(self, key: Tensor, x: Tensor = None) -> Tensor:
         return into(x, self._reconstruct(column(key, "ids", "int64"), Operand(rows_of(key) if x is None else x)))
 
+    @reads
     def reconstruct_n(self, n0: int = 0, ni: int = -1, x: Tensor = None) -> Tensor:
         return self.reconstruct_batch(np.arange(n0, self.ntotal if ni == -1 else n0 + ni), x)
 
+    @reads
     def search_and_reconstruct(
         self,
         x: Tensor,
@@ -143,6 +146,12 @@ class AnyIndex(Lacking):
         return distances, ids, into(R, Operand(ids).like(vectors))
 
 
+def own(index: Any) -> Any:
+    if not isinstance(index, AnyIndex):
+        raise InvalidError(f"{type(index).__module__}.{type(index).__name__} is no index of raddle.faiss")
+    return index
+
+
 _FIELDS = {"d", "M", "nlist", "code_size", "pq", "sq", "hnsw", "index", "base_index", "nb_bits", "bbs"}
 
 
@@ -158,6 +167,10 @@ class OneIndex(AnyIndex):
     def _start(self, core: Core, d: int) -> None:
         self._core, self._layer = core, len(core.wrappers)
         vars(self)["d"] = int(d)
+
+    @property
+    def _turns(self) -> Turns:
+        return self._core.turns
 
     def _native(self, *allowed: str) -> NativeIndex:
         """The shared index, if what is round this layer leaves the call's meaning whole."""
@@ -186,11 +199,10 @@ class OneIndex(AnyIndex):
     @metric_type.setter
     def metric_type(self, metric: int) -> None:
         if metric != self.metric_type:
-            if self.ntotal or self._is_binary or (self._core.training is None and self._core.has_learnt()):
+            training = self._core.training()
+            if self.ntotal or self._is_binary or (training is None and self._core.has_learnt()):
                 raise lacks("a change of metric_type once an index is in use: give it when the index is made")
-            self._core.remake(
-                self._core.native.dim, self._core.native.factory, metric_name(metric), self._core.training
-            )
+            self._core.remake(self._core.native.dim, self._core.native.factory, metric_name(metric), training)
 
     @property
     def is_trained(self) -> bool:
@@ -222,12 +234,12 @@ class OneIndex(AnyIndex):
         self._add(*self._rows_and_ids(x, ids))
 
     def _add(self, rows: Tensor, ids: Ids | None) -> None:
-        with self._core.lock:
+        with self._turns.lock:
             self._core.follow_quantizer()
             if ids is None and self._holds_ids:
                 ids = self.ntotal + np.arange(len(rows))
+            self._core.keep_training(None)
             self._native().add(rows, ids)
-            self._core.training = None
             self._core.changes += 1
 
     def _settings(self, params: SearchParameters | None) -> dict[str, Any]:
@@ -241,6 +253,7 @@ class OneIndex(AnyIndex):
             settings["allow"] = selector._set(self._core.native)
         return settings
 
+    @reads
     def search(
         self,
         x: Tensor,
@@ -254,6 +267,7 @@ class OneIndex(AnyIndex):
         distances, ids = self._native("IndexRefine").search(self._rows(x), k, **settings)
         return into(D, (_whole_bits if self._is_binary else finite)(distances)), into(I, ids)
 
+    @reads
     def range_search(
         self, x: Tensor, thresh: float, *, params: SearchParameters | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
@@ -261,25 +275,26 @@ class OneIndex(AnyIndex):
         offsets, distances, ids = self._native("IndexRefine").search_range(self._rows(x), thresh, **settings)
         return offsets.astype(np.uint64) if isinstance(offsets, np.ndarray) else offsets, distances, ids
 
+    @reads
     def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
         return self._native("IndexRefine")._reconstruct(keys, keys.shape, model)
 
+    @changes
     def remove_ids(self, x: IDSelector | Tensor) -> int:
-        with self._core.lock:
-            native, before = self._native(), self.ntotal
-            try:
-                return native._remove(as_selector(x)._set(native))
-            finally:  # even after Ctrl-C
-                if self.ntotal < before:
-                    self._core.changes += 1
-                    if not self._holds_ids:
-                        self._renumber()
+        native, before = self._native(), self.ntotal
+        try:
+            return native._remove(as_selector(x)._set(native))
+        finally:  # even after Ctrl-C
+            if self.ntotal < before:
+                self._core.changes += 1
+                if not self._holds_ids:
+                    self._renumber()
 
+    @changes
     def reset(self) -> None:
-        with self._core.lock:
-            self._core.native._remove(id_set((), complement=True))
-            self._core.changes += 1
-            self._renumber()
+        self._core.native._remove(id_set((), complement=True))
+        self._core.changes += 1
+        self._renumber()
 
     def check_compatible_for_merge(self, other: AnyIndex) -> None:
         if not isinstance(other, OneIndex) or other._core is self._core or other._holds_ids != self._holds_ids:
@@ -290,16 +305,20 @@ class OneIndex(AnyIndex):
         self.check_compatible_for_merge(other)
         if add_id and not self._holds_ids:
             raise InvalidError("add_id needs an index that holds ids")
-        with self._core.lock:
-            mine, theirs, ids = self._native(), other._native(), other._ids()
-            try:
-                theirs.set_ids(ids + (add_id if self._holds_ids else self.ntotal))
-                mine.merge(theirs)
-            finally:
-                theirs.set_ids(ids)
-            self._core.training = None
+        with self._turns.lock:
+            other._move_into(self._native(), add_id if self._holds_ids else self.ntotal)
+            self._core.keep_training(None)
             self._core.changes += 1
-        other.reset()
+
+    @changes
+    def _move_into(self, target: NativeIndex, add_id: int) -> None:
+        native, ids = self._native(), self._ids()
+        try:
+            native.set_ids(ids + add_id)
+            target.merge(native)
+        finally:
+            native.set_ids(ids)
+        self.reset()
 
 
 class Index(AnyIndex):

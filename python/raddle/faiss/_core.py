@@ -2,7 +2,6 @@
 
 import functools
 import os
-import threading
 from typing import Any
 
 from .._arrays import Operand, Tensor, host_array
@@ -10,6 +9,7 @@ from .._device import Device, device_of, devices
 from .._errors import InvalidError, UnavailableError
 from .._index import Index as NativeIndex
 from .._libraries import NUMPY
+from ._turns import Turns
 
 __all__ = [
     "METRIC_INNER_PRODUCT",
@@ -27,6 +27,7 @@ METRIC_INNER_PRODUCT, METRIC_L2 = 0, 1
 METRIC_L1, METRIC_Linf, METRIC_Lp = 2, 3, 4
 METRIC_Canberra, METRIC_BrayCurtis, METRIC_JensenShannon, METRIC_Jaccard = range(20, 24)
 _FAISS_DEFAULTS: dict[str, Any] = {"probes": 1, "breadth": 16, "refine_factor": 1}
+_SAMPLED_ROWS = 256
 
 
 class Preferences:
@@ -57,6 +58,16 @@ def gpu_names() -> list[str]:
 
 def lacks(what: str) -> UnavailableError:
     return UnavailableError(f"raddle.faiss lacks {what}")
+
+
+def always_zero(name: str) -> property:
+    """A setting of which we have only Faiss's default."""
+
+    def check(_owner: object, value: int) -> None:
+        if value:
+            raise lacks(f"{name} other than 0")
+
+    return property(lambda _: 0, check)
 
 
 def metric_name(metric: int) -> str:
@@ -97,16 +108,30 @@ def empty_native(dim: int, factory: str, metric: str, device: Device | None = No
     return native
 
 
+def _sample_of(rows: Tensor) -> bytes:
+    with Operand(rows).library.beside(rows):
+        return host_array(rows[:: len(rows) // _SAMPLED_ROWS + 1]).tobytes()
+
+
 class Core:
     def __init__(self, dim: int, factory: str, metric: str) -> None:
         self.native = empty_native(dim, factory, metric)
-        self.lock = threading.Lock()  # for changes that take several calls
+        self.turns = Turns()
         self.changes = 0
         self.wrappers: list[str] = []  # what has been put round the index, from the inside out
-        self.training: Tensor = None  # kept while the index is empty, in case it is yet to be wrapped
+        self.keep_training(None)
         self.quantizer: Any = None  # the caller's view of the centroids
         self.quantizer_changes: int | None = None  # when it last matched them; None if it has yet to be filled
         self.fills_quantizer = False  # at once, because the caller holds it
+
+    def keep_training(self, vectors: Tensor) -> None:
+        """They are kept while the index is empty, in case it is yet to be wrapped. A copy could be gigabytes."""
+        self._training, self._training_sample = vectors, None if vectors is None else _sample_of(vectors)
+
+    def training(self) -> Tensor:
+        """None if they are gone, or the caller has since changed them."""
+        is_whole = self._training is not None and _sample_of(self._training) == self._training_sample
+        return self._training if is_whole else None
 
     def has_learnt(self) -> bool:
         native = self.native
@@ -129,7 +154,7 @@ class Core:
     def train(self, vectors: Tensor) -> None:
         if len(self.native) == 0:
             self.native.train(vectors, centroids=(centroids := self._given_centroids()))
-            self.training = vectors
+            self.keep_training(vectors)
             self.quantizer_changes = None if centroids is None else self.quantizer._core.changes
             if self.fills_quantizer:
                 self.fill_quantizer()
@@ -146,6 +171,6 @@ class Core:
         if "hnsw" in vars(self.quantizer):
             self.native.configure(breadth=self.quantizer.hnsw.efSearch)
         if self.quantizer_changes not in (None, self.quantizer._core.changes):
-            if self.training is None or self._given_centroids() is None:
+            if (training := self.training()) is None or self._given_centroids() is None:
                 raise lacks("a change to the quantizer of an index that is in use: fill it before training")
-            self.train(self.training)
+            self.train(training)

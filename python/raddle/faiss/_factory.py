@@ -10,9 +10,10 @@ from .._errors import InvalidError
 from .._index import Index as NativeIndex
 from . import _kinds as kinds
 from . import _wrappers as wrappers
-from ._base import OneIndex
+from ._base import OneIndex, own
 from ._core import METRIC_INNER_PRODUCT, METRIC_L2, empty_native, lacks, metric_name
 from ._id_map import IdMap, with_id_map
+from ._turns import reads
 
 __all__ = [
     "clone_binary_index",
@@ -127,6 +128,7 @@ def index_of(native: NativeIndex) -> Any:
 def _made(d: int, description: str, metric: str) -> Any:
     """The id map is left out of Raddle's index, so that what is inside it can be written alone."""
     description = re.sub(r"(?i)(?<=HNSW)\d+", lambda links: str(min(int(links[0]), kinds.MOST_LINKS)), description)
+    description = re.sub(r"(?i)(.+),\s*(IDMap2?)\b(.*)", r"\2,\1\3", description)  # wherever it stands, it is outermost
     name = empty_native(d, description, metric).factory
     index = nest_of(empty_native(d, wrappers.without_id_map(name), metric))
     return with_id_map(index, version, np.empty(0, np.int64)) if (version := _id_map_in(name)) else index
@@ -140,6 +142,7 @@ def index_binary_factory(d: int, description: str) -> Any:
     return _made(d, description, "hamming")
 
 
+@reads
 def copy_of(index: Any, device: Device | None = None) -> Any:
     if isinstance(index, IdMap):
         return with_id_map(copy_of(index.index, device), index._version, index._ids())
@@ -154,7 +157,7 @@ def copy_of(index: Any, device: Device | None = None) -> Any:
 
 
 def clone_index(index: Any) -> Any:
-    return copy_of(index)
+    return copy_of(own(index))
 
 
 def downcast_index(index: Some) -> Some:

@@ -11,7 +11,7 @@ from .._errors import BadFileError
 from .._index import Index as NativeIndex
 from .._index import scratch_file
 from .._native import PathLike
-from ._base import OneIndex
+from ._base import OneIndex, own
 from ._core import cpu, lacks
 from ._factory import index_of, nest_of
 from ._id_map import IdMap, with_id_map
@@ -80,8 +80,28 @@ def _unpickle(native: NativeIndex, version: int, ids: Ids | None) -> Any:
 _unpickle.__module__ = __package__
 
 
+class _Snapshot:
+    """Unpickles as the index now is. Pickle would save it later, when it may no longer match its ids."""
+
+    def __init__(self, native: NativeIndex) -> None:
+        self.state = native.__getstate__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return object.__new__, (NativeIndex,), self.state
+
+
 def pickled(index: Any) -> tuple[Any, ...]:
-    return _unpickle, _parts(index)
+    with index._turns.lock:
+        native, version, ids = _parts(index)
+        return _unpickle, (_Snapshot(native), version, ids)
+
+
+def _write_file(index: Any, path: PathLike) -> None:
+    with own(index)._turns.lock:
+        native, version, ids = _parts(index)
+        if not version and "IDMap" in native.factory:  # it is the inside of one
+            raise lacks("writing the index inside an IndexIDMap that was read from a file: write the outer one")
+        native._save(path, format=_FAISS_FORMAT, id_map=version, mapped_ids=None if ids is None else host_view(ids))
 
 
 def write_index(index: Any, fname: PathLike | PyCallbackIOWriter) -> None:
@@ -90,10 +110,7 @@ def write_index(index: Any, fname: PathLike | PyCallbackIOWriter) -> None:
         for start in range(0, len(data), fname.bs):
             fname.callback(data[start : start + fname.bs].tobytes())
     else:
-        native, version, ids = _parts(index)
-        if not version and "IDMap" in native.factory:  # it is the inside of one
-            raise lacks("writing the index inside an IndexIDMap that was read from a file: write the outer one")
-        native._save(fname, format=_FAISS_FORMAT, id_map=version, mapped_ids=None if ids is None else host_view(ids))
+        _write_file(index, fname)
 
 
 def _read(source: PathLike | PyCallbackIOReader, is_binary: bool) -> Any:

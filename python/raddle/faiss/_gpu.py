@@ -9,13 +9,14 @@ from .._arrays import Operand, Tensor
 from .._device import Device, device_of
 from .._errors import UnavailableError
 from . import _kinds as kinds
-from ._base import OneIndex
+from ._base import OneIndex, own
 from ._core import METRIC_INNER_PRODUCT, METRIC_L2, cpu, gpu_names, into
 from ._factory import copy_of
 from ._groups import Group, IndexReplicas, IndexShards
 from ._id_map import IdMap, with_id_map
 from ._selectors import IDSelectorBatch, IDSelectorNot
 from ._tools import knn_on
+from ._turns import reads
 
 __all__ = [
     "INDICES_32_BIT",
@@ -106,6 +107,7 @@ GpuIndexFlatConfig = GpuIndexIVFFlatConfig = GpuIndexIVFPQConfig = GpuIndexIVFSc
 GpuIndexBinaryFlatConfig = GpuIndexConfig
 
 
+@reads
 def _whole(index: Any, device: Device) -> Any:
     """A copy of all that it holds, as one index."""
     if isinstance(index, IdMap):
@@ -123,13 +125,14 @@ def _whole(index: Any, device: Device) -> Any:
 
 
 def index_cpu_to_gpu(provider: Any, device: int, index: Any, options: GpuClonerOptions | None = None) -> Any:  # noqa: ARG001
-    return _whole(index, gpu(device))
+    return _whole(own(index), gpu(device))
 
 
 def index_gpu_to_cpu(gpu_index: Any) -> Any:
-    return _whole(gpu_index, cpu())
+    return _whole(own(gpu_index), cpu())
 
 
+@reads
 def _shards(index: Any, targets: list[Device]) -> Any:
     if isinstance(index, IdMap):
         return with_id_map(_shards(index.index, targets), index._version, index._ids())
@@ -147,6 +150,7 @@ def index_cpu_to_gpus_list(
     index: Any, co: GpuMultipleClonerOptions | None = None, gpus: Sequence[int] | None = None, ngpu: int = -1
 ) -> Any:
     """Replicas, or with `co.shard` shards. For one GPU it is a plain copy."""
+    own(index)
     numbers = range(get_num_gpus() if ngpu == -1 else ngpu) if gpus is None else gpus
     targets = [gpu(number) for number in numbers or [0]]
     if len(targets) == 1:

@@ -14,6 +14,7 @@ from .._long_calls import together
 from ._base import Index, OneIndex, is_similarity_metric, ranks
 from ._core import METRIC_L2, ShapeError, into, lacks
 from ._selectors import Ids, IDSelector, IDSelectorBatch, Resolved, SearchParameters, as_selector
+from ._turns import Turns, changes, reads
 
 __all__ = ["IndexReplicas", "IndexShards"]
 
@@ -30,7 +31,7 @@ def _settle(array: Tensor) -> None:
 
 class Group(Index):
     def __init__(self, d: int) -> None:
-        self.d = d
+        self.d, self._turns = d, Turns()
         self._parts: list[Any] = []
 
     def addIndex(self, index: Any) -> None:
@@ -109,9 +110,11 @@ class Group(Index):
         """One seed gives every device the same centroids."""
         self._each_with(self._rows(x), lambda _, part, rows: part.train(rows))
 
+    @changes
     def reset(self) -> None:
         self._each(lambda _, part: part.reset())
 
+    @reads
     def search(
         self,
         x: Tensor,
@@ -154,6 +157,7 @@ class IndexReplicas(Group):
             self._may_differ = True
             raise
 
+    @changes
     def reset(self) -> None:
         self._may_differ = False
         super().reset()
@@ -162,13 +166,16 @@ class IndexReplicas(Group):
     def ntotal(self) -> int:
         return int(self._parts[0].ntotal) if self._parts else 0
 
+    @changes
     def add(self, x: Tensor) -> None:
         self._add_or_undo(self._rows(x), None, lambda _, part, rows: part.add(rows))
 
+    @changes
     def add_with_ids(self, x: Tensor, ids: Tensor) -> None:
         given, ids = self._rows_and_ids(x, ids)
         self._add_or_undo(given, ids, lambda _, part, rows: part.add_with_ids(rows, ids))
 
+    @changes
     def remove_ids(self, x: IDSelector | Tensor) -> int:
         return int(self._each(lambda _, part: part.remove_ids(x))[0])
 
@@ -177,6 +184,7 @@ class IndexReplicas(Group):
         self._check_parts()
         return next((part for part in self._parts if part._is_on(place)), self._parts[0])
 
+    @reads
     def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
         return self._nearest(model.place)._reconstruct(keys, model)
 
@@ -186,6 +194,7 @@ class IndexReplicas(Group):
     def _renumber(self) -> None:
         self._each(lambda _, part: part._renumber())
 
+    @reads
     def range_search(self, x: Tensor, thresh: float, *, params: SearchParameters | None = None) -> Any:
         return self._nearest(Operand(x).place).range_search(x, thresh, params=params)
 
@@ -226,6 +235,7 @@ class IndexShards(Group):
     def ntotal(self) -> int:
         return sum(part.ntotal for part in self._parts)
 
+    @changes
     def add(self, x: Tensor) -> None:
         rows, first = self._rows(x), self.ntotal
         if not self.successive_ids:
@@ -235,6 +245,7 @@ class IndexShards(Group):
         else:
             self._spread(rows, None, [_share(len(rows), n, self.count()) for n in range(self.count())])
 
+    @changes
     def add_with_ids(self, x: Tensor, ids: Tensor) -> None:
         if self.successive_ids:
             raise InvalidError("shards with successive_ids take no ids")
@@ -281,6 +292,7 @@ class IndexShards(Group):
         held = self._held(number)
         return IDSelectorBatch(held[selector._members(held + first)])
 
+    @changes
     def remove_ids(self, x: IDSelector | Tensor) -> int:
         selector, firsts = as_selector(x), self._first_ids()
         if self.successive_ids and any(part._holds_ids for part in self._parts):
@@ -291,6 +303,7 @@ class IndexShards(Group):
             if not (self.successive_ids or self._holds_ids):  # they are shards of an index that numbers its own
                 self._renumber()
 
+    @reads
     def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
         firsts = self._first_ids()
         masks = [np.isin(keys - firsts[n], self._held(n)) for n in range(self.count())]

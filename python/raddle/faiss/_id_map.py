@@ -1,6 +1,5 @@
 """The caller's ids, kept beside an index that numbers its vectors by their places."""
 
-import threading
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ._base import AnyIndex, Index, IndexBinary
 from ._core import into
 from ._selectors import Ids, IDSelector, IDSelectorBatch, Resolved, SearchParameters, as_selector
 from ._tools import Vector
+from ._turns import Turns, changes, reads
 
 __all__ = ["IndexBinaryIDMap", "IndexBinaryIDMap2", "IndexIDMap", "IndexIDMap2"]
 
@@ -33,7 +33,7 @@ class IdMap(AnyIndex):
 
     def _start(self, index: Any, ids: Ids) -> None:
         self.index = self._inner = index
-        self.d, self._lock = index.d, threading.Lock()
+        self.d, self._turns = index.d, Turns()
         self._set(ids)
 
     def _set(self, ids: Ids) -> None:
@@ -41,19 +41,18 @@ class IdMap(AnyIndex):
         self._room, self._count = np.append(ids, -1), len(ids)
         self._derived: dict[Any, Any] = {}
 
+    @changes
     def _append(self, ids: Ids, add: Any, *arguments: Any) -> None:
-        """The ids are there before the vectors, so that a search on another thread finds them."""
         if (ids == -1).any():
             raise InvalidError("the id -1 stands for no result")
-        with self._lock:
-            count = len(self._ids()) + len(ids)
-            if count >= len(self._room):
-                self._room = np.concatenate([self._room, np.full(count, -1)])
-            self._room[self._count : count] = ids
-            try:
-                add(*arguments)
-            finally:
-                self._count, self._derived = count if self.ntotal == count else self._count, {}
+        count = len(self._ids()) + len(ids)
+        if count >= len(self._room):
+            self._room = np.concatenate([self._room, np.full(count, -1)])
+        self._room[self._count : count] = ids
+        try:
+            add(*arguments)
+        finally:  # even after Ctrl-C
+            self._count, self._derived = count if self.ntotal == count else self._count, {}
 
     def _ids(self) -> Ids:
         if self._count != self.ntotal:
@@ -100,6 +99,7 @@ class IdMap(AnyIndex):
         rows, ids = self._rows_and_ids(x, ids)
         self._append(ids, self.index.add, rows)
 
+    @reads
     def search(
         self,
         x: Tensor,
@@ -112,12 +112,14 @@ class IdMap(AnyIndex):
         distances, places = self.index.search(x, k, params=params and Resolved(params, self._places), D=D)
         return distances, into(I, self._ids_at(places))
 
+    @reads
     def range_search(
         self, x: Tensor, thresh: float, *, params: SearchParameters | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         offsets, distances, places = self.index.range_search(x, thresh, params=Resolved(params, self._places))
         return offsets, distances, self._ids_at(places)
 
+    @reads
     def search_and_reconstruct(
         self,
         x: Tensor,
@@ -133,6 +135,7 @@ class IdMap(AnyIndex):
         )
         return distances, into(I, self._ids_at(places)), vectors
 
+    @reads
     def _reconstruct(self, keys: Ids, model: Operand) -> Tensor:
         """Of vectors that share an id, the last."""
         ids, derived = self._ids(), self._derived
@@ -146,32 +149,38 @@ class IdMap(AnyIndex):
             raise InvalidError(f"the index has no vector with id {keys[first == last][0]}")
         return self.index._reconstruct(derived["order"][last - 1], model)
 
+    @changes
     def remove_ids(self, x: IDSelector | Tensor) -> int:
-        with self._lock:
-            ids = self._ids()
-            goes = as_selector(x)._members(ids)
-            try:
-                return int(self.index.remove_ids(np.flatnonzero(goes)))
-            finally:  # even after Ctrl-C
-                if self.ntotal < len(ids):
-                    self._set(ids[~goes])
-                    if self.index._holds_ids:
-                        self.index._renumber()
+        ids = self._ids()
+        goes = as_selector(x)._members(ids)
+        try:
+            return int(self.index.remove_ids(np.flatnonzero(goes)))
+        finally:  # even after Ctrl-C
+            if self.ntotal < len(ids):
+                self._set(ids[~goes])
+                if self.index._holds_ids:
+                    self.index._renumber()
 
+    @changes
     def reset(self) -> None:
-        with self._lock:
-            self.index.reset()
-            self._set(np.empty(0, np.int64))
+        self.index.reset()
+        self._set(np.empty(0, np.int64))
 
     def check_compatible_for_merge(self, other: AnyIndex) -> None:
         if not isinstance(other, IdMap):
             raise InvalidError(f"an {type(other).__name__} cannot be merged into an {type(self).__name__}")
         self.index.check_compatible_for_merge(other.index)
 
+    @changes
     def merge_from(self, other: "IdMap", add_id: int = 0) -> None:
         self.check_compatible_for_merge(other)
-        self._append(other._ids() + add_id, self.index.merge_from, other.index, self.ntotal * self.index._holds_ids)
-        other.reset()
+        other._move_into(self, add_id)
+
+    @changes
+    def _move_into(self, target: "IdMap", add_id: int) -> None:
+        first_place = target.ntotal * target.index._holds_ids
+        target._append(self._ids() + add_id, target.index.merge_from, self.index, first_place)
+        self.reset()
 
     def construct_rev_map(self) -> None:
         """It is made when it is needed."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._base import Index, IndexBinary, Lacking, OneIndex
-from ._core import METRIC_INNER_PRODUCT, METRIC_L2, Core, ShapeError, lacks, metric_name
+from ._core import METRIC_INNER_PRODUCT, METRIC_L2, Core, ShapeError, always_zero, lacks, metric_name
 from ._tools import ClusteringParameters
 
 __all__ = [
@@ -124,7 +124,12 @@ class IndexScalarQuantizer(IndexFlatCodes):
         self.code_size = self.sq.code_size
 
 
-class IndexPQ(IndexFlatCodes):
+class _Polysemous:
+    do_polysemous_training = False  # it only orders the codes, which matters to no search that we have
+    polysemous_ht = always_zero("polysemous_ht")
+
+
+class IndexPQ(IndexFlatCodes, _Polysemous):
     def __init__(self, d: int, M: int, nbits: int, metric: int = METRIC_L2) -> None:
         self.pq = ProductQuantizer(d, M, nbits)
         super().__init__(d, self.pq._codec, metric)
@@ -174,6 +179,9 @@ class Lists(OneIndex):
     # These choose between ways to the same results.
     parallel_mode = use_precomputed_table = 0
     use_heap = True
+    clustering_index: Any = None
+    max_codes = always_zero("max_codes")
+    _nprobe = 1  # as it was set, which may be more than there are lists
 
     def _start_lists(self, quantizer: OneIndex, d: int, nlist: int, codec: str, metric: int) -> None:
         if not isinstance(quantizer, OneIndex):
@@ -199,11 +207,13 @@ class Lists(OneIndex):
 
     @property
     def nprobe(self) -> int:
-        return int(self._core.native.settings["probes"])
+        probes = int(self._core.native.settings["probes"])
+        return max(probes, self._nprobe) if probes == self.nlist else probes
 
     @nprobe.setter
     def nprobe(self, value: int) -> None:
         self._core.native.configure(probes=value)
+        self._nprobe = int(value)
 
     def setNumProbes(self, value: int) -> None:
         self.nprobe = value
@@ -227,6 +237,9 @@ class IndexIVF(Lists, Index):
         if bool(value) != self._by_residual:
             raise lacks(f"{type(self).__name__} with by_residual {value}")
 
+    def sa_code_size(self) -> int:
+        return int(self.code_size) + (int(self.nlist - 1).bit_length() + 7) // 8
+
 
 class IndexIVFFlat(IndexIVF):
     _needs_only_centroids, _by_residual = True, False
@@ -247,7 +260,7 @@ class IndexIVFScalarQuantizer(IndexIVF):
         self.code_size = self.sq.code_size
 
 
-class IndexIVFPQ(IndexIVF):
+class IndexIVFPQ(IndexIVF, _Polysemous):
     def __init__(self, quantizer: OneIndex, d: int, nlist: int, M: int, nbits: int, metric: int = METRIC_L2) -> None:
         self.pq = ProductQuantizer(d, M, nbits)
         self._start_lists(quantizer, d, nlist, self.pq._codec, metric)

@@ -10,6 +10,7 @@ from .._arrays import column, host_array
 from .._index import Index as NativeIndex
 from .._index import id_set
 from .._structs import IdSet
+from ._core import always_zero
 
 __all__ = [
     "IDSelector",
@@ -169,6 +170,7 @@ def _settings_of(inner: SearchParameters | None) -> dict[str, Any]:
 
 class SearchParametersIVF(SearchParameters):
     nprobe = 1
+    max_codes = always_zero("max_codes")
     quantizer_params: SearchParameters | None = None
 
     def _settings(self) -> dict[str, Any]:

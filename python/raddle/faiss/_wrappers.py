@@ -57,13 +57,13 @@ class IndexRefine(Wrapper, Index):
             vectors = Operand(vectors).array.reshape(-1, base.d)[: base.ntotal]
             if len(vectors) < base.ntotal:
                 raise ShapeError(f"there are {len(vectors)} vectors, and the base holds {base.ntotal}")
-        training = core.training if vectors is None else vectors
+        training = core.training() if vectors is None else vectors
         if training is None and core.has_learnt():
-            raise lacks("refining an index that was trained elsewhere: wrap it, and then train")
+            raise lacks("refining an index whose training vectors are gone or changed: wrap it, and then train")
         core.remake(native.dim, f"{without_id_map(native.factory)},{refiner}", native.metric, training)
         if vectors is not None:
             core.native.add(vectors)
-            core.training = None
+            core.keep_training(None)
         self._wrap(base, "IndexRefine", base.d)
         self.base_index = base
 
