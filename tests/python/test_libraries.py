@@ -298,6 +298,22 @@ def test_a_graph_stays_on_the_gpu(on_gpu, kind, directed):
         assert on_gpu.get(found).dtype == (np.float32 if is_narrowed else expected.dtype)
 
 
+def test_a_mask_of_any_library_is_not_taken_for_vertices(library):
+    with pytest.raises(ValueError, match="are booleans"):
+        Graph.from_edges(library.put(EDGES)).betweenness(library.put(np.arange(300) < 9))
+
+
+def test_a_refiner_trains_again_on_tensors_unless_they_have_changed(library):
+    index, stale, vectors = faiss.index_factory(40, "SQ8"), faiss.index_factory(40, "SQ8"), library.put(BASE)
+    index.train(vectors)
+    stale.train(vectors)
+    assert faiss.IndexRefineFlat(index).is_trained
+    if library.is_mutable:
+        vectors *= 2
+        with pytest.raises(raddle.UnavailableError, match="gone or changed"):
+            faiss.IndexRefineFlat(stale)
+
+
 def test_a_graph_on_the_gpu_may_have_no_edges(on_gpu):
     none = on_gpu.put(EDGES[:0])
     assert Graph.from_edges(none).components().shape == (0,)
