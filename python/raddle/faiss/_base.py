@@ -238,7 +238,7 @@ class OneIndex(AnyIndex):
             self._core.follow_quantizer()
             if ids is None and self._holds_ids:
                 ids = self.ntotal + np.arange(len(rows))
-            self._core.keep_training(None)
+            self._core.kept = None
             self._native().add(rows, ids)
             self._core.changes += 1
 
@@ -307,7 +307,7 @@ class OneIndex(AnyIndex):
             raise InvalidError("add_id needs an index that holds ids")
         with self._turns.lock:
             other._move_into(self._native(), add_id if self._holds_ids else self.ntotal)
-            self._core.keep_training(None)
+            self._core.kept = None
             self._core.changes += 1
 
     @changes

@@ -108,9 +108,19 @@ def empty_native(dim: int, factory: str, metric: str, device: Device | None = No
     return native
 
 
-def _sample_of(rows: Tensor) -> bytes:
-    with Operand(rows).library.beside(rows):
-        return host_array(rows[:: len(rows) // _SAMPLED_ROWS + 1]).tobytes()
+class _Training:
+    """The caller's own vectors, since a copy could be gigabytes. A sample, beside them, shows if they are changed."""
+
+    def __init__(self, rows: Tensor) -> None:
+        self.rows, self._step = rows, len(rows) // _SAMPLED_ROWS + 1
+        self._library = Operand(rows).library
+        with self._library.beside(rows):
+            self._sample = self._library.copy(rows[:: self._step])
+
+    def is_unchanged(self) -> bool:
+        with self._library.beside(self.rows):
+            now, then = self.rows[:: self._step], self._sample
+            return bool(((now == then) | (then != then)).all())  # a NaN equals nothing
 
 
 class Core:
@@ -119,19 +129,14 @@ class Core:
         self.turns = Turns()
         self.changes = 0
         self.wrappers: list[str] = []  # what has been put round the index, from the inside out
-        self.keep_training(None)
+        self.kept: _Training | None = None  # while the index is empty, in case it is yet to be wrapped
         self.quantizer: Any = None  # the caller's view of the centroids
         self.quantizer_changes: int | None = None  # when it last matched them; None if it has yet to be filled
         self.fills_quantizer = False  # at once, because the caller holds it
 
-    def keep_training(self, vectors: Tensor) -> None:
-        """They are kept while the index is empty, in case it is yet to be wrapped. A copy could be gigabytes."""
-        self._training, self._training_sample = vectors, None if vectors is None else _sample_of(vectors)
-
     def training(self) -> Tensor:
-        """None if they are gone, or the caller has since changed them."""
-        is_whole = self._training is not None and _sample_of(self._training) == self._training_sample
-        return self._training if is_whole else None
+        """None if the vectors are gone or changed."""
+        return self.kept.rows if self.kept and self.kept.is_unchanged() else None
 
     def has_learnt(self) -> bool:
         native = self.native
@@ -153,8 +158,9 @@ class Core:
 
     def train(self, vectors: Tensor) -> None:
         if len(self.native) == 0:
+            kept = _Training(vectors)
             self.native.train(vectors, centroids=(centroids := self._given_centroids()))
-            self.keep_training(vectors)
+            self.kept = kept
             self.quantizer_changes = None if centroids is None else self.quantizer._core.changes
             if self.fills_quantizer:
                 self.fill_quantizer()

@@ -63,7 +63,7 @@ class IndexRefine(Wrapper, Index):
         core.remake(native.dim, f"{without_id_map(native.factory)},{refiner}", native.metric, training)
         if vectors is not None:
             core.native.add(vectors)
-            core.keep_training(None)
+            core.kept = None
         self._wrap(base, "IndexRefine", base.d)
         self.base_index = base
 
