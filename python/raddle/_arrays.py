@@ -2,6 +2,7 @@
 
 from collections.abc import Set, ValuesView
 from ctypes import sizeof
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ TYPE_BYTES = dict(zip(TYPES, (4, 2, 2, 1, 1, 8, 4, 8, 8, 16), strict=True))
 NARROW_TYPES = TYPES[:5]
 _REAL_TYPES = TYPES[:8]
 _ARRAY_BYTES = sizeof(Array)
+_pack_array = Struct("IiPqqqPq").pack
 _FLOAT32 = np.dtype(np.float32)
 
 
@@ -147,8 +149,13 @@ def host_view(array: NDArray[Any]) -> Array:
     return view
 
 
+def quick_view(rows: NDArray[Any], kind: str) -> bytes:
+    """host_view's bytes, which are much quicker to make and to pass. They do not keep the rows alive."""
+    return _pack_array(_ARRAY_BYTES, TYPE_CODES[kind], address_of(rows), *rows.shape, 0, 0, 0)
+
+
 def is_ready(given: Tensor) -> bool:
-    """Whether it is rows that host_view can take as they are."""
+    """Whether it is rows that quick_view can take as they are."""
     return type(given) is np.ndarray and given.dtype is _FLOAT32 and given.ndim == 2 and given.flags.c_contiguous
 
 

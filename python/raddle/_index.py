@@ -21,6 +21,7 @@ from ._arrays import (
     is_ready,
     new_result,
     numbers,
+    quick_view,
     rows_view,
 )
 from ._device import Device, DeviceLike, device_of, device_or_default
@@ -396,10 +397,15 @@ class Index:
         settings = _settings(probes, breadth, refine_factor)
         is_plain = allow is None and deny is None and not (settings or progress)
         if is_plain and is_ready(queries) and not self._is_long(len(queries), k):  # where microseconds count
-            found = Neighbours(np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64))
-            results = byref(host_view(found.ids)), byref(host_view(found.distances))
-            check(lib.raddle_index_search(self._handle, byref(host_view(queries)), c_int64(k), *results, None))
-            return found
+            distances, ids = np.empty((len(queries), k), np.float32), np.empty((len(queries), k), np.int64)
+            views = (
+                quick_view(queries, "float32"),
+                c_int64(k),
+                quick_view(ids, "int64"),
+                quick_view(distances, "float32"),
+            )
+            check(lib.raddle_index_search(self._handle, *views, None))
+            return Neighbours(distances, ids)
         asked = _vectors(queries, "queries", self._is_binary)
         view = rows_view(asked, "queries", self.device, waits=False)
         rows = view.rows

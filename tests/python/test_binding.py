@@ -4,10 +4,11 @@ import ctypes
 import re
 import subprocess
 
+import numpy as np
 from helpers import ROOT, in_new_process
 
 import raddle
-from raddle import _structs
+from raddle import _arrays, _structs
 
 
 def test_every_struct_is_laid_out_as_in_the_headers(tmp_path):
@@ -58,3 +59,8 @@ def test_nvrtc_is_offered_from_wheels_of_either_layout(tmp_path):
     ).split(":")
     assert offered[0] == "/mine"
     assert set(map(str, folders)) <= set(offered)
+
+
+def test_a_quick_view_has_the_bytes_of_the_struct():
+    rows = np.zeros((3, 5), np.int64)
+    assert _arrays.quick_view(rows, "int64") == bytes(_arrays.host_view(rows))
