@@ -296,6 +296,7 @@ def test_parameters_reach_through_the_nest():
         (lambda: lists().invlists, AttributeError, "IndexIVFFlat of raddle.faiss lacks invlists"),
         (lambda: setattr(faiss.IndexIDMap(lists()), "nprobe", 3), AttributeError, "lacks nprobe"),
         (lambda: setattr(lists(), "nlist", 3), AttributeError, "lacks a way to set nlist"),
+        (lambda: faiss.SearchParametersIVF(max_codes=3), RuntimeError, "lacks max_codes"),
         (lambda: faiss.SearchParametersIVF(max_lists=3), AttributeError, "lacks max_lists"),
         (lambda: faiss.IndexFlat(4, faiss.METRIC_L1), RuntimeError, "lacks metric"),
         (lambda: faiss.IndexFlatL2(4).add(BASE), AssertionError, "rows of 4"),
